@@ -1,0 +1,1 @@
+"""Speech engines: a text segment in, float32 samples out."""

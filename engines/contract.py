@@ -1,0 +1,212 @@
+"""What an engine is: a light description (`Engine`) and the heavy part it loads (`Synthesizer`).
+
+Importing this module, or any engine's description, must not import numpy, torch or onnxruntime.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from engines.errors import RequestError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Samples: TypeAlias = "NDArray[np.float32]"  # mono, within -1 to 1
+Encoding: TypeAlias = "Mapping[str, NDArray[Any]]"  # what a model extracts from a clip
+Value: TypeAlias = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class HubFile:
+    """One file of a Hugging Face repo. `size` is an estimate in bytes, for listings."""
+
+    repo: str
+    path: str
+    revision: str
+    size: int = field(default=0, compare=False)
+
+
+Source: TypeAlias = HubFile | Path
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A value that `--set NAME=VALUE` reaches. A default of None leaves it to the model."""
+
+    name: str
+    kind: type[Value]
+    help: str
+    default: Value | None = None
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+
+    @property
+    def allowed(self) -> str:
+        if self.bounds:
+            number = "a whole number" if self.kind is int else "a number"
+            return f"{number} from {self.bounds[0]} to {self.bounds[1]}"
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        return {bool: "true or false", int: "a whole number", float: "a number"}.get(self.kind, "text")
+
+    def parse(self, given: object, label: str) -> Any:
+        """Convert and check a value; `label` is how the user wrote its name."""
+        text = str(given)
+        truth = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+        try:
+            value: Any = truth[text.lower()] if self.kind is bool else self.kind(text)
+            value = text.lower() if self.choices else value
+            in_bounds = not self.bounds or self.bounds[0] <= value <= self.bounds[1]
+            if in_bounds and (not self.choices or value in self.choices):
+                return value
+        except (KeyError, ValueError):
+            pass
+        raise RequestError(f"{label} must be {self.allowed}, not {text!r}.")
+
+
+@dataclass(frozen=True)
+class Voice:
+    name: str
+    language: str | None = None  # the speaker's own; the model decides what can be spoken
+    licence: str = "unconfirmed"
+    note: str = ""
+    file: Source | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One set of weights, and the requests it can honour."""
+
+    name: str
+    languages: tuple[str, ...]  # tags such as "de" or "en-US", and "auto" if it has that
+    licence: str
+    files: Mapping[str, Source]  # by role; `Engine.load` gets them as paths under the same keys
+    voices: tuple[Voice, ...] = ()  # in order of preference as the default
+    accepts: frozenset[str] = frozenset()  # of "speaker_file", "speaker_text", "instruct"
+    requires: str | None = None  # one of `accepts` without which it has no voice
+    aliases: tuple[str, ...] = ()  # may be shared: the flags then pick among the models
+    preflight: tuple[HubFile, ...] = ()  # small files to fetch, then validate again, before the weights
+    details: Any = None  # the engine's own
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: str = "auto"
+    precision: str = "auto"
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """Who is to speak, and in which language."""
+
+    language: str
+    voice: str | None = None
+    file: Path | None = None  # the voice's file, or a speaker file in the engine's own format
+    encoding: Encoding | None = None  # from `Synthesizer.encode`
+    transcript: str | None = None
+    instruct: str | None = None
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)  # every one of `Engine.settings`
+    verbatim: bool = False
+
+
+@dataclass(frozen=True)
+class Segment:
+    written: str
+    spoken: str
+    pause: float = 0.0  # seconds of silence after it
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Utterance:
+    samples: Samples
+    ended: bool  # False if the length cap cut it off
+
+
+Stream: TypeAlias = "Generator[Samples, None, bool]"
+
+
+class Synthesizer(ABC):
+    """A loaded model. It holds no per-utterance state, so a stream can be abandoned at any point."""
+
+    sample_rate: int
+    device: str = "cpu"
+    precision: str = "fp32"
+
+    def encode(self, clip: Samples, verbatim: bool = False) -> Encoding:
+        """Extract a voice from a clip at `sample_rate`. Needed by models that accept "speaker_file"."""
+        raise RequestError("This model cannot clone a voice from --speaker-file.")
+
+    def prepare(self, speaker: Speaker) -> Any:
+        """Do the work that all segments in this voice share. The result is never changed."""
+        return speaker
+
+    @abstractmethod
+    def stream(self, segment: Segment, voice: Any, sampling: Sampling) -> Stream:
+        """Yield audio as it is made. Return True if the model ended, False if it was capped."""
+
+    def synthesize(self, segments: Sequence[Segment], voice: Any, sampling: Sampling) -> Iterator[Utterance]:
+        """Speak several segments, in order. An engine may decode them side by side."""
+        for segment in segments:
+            yield collect(self.stream(segment, voice, sampling))
+
+
+def collect(stream: Stream) -> Utterance:
+    import numpy as np
+
+    chunks = [np.zeros(0, np.float32)]
+    while True:
+        try:
+            chunks.append(next(stream))
+        except StopIteration as stop:
+            return Utterance(np.concatenate(chunks), stop.value)
+
+
+class Engine(ABC):
+    """The description from which validation, listings and help derive."""
+
+    name: str
+    summary: str
+    rank: int = 100  # the lowest that speaks the language is the default
+    is_fallback: bool = False  # speaks when the default cannot be fetched
+    default_for: frozenset[str] = frozenset()  # flags that choose this engine
+    max_chars: int = 300  # the longest segment it speaks reliably
+    settings: tuple[Setting, ...] = ()
+    devices: tuple[str, ...] = ("cpu",)
+    precisions: tuple[str, ...] = ("fp32",)
+
+    @abstractmethod
+    def models(self) -> Sequence[Model]:
+        """The published models, in order of preference."""
+
+    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
+        """The models that `-m NAME` may mean. Override to take local paths or repo ids."""
+        name = name.casefold()
+        return [m for m in self.models() if name in map(str.casefold, (m.name, *m.aliases))]
+
+    def find_voice(self, model: Model, name: str) -> Voice | None:
+        """The voice that `--voice NAME` means. Override to take names that are not listed."""
+        return next((v for v in model.voices if v.name.casefold() == name.casefold()), None)
+
+    def check(self, model: Model, settings: Mapping[str, object]) -> None:  # noqa: B027
+        """Raise RequestError if this model cannot honour a setting that the user gave."""
+
+    def reads(self, model: Model, speaker_file: Path) -> bool:
+        """Whether this is not a clip but a voice in the model's own format."""
+        return False
+
+    @abstractmethod
+    def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
+        """Import the heavy part and load the weights."""

@@ -1,0 +1,33 @@
+"""The failures that a user can act on. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TtsError(Exception):
+    """The work failed."""
+
+
+class RequestError(TtsError):
+    """The request is wrong, and would fail the same way again."""
+
+
+class ModelError(TtsError):
+    """A model's file is missing, damaged or not what its config describes."""
+
+
+class DownloadError(TtsError):
+    """A file could not be fetched. `unreachable` means that no other file could be either."""
+
+    def __init__(self, message: str, *, unreachable: bool = False) -> None:
+        super().__init__(message)
+        self.unreachable = unreachable
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence offering the known names nearest to `name`, or nothing."""
+    by_fold = {each.casefold(): each for each in known}
+    name = name.casefold()
+    near = [each for each in by_fold if len(name) > 2 and name in each] + get_close_matches(name, by_fold)
+    names = [by_fold[each] for each in dict.fromkeys(near)][:3]
+    return f" Did you mean {' or '.join(names)}?" if names else ""

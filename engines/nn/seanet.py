@@ -1,0 +1,70 @@
+"""SEANet, the convolutional stack between samples and a codec's transformer."""
+
+import math
+from dataclasses import dataclass
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from engines.nn.conv import Conv, History, conv, transposed
+from engines.nn.weights import Weights
+
+
+@dataclass(frozen=True)
+class SeanetShape:
+    dim: int
+    filters: int
+    ratios: tuple[int, ...]  # in the decoder's order
+    kernel: int = 7
+    last_kernel: int = 3
+    residual_kernel: int = 3
+
+    @property
+    def hop(self) -> int:
+        return math.prod(self.ratios)
+
+
+class Residual:
+    def __init__(self, weights: Weights, dim: int, kernel: int) -> None:
+        self.narrow = conv(weights / "block.1.conv", dim, dim // 2, kernel)
+        self.widen = conv(weights / "block.3.conv", dim // 2, dim, 1)
+
+    def __call__(self, x: Tensor, history: History) -> Tensor:
+        return self.widen(F.elu_(self.narrow(F.elu(x), history)), history).add_(x)
+
+
+@dataclass
+class Seanet:
+    stages: list[Conv | Residual]
+
+    def __call__(self, x: Tensor, history: History) -> Tensor:
+        x = self.stages[0](x, history)
+        for stage in self.stages[1:]:
+            x = stage(F.elu_(x) if isinstance(stage, Conv) else x, history)
+        return x
+
+
+def encoder(weights: Weights, shape: SeanetShape) -> Seanet:
+    """[samples, 1] to [samples / hop, dim]. The checkpoint's numbering counts the activations too."""
+    width = shape.filters
+    stages: list[Conv | Residual] = [conv(weights / "0.conv", 1, width, shape.kernel)]
+    for i, ratio in enumerate(reversed(shape.ratios)):
+        stages.append(Residual(weights / (3 * i + 1), width, shape.residual_kernel))
+        stages.append(conv(weights / (3 * i + 3) / "conv", width, 2 * width, 2 * ratio, stride=ratio))
+        width *= 2
+    last = weights / (3 * len(shape.ratios) + 2) / "conv"
+    return Seanet([*stages, conv(last, width, shape.dim, shape.last_kernel)])
+
+
+def decoder(weights: Weights, shape: SeanetShape) -> Seanet:
+    """[time, dim] to [time * hop, 1]."""
+    width = shape.filters << len(shape.ratios)
+    stages: list[Conv | Residual] = [conv(weights / "0.conv", shape.dim, width, shape.kernel)]
+    for i, ratio in enumerate(shape.ratios):
+        stages.append(
+            transposed(weights / (3 * i + 2) / "convtr", width, width // 2, 2 * ratio, stride=ratio)
+        )
+        width //= 2
+        stages.append(Residual(weights / (3 * i + 3), width, shape.residual_kernel))
+    last = weights / (3 * len(shape.ratios) + 2) / "conv"
+    return Seanet([*stages, conv(last, width, 1, shape.last_kernel)])

@@ -1,0 +1,151 @@
+"""The one causal transformer: pre-norm, rotary positions, grouped KV heads, an optional window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from engines.nn.layers import Linear, Norm
+from engines.nn.weights import Weights
+
+
+@dataclass(frozen=True)
+class Style:
+    """What a family of checkpoints calls the parts of a layer, and which variant of each it uses."""
+
+    norms: tuple[str, str]
+    qkv: tuple[str, ...]  # one fused matrix, or three
+    out: str
+    up: tuple[str, ...]  # one matrix, or gate and up
+    down: str
+    activation: Literal["gelu", "gelu_tanh", "swiglu"]
+    rms: bool = False
+    adjacent_pairs: bool = False  # RoPE turns channels (2i, 2i+1), not (i, i + half)
+    qk_norms: tuple[str, ...] = ()
+    layer_scales: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Shape:
+    layers: int
+    dim: int
+    hidden: int
+    heads: int
+    kv_heads: int
+    head_dim: int
+    window: int | None = None  # positions seen, counting one's own
+    theta: float = 10_000
+    eps: float = 1e-5
+
+
+@dataclass
+class Cache:
+    """One sequence's state. Slot 0 holds position `start`, which only a window moves."""
+
+    kv: Tensor  # [layers, 2, kv_heads, capacity, head_dim]
+    length: int = 0
+    start: int = 0
+
+    def fork(self, room: int) -> Cache:
+        """A copy with space for `room` more positions."""
+        return self._tail(self.length, room)
+
+    def reserve(self, room: int, window: int | None) -> None:
+        if self.length + room > self.kv.shape[3]:
+            keep = min(self.length, window or self.length)
+            moved = self._tail(keep, room + keep)
+            self.kv, self.length, self.start = moved.kv, moved.length, moved.start
+
+    def _tail(self, keep: int, room: int) -> Cache:
+        kv = self.kv.new_empty(*self.kv.shape[:3], keep + room, self.kv.shape[4])
+        kv[..., :keep, :] = self.kv[..., self.length - keep : self.length, :]
+        return Cache(kv, keep, self.start + self.length - keep)
+
+
+class Layer:
+    """One layer's weights. QKV, and gate and up, are fused; layer scales are folded into the products."""
+
+    def __init__(self, weights: Weights, shape: Shape, style: Style) -> None:
+        def product(
+            names: Sequence[str], rows: Sequence[int], columns: int, scale: Sequence[str] = ()
+        ) -> Linear:
+            parts = [
+                weights.mapped(f"{name}.weight", n, columns) for name, n in zip(names, rows, strict=True)
+            ]
+            matrix = (torch.cat(parts) if len(parts) > 1 else parts[0]).to(weights.device)
+            for name in scale:
+                matrix = matrix * weights.take(f"{name}.scale", shape.dim)[:, None]
+            return Linear(matrix, None, weights.precision)
+
+        q, kv = shape.heads * shape.head_dim, shape.kv_heads * shape.head_dim
+        self.norms = [Norm(weights / name, shape.dim, shape.eps, rms=style.rms) for name in style.norms]
+        self.qk_norms = [Norm(weights / name, shape.head_dim, shape.eps, rms=True) for name in style.qk_norms]
+        self.qkv = product(style.qkv, [q, kv, kv] if len(style.qkv) == 3 else [q + 2 * kv], shape.dim)
+        self.out = product([style.out], [shape.dim], q, style.layer_scales[:1])
+        self.up = product(style.up, [shape.hidden] * len(style.up), shape.dim)
+        self.down = product([style.down], [shape.dim], shape.hidden, style.layer_scales[1:])
+
+
+class Transformer:
+    def __init__(self, weights: Weights, shape: Shape, style: Style) -> None:
+        self.shape, self.style, self.device = shape, style, weights.device
+        self.layers = [Layer(weights / "layers" / i, shape, style) for i in range(shape.layers)]
+        steps = torch.arange(0, shape.head_dim, 2, device=self.device) / shape.head_dim
+        self.frequencies = 1 / shape.theta**steps
+
+    def cache(self, room: int = 0) -> Cache:
+        s = self.shape
+        return Cache(torch.empty(s.layers, 2, s.kv_heads, room, s.head_dim, device=self.device))
+
+    def step(self, x: Tensor, caches: Sequence[Cache]) -> Tensor:
+        """Advance several sequences by one position: x is [sequences, dim]."""
+        return torch.cat([self.prefill(row[None], cache) for row, cache in zip(x, caches, strict=True)])
+
+    def prefill(self, x: Tensor, cache: Cache) -> Tensor:
+        """Advance one sequence by several positions: x is [positions, dim]."""
+        s, count = self.shape, len(x)
+        cache.reserve(count, s.window)
+        begin, end = cache.length, cache.length + count
+        first = max(0, begin + 1 - s.window) if s.window else 0
+        cos, sin = self._rotation(cache.start + begin, count)
+        mask = self._mask(begin - first, count) if count > 1 else None
+        for layer, kv in zip(self.layers, cache.kv, strict=True):
+            qkv = layer.qkv(layer.norms[0](x)).view(count, -1, s.head_dim).transpose(0, 1)
+            qk = qkv[: -s.kv_heads]
+            if layer.qk_norms:
+                qk = torch.cat([layer.qk_norms[0](qk[: s.heads]), layer.qk_norms[1](qk[s.heads :])])
+            qk = self._rotate(qk, cos, sin)
+            kv[0, :, begin:end], kv[1, :, begin:end] = qk[s.heads :], qkv[-s.kv_heads :]
+            keys, values = kv[:, None, :, first:end]
+            mixed = F.scaled_dot_product_attention(qk[None, : s.heads], keys, values, mask, enable_gqa=True)
+            x = x + layer.out(mixed[0].transpose(0, 1).reshape(count, -1))
+            x = x + layer.down(self._activate(layer.up(layer.norms[1](x))))
+        cache.length = end
+        return x
+
+    def _rotation(self, position: int, count: int) -> tuple[Tensor, Tensor]:
+        angles = torch.arange(position, position + count, device=self.device)[:, None] * self.frequencies
+        axis = -1 if self.style.adjacent_pairs else -2
+        sin = angles.sin()
+        return angles.cos().unsqueeze(axis), torch.stack([-sin, sin], axis)
+
+    def _rotate(self, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+        pairs, axis = (
+            (x.unflatten(-1, (-1, 2)), -1) if self.style.adjacent_pairs else (x.unflatten(-1, (2, -1)), -2)
+        )
+        return torch.addcmul(pairs * cos, pairs.flip(axis), sin).flatten(-2)
+
+    def _mask(self, past: int, count: int) -> Tensor:
+        mask = torch.ones(count, past + count, dtype=torch.bool, device=self.device).tril(past)
+        return mask.triu(past + 1 - self.shape.window) if self.shape.window else mask
+
+    def _activate(self, x: Tensor) -> Tensor:
+        if self.style.activation == "swiglu":
+            gate, up = x.chunk(2, -1)
+            return F.silu(gate) * up
+        return F.gelu(x, approximate="tanh" if self.style.activation == "gelu_tanh" else "none")

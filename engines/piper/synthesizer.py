@@ -1,0 +1,68 @@
+"""Piper's phonemizer and graph behind the engine contract."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from piper import PiperConfig, PiperVoice
+
+from engines.contract import Sampling, Segment, Speaker, Stream, Synthesizer
+from engines.errors import ModelError
+from engines.piper import speaker_number
+from engines.piper.graph import NOISE, open_session
+
+NOISE_PER_PHONEME = 192 * 4  # latent channels, times more frames than an average phoneme lasts
+
+
+class PiperSynthesizer(Synthesizer):
+    def __init__(self, graph: Path, config: dict[str, Any], threads: int) -> None:
+        self.piper = PiperVoice(open_session(graph, threads), PiperConfig.from_dict(config))
+        self.sample_rate = self.piper.config.sample_rate
+        inputs = {each.name for each in self.piper.session.get_inputs()}
+        expected = {"input", "input_lengths", "scales", NOISE, *["sid"] * (config["num_speakers"] > 1)}
+        if inputs != expected:
+            raise ModelError(f"{graph} is not the Piper voice that its config describes.")
+
+    def prepare(self, speaker: Speaker) -> dict[str, Any]:
+        """The graph's inputs that depend on the speaker."""
+        config = self.piper.config
+        if config.num_speakers <= 1:
+            return {}
+        name = (speaker.voice or "").partition("/")[2]
+        number = speaker_number(name, config.speaker_id_map, config.num_speakers)
+        return {"sid": np.array([config.default_speaker_id if number is None else number], np.int64)}
+
+    def stream(self, segment: Segment, voice: dict[str, Any], sampling: Sampling) -> Stream:
+        random = np.random.default_rng(segment.seed)
+        # Piper and espeak read [[ ... ]] as raw phonemes, and stop at or obey control characters.
+        text = re.sub(r"[\x00-\x1f]", " ", re.sub(r"\[(?=\[)", "[ ", segment.spoken))
+        for phonemes in self.piper.phonemize(text):
+            known = [p for p in phonemes if p in self.piper.config.phoneme_id_map]
+            if not known:
+                continue
+            ids = self.piper.phonemes_to_ids(known)
+            inputs = {
+                "input": np.array([ids], np.int64),
+                "input_lengths": np.array([len(ids)], np.int64),
+                "scales": self._scales(sampling),
+                NOISE: random.standard_normal(len(ids) * NOISE_PER_PHONEME, np.float32),
+            }
+            samples = self.piper.session.run(None, inputs | voice)[0].reshape(-1)
+            if sampling.settings["normalize"]:
+                samples = samples / max(np.abs(samples).max(), 1e-8)
+            yield samples
+        return True
+
+    def _scales(self, sampling: Sampling) -> Any:
+        config = self.piper.config
+        own = {
+            "noise_scale": config.noise_scale,
+            "length_scale": config.length_scale,
+            "noise_w": config.noise_w_scale,
+        }
+        noise, length, timing = (
+            own[k] if sampling.settings[k] is None else sampling.settings[k] for k in own
+        )
+        heat = 1.0 if sampling.temperature is None else sampling.temperature
+        return np.array([noise * heat, length, timing * heat], np.float32)

@@ -1,0 +1,129 @@
+"""Pocket-TTS: Kyutai's 100M-parameter streaming model, on our own code."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.errors import RequestError, suggest
+from engines.pocket.packs import GATED_REPO, OPEN_REPO, PACKS, VOICES_REVISION, Pack
+
+LICENCE = "CC-BY-4.0"
+_VCTK = ["anna", "vera", "fantine", "charles", "paul", "eponine", "azelma", "george", "mary", "jane"]
+VOICES = (  # the first in each language is that language's default
+    *(Voice(name, "en", "CC-BY-4.0") for name in ("alba", *_VCTK, "michael", "eve")),
+    *(Voice(name, "en", "CC0") for name in ("marius", "javert")),
+    *(Voice(name, "en", "non-commercial") for name in ("cosette", "jean")),
+    *(Voice(name, "en") for name in ("bill_boerst", "peter_yearsley", "stuart_bell", "caro_davy")),
+    Voice("estelle", "fr"),
+    Voice("juergen", "de"),
+    Voice("giovanni", "it"),
+    Voice("rafael", "pt"),
+    Voice("lola", "es"),
+    Voice("daan", "nl"),
+)
+
+
+def _natives_first(voices: Sequence[Voice], pack: Pack) -> tuple[Voice, ...]:
+    return tuple(sorted(voices, key=lambda voice: voice.language != pack.language))
+
+
+def _published(pack: Pack, cloning: bool) -> Model:
+    folder = f"languages/{pack.name}"
+    repo, revision = (GATED_REPO, pack.revisions[0]) if cloning else (OPEN_REPO, pack.revisions[1])
+    size = pack.layers * pack.kv_heads * 64 * 2 * 4 * 126  # keys and values for ten seconds
+
+    def file(voice: Voice) -> HubFile:
+        return HubFile(OPEN_REPO, f"{folder}/embeddings/{voice.name}.safetensors", VOICES_REVISION, size)
+
+    return Model(
+        f"{pack.name}-clone" if cloning else pack.name,
+        (pack.language,),
+        f"{LICENCE}, gated" if cloning else LICENCE,
+        {
+            "weights": HubFile(repo, f"{folder}/model.safetensors", revision, pack.megabytes * 10**6),
+            "tokenizer": HubFile(OPEN_REPO, *pack.tokenizer, 250_000),
+        },
+        _natives_first([Voice(v.name, v.language, v.licence, file=file(v)) for v in VOICES], pack),
+        accepts=frozenset({"speaker_file"} if cloning else ()),
+        aliases=(pack.name, repo),
+        details=pack,
+    )
+
+
+@cache
+def _catalogue() -> list[Model]:
+    return [_published(pack, cloning) for cloning in (False, True) for pack in PACKS.values()]
+
+
+def _local(folder: Path, pack_name: str) -> Model:
+    if not (pack := PACKS.get(pack_name)):
+        raise RequestError(
+            f"A Pocket folder is known by its name, and {pack_name!r} is no pack.{suggest(pack_name, PACKS)} "
+            f"Say which one {folder} holds with --set pack=NAME; `tts models -e pocket` lists them."
+        )
+    # A pack may borrow its tokenizer from elsewhere in the repo.
+    places = folder / Path(pack.tokenizer[0]).name, folder.absolute().parent.parent / pack.tokenizer[0]
+    others = folder / "tokenizer.json", folder / "tokenizer.model"
+    if not (tokenizer := next((path for path in (*places, *others) if path.is_file()), None)):
+        raise RequestError(f"{folder} has no tokenizer. Copy {pack.tokenizer[0]} from {OPEN_REPO} into it.")
+    found = {path.stem: path for path in sorted(folder.glob("embeddings/*.safetensors"))}
+    voices = [replace(voice, file=found.pop(voice.name)) for voice in VOICES if voice.name in found]
+    voices += [Voice(name, pack.language, file=path) for name, path in found.items()]
+    files: dict[str, Source] = {"weights": folder / "model.safetensors", "tokenizer": tokenizer}
+    return Model(
+        str(folder),
+        (pack.language,),
+        LICENCE,
+        files,
+        _natives_first(voices, pack),
+        accepts=frozenset({"speaker_file"}),
+        requires=None if voices else "speaker_file",
+        details=pack,
+    )
+
+
+class Pocket(Engine):
+    name = "pocket"
+    summary = "Natural, streaming voices in seven languages, made for the CPU."
+    rank = 10
+    max_chars = 150
+    devices = ("cpu", "cuda", "mps")
+    precisions = ("int8", "bf16", "fp32")
+    settings = (
+        Setting("steps", int, "Steps of the flow head, in packs that have the lsd head.", 1, (1, 64)),
+        Setting("noise_clamp", float, "Largest magnitude of the noise.", bounds=(0.1, 10)),
+        Setting("eos_threshold", float, "End logit at which speech ends; higher is later.", bounds=(-20, 20)),
+        Setting("frames_after_eos", int, "80 ms frames kept after the end.", bounds=(0, 50)),
+        Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 2000)),
+        Setting("pack", str, "Which pack a local folder holds, if its name does not say."),
+    )
+
+    def models(self) -> Sequence[Model]:
+        return _catalogue()
+
+    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
+        folder = Path(name).expanduser()
+        if (folder / "model.safetensors").is_file() and not (folder / "config.json").exists():
+            return [_local(folder, str(settings.get("pack") or folder.resolve().name))]
+        return super().find_models(name, settings)
+
+    def check(self, model: Model, settings: Mapping[str, object]) -> None:
+        pack: Pack = model.details
+        if settings.get("pack", pack.name) != pack.name:
+            raise RequestError(
+                f"--set pack describes a local folder. Use -m {settings['pack']} for a download."
+            )
+        if settings.get("steps", 1) != 1 and pack.flow != "lsd":
+            raise RequestError(
+                f"--set steps needs the lsd head, and {pack.name} has one step. Use -m english."
+            )
+
+    def reads(self, model: Model, speaker_file: Path) -> bool:
+        return speaker_file.suffix == ".safetensors"
+
+    def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
+        from engines.pocket.synthesizer import PocketSynthesizer
+
+        return PocketSynthesizer(model.details, files["weights"], files["tokenizer"], runtime)

@@ -1,0 +1,63 @@
+"""The language model: it reads a voice and a text, then makes one latent per frame."""
+
+import torch
+from torch import Tensor
+
+from engines.nn.layers import Linear, Norm
+from engines.nn.transformer import Cache, Shape, Style, Transformer
+from engines.nn.weights import Weights
+from engines.pocket.flow import LATENT, FlowHead
+from engines.pocket.packs import Pack
+from engines.pocket.text import VOCABULARY
+
+STYLE = Style(
+    norms=("norm1", "norm2"),
+    qkv=("self_attn.in_proj",),
+    out="self_attn.out_proj",
+    up=("linear1",),
+    down="linear2",
+    activation="gelu_tanh",
+    adjacent_pairs=True,
+)
+
+
+class Backbone:
+    def __init__(self, weights: Weights, pack: Pack) -> None:
+        dim, rank, narrow, exact = pack.dim, pack.text_rank, pack.condition_dim, weights.at("fp32")
+        self.device = weights.device
+        self.transformer = Transformer(
+            weights / "transformer",
+            Shape(pack.layers, dim, pack.hidden, pack.heads, pack.kv_heads, 64),
+            STYLE,
+        )
+        self.tokens = weights.mapped("conditioner.embed.weight", VOCABULARY + 1, rank or dim)
+        self.widen = Linear.load(exact / "conditioner.proj", rank, dim, bias=False) if rank else None
+        self.speaker = Linear(weights.take("speaker_proj_weight", dim, pack.encoded_dim))
+        self.voice_bos = weights.take("bos_before_voice", 1, 1, dim)[0] if pack.voice_bos else None
+        self.first_latent = weights.take("bos_emb", LATENT)
+        self.mean, self.std = weights.take("emb_mean", LATENT), weights.take("emb_std", LATENT)
+        self.input = Linear.load(exact / "input_linear", LATENT, dim, bias=False)
+        self.norm = Norm(weights / "out_norm", dim, 1e-5)
+        self.narrow = Linear.load(exact / "z_proj", dim, narrow, bias=False) if narrow else None
+        self.end = Linear.load(exact / "out_eos", narrow or dim, 1)
+        self.flow = FlowHead(exact / "flow_net", pack)
+
+    def hear(self, encoded: Tensor) -> Cache:
+        """The state after a voice prompt: [frames, encoded_dim]."""
+        rows, cache = self.speaker(encoded), self.transformer.cache()
+        self.transformer.prefill(rows if self.voice_bos is None else torch.cat([self.voice_bos, rows]), cache)
+        return cache
+
+    def start(self, tokens: list[int], cache: Cache) -> Tensor:
+        """Read the text and the opening latent in one pass. Return the first frame's condition."""
+        text = self.tokens[tokens].to(self.device, torch.float32)
+        rows = torch.cat([self.widen(text) if self.widen else text, self.input(self.first_latent[None])])
+        return self._condition(self.transformer.prefill(rows, cache)[-1:])
+
+    def advance(self, latents: Tensor, caches: list[Cache]) -> Tensor:
+        """Read each sequence's last latent, still normalised. Return its next frame's condition."""
+        return self._condition(self.transformer.step(self.input(latents), caches))
+
+    def _condition(self, hidden: Tensor) -> Tensor:
+        hidden = self.norm(hidden)
+        return self.narrow(hidden) if self.narrow else hidden

@@ -1,0 +1,53 @@
+"""Voices: the backbone's state after a prompt, from a file or from a clip."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from engines.contract import Samples
+from engines.errors import ModelError, RequestError
+from engines.nn.transformer import Cache, Transformer
+from engines.nn.weights import read_tensors
+from engines.pocket.mimi import FRAME, RATE
+
+FOREIGN = {"audio_prompt": "in a retired Pocket format", "speaker_wavs": "for another Kyutai model"}
+BLOCK = RATE // 50
+
+
+def read_state(path: Path, transformer: Transformer) -> Cache:
+    tensors, shape = read_tensors(path), transformer.shape
+    for key, what in FOREIGN.items():
+        if key in tensors:
+            raise RequestError(f"{path} holds {key}: it is a voice {what}. Use the original clip instead.")
+    misfit = f"{path} is not a voice for this pack. A voice file fits only the weights that made it."
+    if sum(name.endswith("/cache") for name in tensors) != shape.layers:
+        raise RequestError(misfit)
+    layers = []
+    try:
+        for i in range(shape.layers):
+            at = f"transformer.layers.{i}.self_attn/"
+            end = (
+                len(tensors[at + "current_end"])
+                if at + "current_end" in tensors
+                else int(tensors[at + "offset"])
+            )
+            start = int(tensors.get(at + "pad", 0))
+            layers.append(tensors[at + "cache"][:, 0, start:end].transpose(1, 2))
+        kv = torch.stack(layers).float()
+    except (LookupError, RuntimeError, TypeError) as error:
+        raise RequestError(misfit) from error
+    if kv.shape != (shape.layers, 2, shape.kv_heads, end - start, shape.head_dim):
+        raise RequestError(misfit)
+    if not np.isfinite(kv.numpy()).all():
+        raise ModelError(f"{path} is damaged: it holds NaN.")
+    return Cache(kv.to(transformer.device), end - start, start)
+
+
+def end_on_pause(clip: Samples) -> Samples:
+    """Fade out the last sound and add one frame of silence. A prompt that stops on speech is continued."""
+    blocks = clip[: len(clip) // BLOCK * BLOCK].reshape(-1, BLOCK)
+    power = np.square(blocks).mean(1)
+    last = np.flatnonzero(power >= power.max() * 10**-3.5)[-1]
+    fade = np.linspace(1, 0, BLOCK, dtype=np.float32)
+    return np.concatenate([clip[: last * BLOCK], blocks[last] * fade, np.zeros(FRAME, np.float32)])

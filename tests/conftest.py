@@ -1,0 +1,133 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from huggingface_hub import constants
+
+from engines import registry
+from tests.support.hub import Hub
+from tests.support.outside import GOLDEN, ROOT, read_answer
+from tts_cli.main import run
+
+PROGRAM = str(Path(sys.executable).with_name("tts"))
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.stdout.decode()
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    def fails(self, status, *mentions):
+        """A short message that mentions these, and nothing on stdout."""
+        message = self.err.splitlines()[-1] if self.err else ""
+        assert (self.status, self.stdout) == (status, b""), self.err
+        assert "Traceback" not in self.err and "--debug" not in message and len(message) < 450
+        assert all(str(mention) in message for mention in mentions), message
+        return True
+
+
+@pytest.fixture(scope="session")
+def plugins(tmp_path_factory):
+    """A folder in which the test engine is installed as a plug-in would be."""
+    folder = tmp_path_factory.mktemp("plugins")
+    (info := folder / "tone-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: tone\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(f"[{registry.GROUP}]\ntone = tests.support.tone:Tone\n")
+    (folder / "cache").mkdir()
+    sys.path.append(str(folder))
+    registry._entry_points.cache_clear()
+    registry.installed.cache_clear()
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, tmp_path, monkeypatch, plugins):
+    """Each test has its own user folder and works in an empty directory. Only the cache is shared."""
+    for name in [name for name in os.environ if name.startswith("TTS_") and not name.startswith("TTS_TEST")]:
+        monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    (folder / "cache").symlink_to(plugins / "cache")
+    monkeypatch.setenv("TTS_HOME", str(folder))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(plugins), str(ROOT)]))
+    monkeypatch.chdir(tmp_path)
+    return folder
+
+
+@pytest.fixture
+def tts(capfdbinary):
+    """Run a command in this process."""
+
+    def command(*arguments):
+        capfdbinary.readouterr()
+        status = run([str(argument) for argument in arguments])
+        out, err = capfdbinary.readouterr()
+        return Result(status, out, err.decode())
+
+    return command
+
+
+@pytest.fixture
+def shell():
+    """Run the installed program."""
+
+    def command(*arguments, stdin=b"", **options):
+        done = subprocess.run(
+            [PROGRAM, *map(str, arguments)], input=stdin, capture_output=True, timeout=300, **options
+        )
+        return Result(done.returncode, done.stdout, done.stderr.decode())
+
+    command.start = lambda *arguments, **options: subprocess.Popen([PROGRAM, *map(str, arguments)], **options)
+    return command
+
+
+@pytest.fixture
+def hub(tmp_path_factory, monkeypatch):
+    """An empty model cache, and a hub of our own in place of the real one."""
+    server, cache = Hub(), tmp_path_factory.mktemp("hub")
+    server.cache = cache
+    template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+    for name, value in {
+        "HF_HUB_CACHE": str(cache),
+        "ENDPOINT": server.url,
+        "HUGGINGFACE_CO_URL_TEMPLATE": template,
+    }.items():
+        monkeypatch.setattr(constants, name, value)
+    monkeypatch.setenv("HF_HUB_CACHE", str(cache))
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture(scope="session")
+def piper():
+    """The default Piper voice, with its trained weights: {source: path}."""
+    from engines import download, hub
+
+    files = registry.get("piper").models()[0].files.values()
+    if missing := hub.missing(files):
+        download.fetch(missing, "the default Piper voice")
+    return {file: hub.locate(file) for file in files}
+
+
+@pytest.fixture(scope="session")
+def small_pocket(tmp_path_factory):
+    """A seeded folder of the smallest published pack."""
+    from tests.support import pocket
+
+    name = "english_2m_2026-10"
+    layout = read_answer(GOLDEN / f"pocket-{name}-layout.safetensors")["json"]
+    return pocket.build(pocket.TINY[name][0], layout, tmp_path_factory.mktemp("pocket") / name)

@@ -1,0 +1,130 @@
+import json
+import shutil
+
+import numpy as np
+import onnx
+import pytest
+import soundfile
+from onnx import TensorProto, helper
+
+import tts_cli
+from engines import derived
+from tests.support.hearing import SENTENCES, hear, word_errors
+from tests.support.seeded import snr
+
+
+def say(text, **options):
+    return tts_cli.synthesize(text, **{"engine": "piper", "seed": 1} | options).samples
+
+
+@pytest.fixture
+def files(piper):
+    return sorted(piper.values())
+
+
+@pytest.fixture
+def choir(files, tmp_path):
+    """A three-speaker voice whose audio is its speaker's number over ten."""
+    types = {
+        "input": TensorProto.INT64,
+        "input_lengths": TensorProto.INT64,
+        "scales": TensorProto.FLOAT,
+        "sid": TensorProto.INT64,
+    }
+    nodes = [
+        helper.make_node("Cast", ["sid"], ["number"], to=TensorProto.FLOAT),
+        helper.make_node("Mul", ["number", "tenth"], ["output"]),
+    ]
+    inputs = [helper.make_tensor_value_info(name, kind, None) for name, kind in types.items()]
+    output = helper.make_tensor_value_info("output", TensorProto.FLOAT, None)
+    tenth = onnx.numpy_helper.from_array(np.full(8000, 0.1, np.float32), "tenth")
+    graph = helper.make_graph(nodes, "choir", inputs, [output], [tenth])
+    onnx.save(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 15)], ir_version=8), "choir.onnx"
+    )
+    config = json.loads(files[1].read_text()) | {
+        "num_speakers": 3,
+        "speaker_id_map": {"Ann": 0, "Bo": 1, "1": 2},
+    }
+    (tmp_path / "choir.onnx.json").write_text(json.dumps(config))
+    return "choir.onnx"
+
+
+def test_whisper_hears_twenty_plain_sentences(tts, piper):
+    clips = []
+    for sentence in SENTENCES:
+        assert tts("synth", sentence, "-e", "piper", "--seed", 1, "-o", "a.wav").status == 0
+        samples, rate = soundfile.read("a.wav", dtype="float32")
+        clips.append(samples)
+    heard = hear(clips, rate)
+    print(errors := word_errors(SENTENCES, heard))
+    assert errors <= 0.05
+    assert word_errors(SENTENCES[::-1], heard) > 0.5
+
+
+def test_a_seed_repeats_and_another_differs(piper):
+    first, other, again = say("Good morning."), say("Good morning.", seed=2), say("Good morning.")
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+
+
+def test_without_noise_it_is_the_makers_audio(files):
+    from piper import PiperVoice, SynthesisConfig
+
+    quiet = SynthesisConfig(noise_scale=0, noise_w_scale=0, normalize_audio=False)
+    (theirs,) = PiperVoice.load(files[0]).synthesize(SENTENCES[0], quiet)
+    assert snr(theirs.audio_float_array, say(SENTENCES[0], temperature=0, verbatim=True)) > 50
+
+
+def test_double_brackets_are_text_not_phonemes(piper):
+    (heard,) = hear([say("Please type [[ the window ]] again.")], 22_050)
+    assert "the window" in heard.lower()
+
+
+@pytest.mark.parametrize(
+    ("voice", "number"), [(None, 0), ("choir/bo", 1), ("Bo", 1), ("choir/1", 2), ("choir/2", 2)]
+)
+def test_a_speaker_is_chosen_by_name_before_number(choir, voice, number):
+    assert say("Hi.", model=choir, voice=voice, verbatim=True)[4000] == pytest.approx(number / 10)
+
+
+def test_speakers_are_listed_and_an_unknown_one_is_refused(tts, choir):
+    assert [row["name"] for row in tts("voices", "-m", choir, "--json").rows][1:] == [
+        "choir/Ann",
+        "choir/Bo",
+        "choir/1",
+    ]
+    assert tts("synth", "Hi.", "-m", choir, "-v", "choir/3", "-o", "a.wav").fails(2, "no speaker", "0 to 2")
+
+
+def test_a_catalogue_speaker_is_checked_before_the_weights_are_fetched(tts, choir, hub, tmp_path):
+    from engines.piper import Piper
+
+    (model,) = Piper().find_models("en_GB-vctk-medium", {})
+    hub.add(model.files["config"], (tmp_path / "choir.onnx.json").read_bytes())
+    assert tts("synth", "Hi.", "-v", "en_GB-vctk-medium/nobody", "-o", "a.wav").fails(2, "no speaker")
+    assert hub.heads == 1
+
+
+def test_a_damaged_graph_or_config_is_named(tts, files, tmp_path):
+    (tmp_path / "v.onnx").write_bytes(files[0].read_bytes()[:100_000])
+    command = ("synth", "Hi.", "-m", "v.onnx", "-o", "a.wav")
+    assert tts(*command).fails(2, "v.onnx.json")
+    shutil.copyfile(files[1], "v.onnx.json")
+    assert tts(*command).fails(1, "v.onnx is damaged")
+    (tmp_path / "v.onnx.json").write_text(
+        json.dumps(json.loads(files[1].read_text()) | {"phoneme_type": "pinyin"})
+    )
+    assert tts(*command).fails(2, "pinyin")
+    (tmp_path / "v.onnx.json").write_text("{")
+    assert tts(*command).fails(1, "v.onnx.json")
+    assert not (tmp_path / "a.wav").exists()
+
+
+def test_it_speaks_when_its_cache_is_damaged_or_cannot_be_written(shell, choir, tmp_path, monkeypatch):
+    command = ("synth", "Hi.", "-m", choir, "-v", "bo", "-o", "a.wav")
+    assert shell(*command).status == 0
+    (cached,) = derived._home(tmp_path / choir).glob("graph.*")
+    cached.write_bytes(b"junk")
+    assert shell(*command).status == 0 and cached.stat().st_size > 1000
+    monkeypatch.setenv("TTS_HOME", str(tmp_path / choir / "not a folder"))
+    assert shell(*command).status == 0

@@ -1,0 +1,47 @@
+"""What the tests take from outside the repository: published files, and the makers' packages."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from safetensors import safe_open
+
+ROOT = Path(__file__).parents[2]
+GOLDEN = ROOT / "tests" / "golden"
+STRIDE = 13  # a golden waveform keeps every 13th sample
+
+
+def published(*parts):
+    if not (folder := os.environ.get("TTS_TEST_PUBLISHED")):
+        pytest.skip("TTS_TEST_PUBLISHED does not name a folder of the published configs and tensor lists")
+    return Path(folder, *parts)
+
+
+def oracle_python():
+    python = Path(os.environ.get("TTS_TEST_ORACLE") or ROOT / ".venv-oracle" / "bin" / "python")
+    if not python.exists():
+        pytest.skip("the makers' packages are not installed: run scripts/install-oracle.sh")
+    return python
+
+
+def read_answer(path):
+    """The arrays in a file from the oracle, and its JSON under "json"."""
+    with safe_open(path, "np") as file:
+        return {name: file.get_tensor(name) for name in list(file.keys())} | {
+            "json": json.loads(file.metadata()["json"])
+        }
+
+
+def ask(engine, task, keep=None, **job):
+    """Run one task of tests/oracle/<engine>.py under the makers' packages."""
+    with tempfile.TemporaryDirectory() as scratch:
+        answer = keep or Path(scratch, "answer.safetensors")
+        command = [oracle_python(), "-m", f"tests.oracle.{engine}", task, answer]
+        done = subprocess.run(
+            command, input=json.dumps(job, default=str), text=True, cwd=ROOT, capture_output=True
+        )
+        assert done.returncode == 0, done.stderr[-3000:]
+        return read_answer(answer)

@@ -1,0 +1,39 @@
+"""A plug-in engine that hums for 50 ms a character, and misbehaves on request."""
+
+import os
+import time
+
+from tts_cli import Engine, Model, Setting, Synthesizer, Voice
+
+RATE = 16_000
+
+
+class ToneSynthesizer(Synthesizer):
+    sample_rate = RATE
+
+    def stream(self, segment, voice, sampling):
+        import numpy as np
+
+        print("chatter from Python")
+        os.write(1, b"chatter from C\n")
+        pitch = 200 + segment.seed % 100
+        samples = 0.3 * np.sin(
+            2 * np.pi * pitch * np.arange(len(segment.spoken) * 800) / RATE, dtype=np.float32
+        )
+        for chunk in samples.reshape(-1, 800):
+            time.sleep(0.05 * sampling.settings["rtf"])
+            yield chunk * (np.nan if "poison" in segment.spoken else 1)
+        return "endless" not in segment.spoken
+
+
+class Tone(Engine):
+    name = "tone"
+    summary = "Hums."
+    max_chars = 100
+    settings = (Setting("rtf", float, "Seconds of work for a second of audio.", 0.0, (0, 10)),)
+
+    def models(self):
+        return [Model("hum", ("en", "de"), "MIT", {}, (Voice("hum", "en"), Voice("javert", "en")))]
+
+    def load(self, model, files, runtime):
+        return ToneSynthesizer()

@@ -1,0 +1,25 @@
+"""Text, to speech from trained weights, to Whisper. Run with `scripts/test.sh -m trained`."""
+
+import pytest
+
+import tts_cli
+from tests.support.hearing import SENTENCES, hear, word_errors
+
+pytestmark = pytest.mark.trained
+TRANSCRIPT = " ".join(SENTENCES[-3:])
+MODES = {
+    "pocket": {"engine": "pocket"},
+    "pocket fp32": {"engine": "pocket", "precision": "fp32"},
+    "pocket small": {"model": "english_18m_2026-10"},
+    "pocket clone": {"engine": "pocket", "speaker_file": "clip.wav"},
+}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_whisper_hears_the_words(piper, mode):
+    tts_cli.synthesize(TRANSCRIPT, engine="piper", seed=1).save("clip.wav")
+    try:
+        spoken = [tts_cli.synthesize(sentence, seed=1, **MODES[mode]) for sentence in SENTENCES]
+    except tts_cli.DownloadError as error:
+        pytest.skip(f"the hub does not serve these weights: {error}")
+    assert word_errors(SENTENCES, hear([audio.samples for audio in spoken], spoken[0].sample_rate)) <= 0.05

@@ -1,0 +1,164 @@
+"""`tts speak` into a PulseAudio null sink, recorded with parec."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from tests.support.hearing import SENTENCES, hear, word_errors
+
+RATE = 48_000
+pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="pulseaudio is not installed")
+
+
+@pytest.fixture(scope="module")
+def server():
+    with tempfile.TemporaryDirectory() as folder:
+        modules = [
+            f"module-native-protocol-unix socket={folder}/socket auth-anonymous=1",
+            f"module-null-sink rate={RATE} norewinds=1",
+        ]
+        command = [
+            "pulseaudio",
+            "-n",
+            "--exit-idle-time=-1",
+            "--use-pid-file=no",
+            *(f"--load={m}" for m in modules),
+        ]
+        process = subprocess.Popen(
+            command, env={"HOME": folder, "PATH": os.environ["PATH"]}, stderr=subprocess.DEVNULL
+        )
+        while subprocess.run(
+            ["pactl", "-s", f"unix:{folder}/socket", "info"], capture_output=True
+        ).returncode:
+            assert process.poll() is None
+            time.sleep(0.05)
+        yield f"unix:{folder}/socket"
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def recording(server, monkeypatch, tmp_path):
+    """A function that returns all that has been played so far."""
+    monkeypatch.setenv("PULSE_SERVER", server)
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+    (tmp_path / "alsa.conf").write_text(
+        'pcm.default { type pulse hint.description "test" }\nctl.default { type pulse }\n'
+    )
+    path = tmp_path / "recording"
+    with path.open("wb") as file:
+        command = f"parec -d null.monitor --format=float32le --channels=1 --rate={RATE} --latency-msec=20"
+        recorder = subprocess.Popen(command.split(), stdout=file)
+    while not path.stat().st_size:
+        time.sleep(0.02)
+    yield lambda: np.fromfile(path, np.float32)
+    recorder.kill()
+    recorder.wait()
+
+
+def only(monkeypatch, *players):
+    """Hide PortAudio, and every player but these."""
+    Path("sounddevice.py").write_text("raise OSError('PortAudio library not found')")
+    for player in players:
+        os.symlink(shutil.which(player), player)
+    monkeypatch.setenv("PYTHONPATH", os.getcwd(), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", os.getcwd())
+
+
+def sounds(samples):
+    """The lengths in seconds of the stretches of sound between silences of 2 ms or more."""
+    loud = np.flatnonzero(np.abs(samples) > 0.002)
+    return [
+        (run[-1] - run[0]) / RATE
+        for run in np.split(loud, np.flatnonzero(np.diff(loud) > RATE // 500) + 1)
+        if len(run)
+    ]
+
+
+def wait_for_sound(recording, run):
+    while not sounds(recording()):
+        assert run.poll() is None
+        time.sleep(0.05)
+
+
+def test_the_recording_holds_every_word_and_the_copy_is_kept(shell, piper, recording):
+    done = shell("speak", "-e", "piper", "--seed", 1, " ".join(SENTENCES[:3]), "-o", "copy.wav")
+    assert done.status == 0, done.err
+    time.sleep(0.2)
+    assert word_errors(SENTENCES[:3], hear([np.trim_zeros(recording())], RATE)) <= 0.05
+    copy, rate = soundfile.read("copy.wav")
+    assert np.square(recording()).sum() / RATE == pytest.approx(np.square(copy).sum() / rate, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("player", "rtf"), [(None, 0), (None, 0.7), (None, 1.6), ("paplay", 1.6), ("aplay", 0)]
+)
+def test_sentences_are_whole_to_the_tail_even_from_a_slow_engine(shell, recording, monkeypatch, player, rtf):
+    if player:
+        only(monkeypatch, player)
+    text = "This lasts a second. And this one lasts for one second longer"
+    done = shell("speak", "-e", "tone", "--set", f"rtf={rtf}", text)
+    assert done.status == 0, done.err
+    time.sleep(0.2)
+    assert sounds(recording()) == pytest.approx([1, 2], abs=0.015)
+
+
+@pytest.mark.parametrize("player", [None, "paplay"])
+def test_ctrl_c_silences_it_at_once(shell, recording, monkeypatch, player):
+    if player:
+        only(monkeypatch, player)
+    listen = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    run = shell.start("speak", "-e", "tone", "word " * 200, "-o", "copy.wav", **listen)
+    wait_for_sound(recording, run)
+    run.send_signal(signal.SIGINT)
+    played = len(recording())
+    assert run.wait(10) == 130 and not list(Path().glob("*copy.wav*"))
+    time.sleep(1)
+    assert len(recording()) > played + RATE // 2 and not sounds(recording()[played + RATE * 3 // 10 :])
+
+
+def test_endless_input_is_read_only_a_bounded_way_ahead(shell, recording):
+    yes = subprocess.Popen(["yes", "Hi."], stdout=subprocess.PIPE)
+    run = shell.start("speak", "-e", "tone", stdin=yes.stdout, stderr=subprocess.DEVNULL)
+
+    def kilobytes():
+        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{run.pid}/status").read_text())[1])
+
+    wait_for_sound(recording, run)
+    time.sleep(1)
+    before = kilobytes()
+    time.sleep(3)
+    grown = kilobytes() - before
+    run.kill()
+    yes.kill()
+    assert grown < 2000
+
+
+def test_an_unknown_device_is_refused_with_the_list(shell, recording):
+    assert shell("speak", "-e", "tone", "Hi.", "--audio-device", "gramophone").fails(
+        2, "gramophone", "default"
+    )
+    assert shell("speak", "-e", "tone", "Hi.", "--audio-device", "default").status == 0
+
+
+def test_with_no_way_to_play_the_package_is_named_and_synth_still_works(shell, monkeypatch):
+    only(monkeypatch)
+    assert shell("speak", "-e", "tone", "Hi.").fails(1, "libportaudio2")
+    assert shell("synth", "-e", "tone", "Hi.", "-o", "a.wav").status == 0
+
+
+def test_afplay_is_given_a_file_for_each_sentence(shell, monkeypatch):
+    only(monkeypatch, "wc")
+    Path("afplay").write_text('#!/bin/sh\nwc -c < "$1" >> played\n')
+    Path("afplay").chmod(0o755)
+    assert shell("speak", "-e", "tone", "This lasts a second. This lasts a second.").status == 0
+    assert [round(int(size) / 2 / RATE) for size in Path("played").read_text().split()] == [1, 1]

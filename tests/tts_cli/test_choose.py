@@ -1,0 +1,101 @@
+"""What the flags choose and refuse, seen through --dry-run with nothing on disk."""
+
+import json
+import os
+import shlex
+
+import pytest
+import soundfile
+
+from tests.support.seeded import voiced
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_fetched(hub):
+    soundfile.write("me.wav", voiced(2), 24_000)
+    yield
+    assert not hub.heads and os.listdir() == ["me.wav"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "chosen"),
+    [
+        ("Hi", "pocket english alba en"),
+        ("Hi -l German", "pocket german juergen de"),
+        ("Hi -l de_de -v ALBA", "pocket german alba de-DE"),
+        ("Hi -v estelle", "pocket french estelle fr"),
+        ("Hi -v pocket:javert", "pocket english javert en"),
+        ("Hi -m Spanish_24L", "pocket spanish_24l lola es"),
+        ("Hi -m kyutai/pocket-tts -l it", "pocket italian-clone giovanni it"),
+        ("Hi -m english --speaker-file me.wav", "pocket english-clone me.wav en"),
+        ("Hi -e Piper", "piper en_US-ljspeech-medium en_US-ljspeech-medium en"),
+        ("Hi -e piper -l en-GB", "piper en_GB-cori-high en_GB-cori-high en-GB"),
+        ("Hi -e piper -l de-AT", "piper de_DE-thorsten-medium de_DE-thorsten-medium de-AT"),
+        ("Hi -l sv", "piper sv_SE-alma-medium sv_SE-alma-medium sv"),
+        ("Hi -v en_us-john-medium", "piper en_US-john-medium en_US-john-medium en-US"),
+        ("Καλημέρα", "piper el_GR-joy-medium el_GR-joy-medium el"),
+    ],
+)
+def test_the_flags_choose(tts, arguments, chosen):
+    done = tts("synth", "--dry-run", "--json", *shlex.split(arguments))
+    assert done.status == 0, done.err
+    assert " ".join(json.loads(done.err)[name] for name in ("engine", "model", "voice", "language")) == chosen
+
+
+@pytest.mark.parametrize(
+    ("arguments", "mentions"),
+    [
+        ("Hi -e piper --speaker-file me.wav", ["piper", "--speaker-file", "would work"]),
+        ("Hi -e piper --instruct Slow", ["piper", "--instruct"]),
+        ("Hi -e pocket --instruct Slow", ["pocket", "--instruct"]),
+        ("Hi -v alba --instruct Slow", ["alba", "--instruct"]),
+        (
+            "Hi -m kyutai/pocket-tts-without-voice-cloning --speaker-file me.wav",
+            ["--speaker-file", "would work"],
+        ),
+        ("Hi -e pocket --speaker-file me.wav --speaker-text Hi", ["--speaker-text"]),
+        ("Hi -e pocket -l sv", ["--lang sv", "-e piper"]),
+        ("Hi -e pocket -l auto", ["--lang auto"]),
+        ("Hi -m german -l fr", ["--lang fr", "-m french"]),
+        ("Hi -v en_US-john-medium -l de", ["--lang de"]),
+        ("Hi -v en_US-john-medium -l en-GB", ["--lang en-GB"]),
+        ("Hi -l tlh", ["--lang tlh"]),
+        ("Hi -l Germn", ["Unknown language", "german"]),
+        ("Привет -v alba", ["Cyrillic", "--lang ru"]),
+        ("שלום", ["Hebrew", "--lang"]),
+        ("Hi -v alab", ["Unknown voice", "alba"]),
+        ("Hi -v javert", ["pocket:javert or tone:javert"]),
+        ("Hi -v alba -e piper", ["--voice alba", "-e pocket"]),
+        ("Hi -v pocket:alba -e piper", ["different engines"]),
+        ("Hi -v alba --speaker-file me.wav", ["--voice", "--speaker-file"]),
+        ("Hi --speaker-text Hi", ["Add --speaker-file"]),
+        ("Hi --speaker-file gone.wav", ["gone.wav", "no such file"]),
+        ("Hi -e pipr", ["Unknown engine", "piper"]),
+        ("Hi -m englsh", ["Unknown model", "english"]),
+        ("Hi -m english -e piper", ["is for pocket"]),
+        ("Hi -m .", ["publisher's layout"]),
+        ("Hi --set stpes=2", ["stpes", "steps"]),
+        ("Hi --set noise_w=1", ["-e piper"]),
+        ("Hi --set steps=0", ["--set steps", "1 to 64"]),
+        ("Hi --set steps", ["NAME=VALUE"]),
+        ("Hi --set steps=2 -m english_2m_2026-10", ["--set steps"]),
+        ("Hi --set pack=german", ["local folder"]),
+        ("Hi -e piper --precision int8", ["--precision int8", "fp32"]),
+        ("Hi -e piper --device cuda", ["--device cuda"]),
+        ("Hi --speed 9", ["--speed", "0.25 to 4"]),
+        ("Hi --temperature nan", ["--temperature"]),
+        ("Hi --voice ''", ["--voice"]),
+        ("''", ["no words"]),
+        ("' ... '", ["no words"]),
+    ],
+)
+def test_a_wrong_request_is_refused_before_any_download(tts, arguments, mentions):
+    assert tts("synth", "-o", "a.wav", *shlex.split(arguments)).fails(2, *mentions)
+
+
+def test_a_dry_run_prints_segments_and_the_reason_for_each_choice(tts, monkeypatch):
+    monkeypatch.setenv("TTS_VOICE", "alba")
+    done = tts("synth", "Erst kommt das Eine. Dann kommt das Andere.", "-l", "de", "--dry-run")
+    assert done.out == "Erst kommt das Eine.\nDann kommt das Andere.\n"
+    for line in ("voice: alba (from TTS_VOICE)", "language: de (from --lang)", "download: about 225 MB"):
+        assert line in done.err

@@ -1,0 +1,3 @@
+from tts_cli.main import main
+
+main()

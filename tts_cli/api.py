@@ -1,0 +1,58 @@
+"""The Python API: text in, samples or a stream out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from os import PathLike
+from typing import Any
+
+from engines.contract import Samples
+from engines.errors import suggest
+
+
+@dataclass(frozen=True)
+class Audio:
+    samples: Samples  # mono float32
+    sample_rate: int
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / self.sample_rate
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a file in the format that its extension names."""
+        from tts_cli.audio.formats import check_output
+        from tts_cli.audio.sinks import open_sink
+        from tts_cli.settings import Settings
+
+        with open_sink(check_output(str(path), Settings.of({})), self.sample_rate) as write:
+            write(self.samples)
+
+
+def stream(text: str | Iterable[str], **options: Any) -> Iterator[Audio]:
+    """Yield speech as it is made. `text` may arrive in pieces, cut anywhere.
+
+    The options are the command's flags with underscores, and `settings` is a dict for `--set`.
+    A wrong request raises here, not at the first chunk. The last model used stays loaded.
+    """
+    from tts_cli.pipeline import Speech
+    from tts_cli.plan import make_plan
+    from tts_cli.request import Request
+    from tts_cli.settings import Settings
+    from tts_cli.text.sources import from_pieces
+
+    known = [field.name for field in fields(Request)]
+    for name in options.keys() - known:
+        raise TypeError(f"Unknown option {name!r}.{suggest(name, known)}")
+    source = from_pieces([text] if isinstance(text, str) else text)
+    speech = Speech(make_plan(Settings.of(options), source.sample), source)
+    return (Audio(chunk.samples, speech.sample_rate) for chunk in speech.chunks() if len(chunk.samples))
+
+
+def synthesize(text: str | Iterable[str], **options: Any) -> Audio:
+    """Return the whole speech. Takes the same options as `stream`."""
+    import numpy as np
+
+    chunks = list(stream(text, **options))
+    return Audio(np.concatenate([chunk.samples for chunk in chunks]), chunks[0].sample_rate)

@@ -1,0 +1,221 @@
+"""Pick the engine, model, voice and language for a request, or refuse it and say what would work.
+
+Each flag is a test that narrows a list of candidates. Nothing here downloads or loads anything.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from engines import registry
+from engines.contract import Engine, Model, Source, Voice
+from engines.errors import RequestError, suggest
+from tts_cli import languages
+from tts_cli.request import Request, flag
+
+
+@dataclass(frozen=True)
+class Choice:
+    engine: Engine
+    model: Model
+    voice: Voice | None = None
+    language: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.engine.name} {self.model.name}"
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*self.model.files.values(), *([self.voice.file] if self.voice and self.voice.file else [])]
+
+    def speaks(self, tag: str) -> bool:
+        return languages.family(tag) in map(languages.family, self.model.languages)
+
+
+@dataclass(frozen=True)
+class Test:
+    passes: Callable[[Choice], object]
+    complaint: str  # what a candidate that fails is said to do
+
+
+def choose(request: Request, script: str | None = None, engines: Sequence[Engine] = ()) -> Choice:
+    """`script` is the text's. `engines` replaces the installed ones."""
+    request = _split_voice(request)
+    _check_combination(request)
+    pool = candidates(request, engines)
+    tests = list(_tests(request))
+    for test in tests:
+        if not (passing := [choice for choice in pool if test.passes(choice)]):
+            raise _refusal(request, pool, test, tests)
+        pool = passing
+    if not (passing := [c for c in pool if not c.model.requires or getattr(request, c.model.requires)]):
+        needed = flag(pool[0].model.requires or "")
+        raise RequestError(f"{pool[0]} has no voice of its own. Add {needed}.{_advice(request, tests, [])}")
+    pool = passing
+    if request.voice:
+        pool = [replace(c, voice=c.engine.find_voice(c.model, request.voice)) for c in pool]
+        if len(owners := sorted({c.engine.name for c in pool})) > 1:
+            names = " or ".join(f"{owner}:{request.voice}" for owner in owners)
+            raise RequestError(f"More than one engine has the voice {request.voice}. Use --voice {names}.")
+    choice = _with_language(request, pool, script)
+    _check_engine(request, choice)
+    if not request.voice and not request.speaker_file and choice.model.voices:
+        natives = [v for v in choice.model.voices if v.language == languages.family(choice.language)]
+        choice = replace(choice, voice=(natives or choice.model.voices)[0])
+    return choice
+
+
+def candidates(request: Request, engines: Sequence[Engine] = ()) -> list[Choice]:
+    """The models that the request's engine and model allow, in order of preference."""
+    engines = [registry.get(request.engine)] if request.engine else engines or registry.installed()
+    if not request.model:
+        if not request.voice and not _has_own_format(request):
+            meant = [e for e in engines if any(getattr(request, name) for name in e.default_for)]
+            engines = meant or engines
+        return [Choice(engine, model) for engine in engines for model in engine.models()]
+    found = [Choice(e, model) for e in engines for model in e.find_models(request.model, request.settings)]
+    if found:  # a description still to be fetched is a guess, and yields to a known model
+        return [choice for choice in found if not choice.model.preflight] or found
+    for other in registry.installed():
+        if other not in engines and other.find_models(request.model, request.settings):
+            raise RequestError(
+                f"--model {request.model} is for {other.name}, not --engine {engines[0].name}."
+            )
+    if Path(request.model).expanduser().exists():
+        raise RequestError(
+            f"--model {request.model} is not a model in its publisher's layout. Give the folder that holds "
+            "the weights, or an ONNX file itself."
+        )
+    known = (name for engine in engines for m in engine.models() for name in (m.name, *m.aliases))
+    raise RequestError(f"Unknown model {request.model!r}.{suggest(request.model, known)} See `tts models`.")
+
+
+def parse_settings(request: Request, engine: Engine) -> dict[str, Any]:
+    """The settings that the request gives, typed and checked."""
+    known = {setting.name: setting for setting in engine.settings}
+    for name in request.settings.keys() - known.keys():
+        owners = [e.name for e in registry.installed() if any(s.name == name for s in e.settings)]
+        advice = f" It is a setting of -e {owners[0]}." if owners else suggest(name, known)
+        raise RequestError(
+            f"{engine.name} has no setting {name!r} for --set.{advice} See `tts engines {engine.name}`."
+        )
+    return {name: known[name].parse(value, f"--set {name}") for name, value in request.settings.items()}
+
+
+def _everything() -> list[Choice]:
+    return [Choice(engine, model) for engine in registry.installed() for model in engine.models()]
+
+
+def _has_own_format(request: Request) -> bool:
+    path = request.speaker_file
+    return bool(path and any(c.engine.reads(c.model, Path(path).expanduser()) for c in _everything()))
+
+
+def _split_voice(request: Request) -> Request:
+    if not request.voice or ":" not in request.voice:
+        return request
+    engine, _, voice = request.voice.partition(":")
+    if request.engine and request.engine.lower() != engine.lower():
+        raise RequestError(f"--voice {request.voice} and --engine {request.engine} name different engines.")
+    if not voice:
+        raise RequestError(f"--voice {request.voice} lacks a name after the colon. See `tts voices`.")
+    return replace(request, engine=engine, voice=voice)
+
+
+def _check_combination(request: Request) -> None:
+    if request.voice and request.speaker_file:
+        raise RequestError("--voice and --speaker-file each say who speaks. Give one of them.")
+    if request.speaker_text and not request.speaker_file:
+        raise RequestError("--speaker-text is the transcript of a clip. Add --speaker-file.")
+    if request.speaker_file and not Path(request.speaker_file).expanduser().is_file():
+        raise RequestError(f"--speaker-file {request.speaker_file}: there is no such file.")
+
+
+def _tests(request: Request) -> Iterator[Test]:
+    def accepts(name: str) -> Test:
+        return Test(lambda c: name in c.model.accepts, f"does not take {flag(name)}")
+
+    if voice := request.voice:
+        yield Test(lambda c: c.engine.find_voice(c.model, voice), f"has no --voice {voice}")
+    if _has_own_format(request):
+        path = Path(request.speaker_file or "").expanduser()
+        if request.speaker_text:
+            raise RequestError(f"--speaker-text needs a clip, and {path} is a voice file. Leave it out.")
+        yield Test(lambda c: c.engine.reads(c.model, path), f"cannot read the voice in --speaker-file {path}")
+    elif request.speaker_file:
+        yield accepts("speaker_file")
+    yield from (accepts(name) for name in ("speaker_text", "instruct") if getattr(request, name))
+    if request.lang:
+        tag = languages.parse(request.lang)
+        strict = "-" in tag and bool(request.voice or request.model)
+
+        def speaks(choice: Choice) -> bool:
+            tags = choice.model.languages
+            return tag in tags or languages.family(tag) in tags if strict else choice.speaks(tag)
+
+        yield Test(speaks, f"does not speak --lang {request.lang}")
+
+
+def _refusal(request: Request, pool: list[Choice], failed: Test, tests: list[Test]) -> RequestError:
+    if request.voice and failed is tests[0] and not any(map(failed.passes, _everything())):
+        known = (voice.name for choice in pool for voice in choice.model.voices)
+        where = f" -m {request.model}" if request.model else ""
+        return RequestError(
+            f"Unknown voice {request.voice!r}.{suggest(request.voice, known)} See `tts voices{where}`."
+        )
+    owners = list(dict.fromkeys(choice.engine.name for choice in pool))
+    who = str(pool[0]) if len(pool) == 1 or request.model else owners[0] if len(owners) == 1 else "tts"
+    if request.voice and failed is not tests[0]:
+        who = f"--voice {request.voice} ({owners[0]})"
+    return RequestError(
+        f"{who} {failed.complaint}.{_advice(request, tests, [failed]) or ' See `tts models`.'}"
+    )
+
+
+def _advice(request: Request, tests: list[Test], needed: list[Test]) -> str:
+    """Name a model that passes every test, or else the needed ones."""
+    usable = [c for c in _everything() if not c.model.requires or getattr(request, c.model.requires)]
+    usable.sort(key=lambda c: not any(getattr(request, name) for name in c.engine.default_for))
+    for wanted, ending in ((tests, "would work"), (needed, "does, without the other flags")):
+        for choice in usable:
+            if all(test.passes(choice) for test in wanted):
+                return f" -e {choice.engine.name} -m {choice.model.name} {ending}."
+    return ""
+
+
+def _with_language(request: Request, pool: list[Choice], script: str | None) -> Choice:
+    if request.lang:
+        wanted = [languages.parse(request.lang)]
+    else:
+        own = pool[0].voice and pool[0].voice.language
+        wanted = [own] if own and languages.written_in(own, script) else []
+        wanted += languages.guesses(script)
+    choice = replace(pool[0], language=pool[0].model.languages[0])
+    for tag in wanted:
+        if speakers := [c for c in pool if c.speaks(tag)]:
+            exact = [c for c in speakers if c.engine is speakers[0].engine and tag in c.model.languages]
+            choice = replace((exact or speakers)[0], language=tag)
+            break
+    if not _reads_script(choice, script):
+        remedy = "No --lang of an installed engine uses it."
+        if able := next((c for c in _everything() if _reads_script(c, script)), None):
+            remedy = f"Use --lang {languages.guesses(script)[0]}, which {able.engine.name} speaks."
+        raise RequestError(
+            f"The text is mostly in the {script} script, which {choice} cannot speak. {remedy}"
+        )
+    return choice
+
+
+def _reads_script(choice: Choice, script: str | None) -> bool:
+    """Every model makes some sense of Latin letters."""
+    tags = (tag for tag in choice.model.languages if tag != "auto")
+    return script == "Latin" or any(languages.written_in(tag, script) for tag in tags)
+
+
+def _check_engine(request: Request, choice: Choice) -> None:
+    engine = choice.engine
+    engine.check(choice.model, parse_settings(request, engine))
+    for name, offered in (("device", engine.devices), ("precision", engine.precisions)):
+        if (value := getattr(request, name)) not in ("auto", *offered):
+            raise RequestError(f"{engine.name} has no {flag(name)} {value}. It has {', '.join(offered)}.")

@@ -1,0 +1,74 @@
+"""What the commands print: results on stdout, and everything else on stderr."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Any, BinaryIO
+
+import click
+
+LOGGERS = ("tts_cli", "engines")
+
+
+class _Stderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(f"tts: {record.getMessage()}", err=True)
+
+
+def start_logging(level: int = logging.INFO) -> logging.Logger:
+    for log in map(logging.getLogger, LOGGERS):
+        log.handlers, log.propagate = [_Stderr()], False
+        log.setLevel(level)
+    return logging.getLogger(LOGGERS[0])
+
+
+def shows_bars() -> bool:
+    return sys.stderr.isatty() and logging.getLogger(LOGGERS[0]).isEnabledFor(logging.INFO)
+
+
+@contextmanager
+def private_stdout() -> Iterator[BinaryIO]:
+    """The real stdout, while whatever a library prints, even from C, goes to stderr."""
+    sys.stdout.flush()
+    stream = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield stream
+            stream.flush()
+    finally:
+        if sys.platform != "win32":
+            import ctypes
+
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(stream.fileno(), 1)
+        with suppress(OSError):
+            stream.close()
+
+
+def print_json(row: Mapping[str, Any], *, err: bool = False) -> None:
+    click.echo(json.dumps(row), err=err)
+
+
+def print_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], as_json: bool) -> None:
+    """Every field as JSON, or the named columns as a table."""
+    if as_json:
+        for row in rows:
+            print_json(row)
+    elif rows:
+        table = [[name.replace("_", " ").upper() for name in columns]]
+        table += [[_cell(row[name]) for name in columns] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        for line in table:
+            click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ",".join(value) or "-"
+    return "-" if value is None else str(value)

@@ -1,0 +1,27 @@
+from typing import Any
+
+import click
+
+from engines import registry
+from tts_cli import listings
+from tts_cli.commands.console import print_rows
+from tts_cli.commands.flags import options, read_settings
+
+
+@click.command()
+@click.argument("name", required=False)
+@options()
+def engines(name: str | None, **flags: Any) -> None:
+    """List the engines, or one engine's languages, flags and settings."""
+    as_json = read_settings(flags).get("json")
+    rows = [listings.engine(each) for each in ([registry.get(name)] if name else registry.installed())]
+    if as_json or not name:
+        print_rows(rows, ("name", "summary"), as_json)
+        return
+    (row,) = rows
+    click.echo(f"{row['name']}: {row['summary']}\n")
+    for field in ("languages", "flags", "devices", "precisions"):
+        click.echo(f"{field + ':':12}{' '.join(row[field])}")
+    if row["settings"]:
+        click.echo("\nSettings, for --set NAME=VALUE (a default of - is the model's own):\n")
+        print_rows(row["settings"], ("name", "default", "allowed", "help"), False)

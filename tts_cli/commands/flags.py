@@ -1,0 +1,86 @@
+"""Click options, made from the one table of options."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from tts_cli.commands.console import start_logging
+from tts_cli.request import OPTIONS, flag
+from tts_cli.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+SHORT = {"engine": "-e", "model": "-m", "voice": "-v", "lang": "-l", "quiet": "-q"}
+METAVARS = {
+    **dict.fromkeys(("engine", "model", "voice", "encoding", "audio_device"), "NAME"),
+    "speaker_file": "FILE",
+    "lang": "LANG",
+    "preview": "SECONDS",
+    "sample_rate": "HZ",
+    "bitrate": "RATE",
+}
+OTHERS = {
+    "text": click.argument("text", nargs=-1),
+    "file": click.option("-f", "--file", metavar="FILE", help="Read the text from a file, or - for stdin."),
+    "settings": click.option(
+        "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A setting from `tts engines NAME`."
+    ),
+    "dry_run": click.option("--dry-run", is_flag=True, help="Show the choices and segments; load nothing."),
+    "on_disk": click.option("--on-disk", is_flag=True, help="List only what needs no download."),
+    "no_config": click.option("--no-config", is_flag=True, help="Ignore config.toml."),
+    "debug": click.option("--debug", is_flag=True, help="Show details and tracebacks."),
+}
+COMMON = ("json", "quiet", "offline", "no_config", "debug")
+MODEL = ("seed", "temperature", "settings", "device", "precision", "threads")
+SPEECH = (
+    *(
+        "text",
+        "file",
+        "encoding",
+        "voice",
+        "lang",
+        "speaker_file",
+        "speaker_text",
+        "instruct",
+        "engine",
+        "model",
+    ),
+    *("speed", *MODEL, "format", "sample_rate", "sample_format", "bitrate", "preview", "verbatim", "dry_run"),
+)
+
+
+def _option(name: str) -> Callable[[F], F]:
+    if name in OTHERS:
+        return OTHERS[name]
+    option, names = OPTIONS[name], [*filter(None, [SHORT.get(name)]), flag(name), name]
+    if option.kind is bool:
+        return click.option(*names, is_flag=True, default=None, help=option.help)
+    metavar = (
+        "|".join(option.choices) or METAVARS.get(name) or {int: "N", float: "X"}.get(option.kind, "TEXT")
+    )
+    return click.option(*names, metavar=metavar, help=option.help)
+
+
+def options(*names: str) -> Callable[[F], F]:
+    """Add these options, and the ones that every command has."""
+
+    def decorate(command: F) -> F:
+        for name in reversed((*names, *COMMON)):
+            command = _option(name)(command)
+        return command
+
+    return decorate
+
+
+def read_settings(flags: dict[str, Any]) -> Settings:
+    """Layer the flags over the environment and the config, and set how much is logged."""
+    parent = click.get_current_context().parent  # `tts models --json pull` is `tts models pull --json`
+    flags = flags | {name: value for name, value in (parent.params if parent else {}).items() if value}
+    if flags["debug"]:
+        start_logging(logging.DEBUG)
+    given = {name: value for name, value in flags.items() if name in OPTIONS or name == "settings"}
+    settings = Settings.load(given, config=not flags["no_config"])
+    if settings.get("quiet") and not flags["debug"]:
+        start_logging(logging.WARNING)
+    return settings

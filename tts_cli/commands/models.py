@@ -1,0 +1,53 @@
+import logging
+from typing import Any
+
+import click
+
+from engines.hub import size_text
+from tts_cli import listings, store
+from tts_cli.commands.console import print_json, print_rows, shows_bars
+from tts_cli.commands.flags import options, read_settings
+
+log = logging.getLogger(__name__)
+
+
+@click.group(invoke_without_command=True)
+@options("engine", "lang", "on_disk")
+def models(**flags: Any) -> None:
+    """List the models, or download or delete one."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    settings = read_settings(flags)
+    rows = [row for row in listings.models(settings.typed) if row["on_disk"] or not flags["on_disk"]]
+    if not settings.get("json"):
+        rows = [row | {"size": size_text(row["bytes"])} for row in rows]
+    print_rows(rows, ("name", "engine", "size", "on_disk", "licence", "languages"), settings.get("json"))
+
+
+@models.command()
+@click.argument("names", nargs=-1, required=True)
+@click.option("--all-voices", is_flag=True, help="Fetch every voice, not only the default.")
+@options("engine", "voice")
+def pull(names: tuple[str, ...], **flags: Any) -> None:
+    """Download models, for use offline."""
+    settings = read_settings(flags)
+    for choice in [store.find(name, settings.typed) for name in names]:
+        store.pull(choice, all_voices=flags["all_voices"], offline=settings.get("offline"), bar=shows_bars())
+        if settings.get("json"):
+            print_json(listings.model(choice))
+        else:
+            log.info("%s is on disk.", choice)
+
+
+@models.command()
+@click.argument("names", nargs=-1, required=True)
+@options("engine")
+def remove(names: tuple[str, ...], **flags: Any) -> None:
+    """Delete downloaded models."""
+    settings = read_settings(flags)
+    for choice in [store.find(name, settings.typed) for name in names]:
+        freed = store.remove(choice)
+        if settings.get("json"):
+            print_json(listings.model(choice) | {"freed_bytes": freed})
+        else:
+            log.info("%s is not on disk now; %s freed.", choice, size_text(freed) if freed else "nothing was")

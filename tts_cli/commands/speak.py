@@ -1,0 +1,17 @@
+from typing import Any
+
+import click
+
+from tts_cli.commands.flags import SPEECH, options
+from tts_cli.commands.speaking import say
+
+
+@click.command()
+@click.option("-o", "--output", metavar="FILE", help="Keep a copy in this file.")
+@options("audio_device", *SPEECH)
+def speak(**flags: Any) -> None:
+    """Speak aloud, starting before the rest is made.
+
+    The text is TEXT, the file after -f, or else stdin.
+    """
+    say(flags, aloud=True)

@@ -1,0 +1,22 @@
+from typing import Any
+
+import click
+
+from engines.errors import RequestError
+from tts_cli.commands.flags import SPEECH, options
+from tts_cli.commands.speaking import say
+
+
+@click.command()
+@click.option(
+    "-o", "--output", metavar="FILE", help="A .wav, .flac, .ogg, .opus or .mp3 file, or - for stdout."
+)
+@options(*SPEECH)
+def synth(**flags: Any) -> None:
+    """Write speech to a file or a pipe.
+
+    The text is TEXT, the file after -f, or else stdin.
+    """
+    if flags["output"] is None and not flags["dry_run"]:
+        raise RequestError("synth needs -o FILE, or -o - for stdout. To listen instead, use `tts speak`.")
+    say(flags, aloud=False)

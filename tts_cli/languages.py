@@ -1,0 +1,75 @@
+"""Language tags, their names, and the scripts that they are written in."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from engines.errors import RequestError, suggest
+
+_BY_SCRIPT = {  # the first language of a script is the guess for text in it
+    "Latin": "en English, af Afrikaans, ca Catalan, cs Czech, cy Welsh, da Danish, de German Deutsch, "
+    "es Spanish Español, et Estonian, eu Basque, fi Finnish, fr French Français, hu Hungarian, id Indonesian, "
+    "is Icelandic, it Italian Italiano, ku Kurdish, lb Luxembourgish, lt Lithuanian, lv Latvian, "
+    "nl Dutch Nederlands, no Norwegian nb, pl Polish, pt Portuguese Português, ro Romanian, sk Slovak, "
+    "sl Slovenian, sq Albanian, sv Swedish, sw Swahili, tr Turkish, uz Uzbek, vi Vietnamese",
+    "Cyrillic": "ru Russian, bg Bulgarian, kk Kazakh, sr Serbian, uk Ukrainian",
+    "Arabic": "ar Arabic, fa Persian Farsi, ur Urdu",
+    "Devanagari": "hi Hindi, mr Marathi, ne Nepali",
+    "Han": "zh Chinese Mandarin cmn",
+    "Kana": "ja Japanese",
+    "Hangul": "ko Korean",
+    "Sinhala": "si Sinhala",
+    "Armenian": "hy Armenian",
+    "Bengali": "bn Bengali",
+    "Georgian": "ka Georgian",
+    "Greek": "el Greek",
+    "Gujarati": "gu Gujarati",
+    "Hebrew": "he Hebrew",
+    "Kannada": "kn Kannada",
+    "Malayalam": "ml Malayalam",
+    "Tamil": "ta Tamil",
+    "Telugu": "te Telugu",
+    "Thai": "th Thai",
+}
+_ROWS = [(script, row.split()) for script, rows in _BY_SCRIPT.items() for row in rows.split(", ")]
+_SCRIPTS = {names[0]: script for script, names in _ROWS}
+_CODES = {name.casefold(): names[0] for _, names in _ROWS for name in names}
+_UNICODE_NAMES = {"CJK": "Han", "IDEOGRAPHIC": "Han", "HIRAGANA": "Kana", "KATAKANA": "Kana"}
+
+
+def parse(given: str) -> str:
+    """`German`, `de_de` or `de_DE.UTF-8` as `de` or `de-DE`."""
+    first, *rest = re.split(r"[-_]", given.strip().casefold().partition(".")[0])
+    code = _CODES.get(first, first)
+    if code != "auto" and not re.fullmatch(r"[a-z]{2,3}", code):
+        raise RequestError(
+            f"Unknown language {given!r} for --lang.{suggest(first, _CODES)} Give a code such as de."
+        )
+    return "-".join([code, *(part.upper() for part in rest[-1:] if len(part) == 2)])
+
+
+def family(tag: str) -> str:
+    return tag.partition("-")[0]
+
+
+def script_of(text: str) -> str | None:
+    """The script that most of a text is in. A CJK character counts as a short word."""
+    counts: Counter[str] = Counter()
+    for char, count in Counter(unicodedata.normalize("NFKC", text)).items():
+        if char.isalpha():
+            name = re.split("[ -]", unicodedata.name(char, "Unknown"))[0]
+            script = _UNICODE_NAMES.get(name, name.title())
+            counts[script] += count * (4 if script in ("Han", "Kana", "Hangul") else 1)
+    if counts["Kana"] * 10 > counts["Han"]:
+        counts["Kana"] += counts.pop("Han", 0)
+    return counts.most_common(1)[0][0] if counts else None
+
+
+def written_in(tag: str, script: str | None) -> bool:
+    """Whether text in this script may be in this language. An unknown language may use any."""
+    own = _SCRIPTS.get(family(tag))
+    return script is None or own in (None, script) or (own, script) in (("Kana", "Han"), ("Hangul", "Han"))
+
+
+def guesses(script: str | None) -> list[str]:
+    return [code for code, own in _SCRIPTS.items() if own == script][:1] or ["en"]

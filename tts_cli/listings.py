@@ -1,0 +1,96 @@
+"""Rows for `tts voices`, `tts models` and `tts engines`, from the engines' descriptions and the disk."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from engines import hub
+from engines.contract import Engine, HubFile
+from tts_cli import languages
+from tts_cli.choose import Choice, candidates
+from tts_cli.request import Request, flag
+
+Row = dict[str, Any]
+
+
+def _matching(filters: Mapping[str, Any]) -> tuple[list[Choice], str | None]:
+    request = Request(filters.get("engine"), filters.get("model"), settings=filters.get("settings", {}))
+    if "lang" not in filters:
+        return candidates(request), None
+    tag = languages.parse(filters["lang"])
+    speakers = [choice for choice in candidates(request) if choice.speaks(tag)]
+    exact = {choice.engine for choice in speakers if tag in choice.model.languages}
+    return [c for c in speakers if tag in c.model.languages or c.engine not in exact], tag
+
+
+def voices(filters: Mapping[str, Any]) -> Iterator[Row]:
+    """Each voice once, with the model that would speak it and the language it would speak."""
+    pool, tag = _matching(filters)
+    best: dict[tuple[str, str], Choice] = {}
+    for choice in pool:
+        for voice in choice.model.voices:
+            key, own = (choice.engine.name, voice.name), voice.language or "en"
+            if key not in best or (not tag and choice.speaks(own) and not best[key].speaks(own)):
+                best[key] = replace(choice, voice=voice)
+    rows = [_voice(choice, tag) for choice in best.values()]
+    ranks = {name: rank for rank, name in enumerate(dict.fromkeys(row["engine"] for row in rows))}
+    yield from sorted(rows, key=lambda row: (row["language"] != row["native_language"], ranks[row["engine"]]))
+
+
+def _voice(choice: Choice, tag: str | None) -> Row:
+    voice = choice.voice
+    assert voice
+    wanted = tag or voice.language or "en"
+    spoken = (t for t in choice.model.languages if languages.family(t) == languages.family(wanted))
+    language = next(spoken, choice.model.languages[0])
+    foreign = f"native language: {voice.language}" if voice.language not in (None, language) else ""
+    return {
+        "name": voice.name,
+        "engine": choice.engine.name,
+        "model": choice.model.name,
+        "language": language,
+        "native_language": voice.language,
+        "licence": voice.licence,
+        "on_disk": not hub.missing(choice.sources),
+        "note": "; ".join(filter(None, (voice.note, foreign))),
+    }
+
+
+def models(filters: Mapping[str, Any]) -> Iterator[Row]:
+    return map(model, _matching(filters)[0])
+
+
+def model(choice: Choice) -> Row:
+    files = choice.model.files.values()
+    return {
+        "name": choice.model.name,
+        "engine": choice.engine.name,
+        "languages": list(choice.model.languages),
+        "licence": choice.model.licence,
+        "flags": sorted(map(flag, choice.model.accepts)),
+        "bytes": sum(file.size for file in files if isinstance(file, HubFile)),
+        "on_disk": not hub.missing(files),
+    }
+
+
+def engine(each: Engine) -> Row:
+    all_models = each.models()
+    accepted = {name for m in all_models for name in m.accepts} | {"voice" for m in all_models if m.voices}
+    return {
+        "name": each.name,
+        "summary": each.summary,
+        "languages": sorted({languages.family(tag) for m in all_models for tag in m.languages}),
+        "flags": sorted(map(flag, {*accepted, "lang"})),
+        "devices": list(each.devices),
+        "precisions": list(each.precisions),
+        "settings": [
+            {
+                "name": s.name,
+                "type": s.kind.__name__,
+                "default": s.default,
+                "allowed": s.allowed,
+                "help": s.help,
+            }
+            for s in each.settings
+        ],
+    }

@@ -1,0 +1,79 @@
+"""The `tts` program: run a command, and turn how it ended into a message and an exit status."""
+
+import logging
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from engines.errors import RequestError, TtsError
+from tts_cli.commands import engines, models, speak, synth, voices
+from tts_cli.commands.console import start_logging
+
+FAILED, WRONG_REQUEST, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="tts-cli", message="tts %(version)s")
+def tts() -> None:
+    """Turn text into speech on this machine.
+
+    \b
+      tts speak "Dinner is ready."
+      tts synth -f chapter.txt -o chapter.mp3
+      tts voices --lang de
+    """
+
+
+for command in (synth.synth, speak.speak, voices.voices, engines.engines, models.models):
+    tts.add_command(command)
+
+
+def run(arguments: Sequence[str]) -> int:
+    log = start_logging()
+    try:
+        with tts.make_context("tts", list(arguments)) as context:
+            tts.invoke(context)
+        sys.stdout.flush()
+        return 0
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except Exception as error:
+        if log.isEnabledFor(logging.DEBUG):
+            traceback.print_exc()
+        if isinstance(error, TtsError):
+            log.error("%s", error)
+        elif isinstance(error, MemoryError):
+            log.error("Out of memory. Close other programs, or choose a smaller model from `tts models`.")
+        else:
+            log.error("%s: %s (--debug shows where).", type(error).__name__, error)
+        return WRONG_REQUEST if isinstance(error, RequestError) else FAILED
+
+
+def _interrupt(number: int, frame: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def main() -> NoReturn:
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _interrupt)
+    status = run(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, AttributeError):
+            stream.flush()
+    # Everything of ours is closed. A normal exit would spend a third of a second unloading torch,
+    # and can abort if the synthesis thread is still inside it.
+    os._exit(status)

@@ -1,0 +1,167 @@
+"""Merge the layers of settings into one valid request, and fetch what it needs or fall back."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from itertools import product
+from typing import Any
+
+from engines import hub, registry
+from engines.contract import HubFile
+from engines.errors import DownloadError, RequestError
+from tts_cli import languages
+from tts_cli.choose import Choice, choose
+from tts_cli.request import Request
+from tts_cli.settings import Layer, Settings
+
+log = logging.getLogger(__name__)
+YIELDING = ("engine", "model", "voice", "speaker_file", "instruct", "lang")  # the last yields first
+ENGINE_BOUND = ("device", "precision", "settings")
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: Request
+    choice: Choice
+    script: str | None
+    origins: dict[str, str]  # for each option that was given, how the user wrote it
+    replaced: Choice | None = None  # the first choice, if this plan is the fall-back
+
+    @property
+    def downloads(self) -> list[HubFile]:
+        return hub.missing(self.choice.sources)
+
+
+def make_plan(settings: Settings, sample: str = "") -> Plan:
+    """Decide from what is on disk. `sample` is the start of the text."""
+    script = languages.script_of(sample)
+    plan = _merge(settings, script)
+    if plan.downloads and (fallback := _fallback(plan)) and not fallback.downloads:
+        return fallback
+    return plan
+
+
+def fetch(plan: Plan, *, bar: bool = False) -> Plan:
+    """Download what the plan lacks, and return the plan that can now run."""
+    if plan.replaced:
+        _announce(plan, f"{plan.replaced} is not on disk.")
+    try:
+        return _fetch(plan, bar)
+    except DownloadError as error:
+        if error.unreachable or not (fallback := _fallback(plan)):
+            raise
+        log.debug("%s", error)
+        fallback = _fetch(fallback, bar)
+        _announce(fallback, str(error))
+        return fallback
+
+
+def download(files: list[HubFile], what: object, *, offline: bool, bar: bool) -> None:
+    if files:
+        from engines import download
+
+        download.fetch(files, str(what), offline=offline, bar=bar)
+
+
+def _fetch(plan: Plan, bar: bool) -> Plan:
+    if small := hub.missing(plan.choice.model.preflight):
+        download(small, plan.choice, offline=plan.request.offline, bar=bar)
+        plan = replace(plan, choice=choose(plan.request, plan.script, [plan.choice.engine]))
+    download(plan.downloads, plan.choice, offline=plan.request.offline, bar=bar)
+    return plan
+
+
+def _announce(plan: Plan, reason: str) -> None:
+    assert plan.replaced
+    pull = f"tts models pull {plan.replaced.model.name}"
+    log.warning("Speaking with %s instead. %s To get the default, run `%s`.", plan.choice, reason, pull)
+
+
+def _fallback(plan: Plan) -> Plan | None:
+    request = plan.request
+    engines = [engine for engine in registry.installed() if engine.is_fallback]
+    if request.engine or request.model or request.voice or plan.choice.engine in engines or not engines:
+        return None
+    try:
+        choice = choose(request, plan.script, engines)
+    except RequestError:
+        return None
+    return replace(plan, choice=choice, replaced=plan.choice) if choice.speaks(plan.choice.language) else None
+
+
+def _merge(settings: Settings, script: str | None) -> Plan:
+    """Keep all that was typed, and as much of the lower layers as agrees with it."""
+    top, *lower = settings.layers
+    names = {field.name for field in fields(Request)}
+    values, origins = {}, {}
+    for layer in reversed(settings.layers):
+        for name in names & layer.values.keys():
+            if layer is top or name not in (*YIELDING, *ENGINE_BOUND, "speaker_text"):
+                values[name], origins[name] = layer.values[name], layer.label(name)
+    offers = list(_offers(settings))
+    for keep in product((True, False), repeat=len(offers)):
+        kept = [offer for offer, wanted in zip(offers, keep, strict=True) if wanted]
+        request = Request(**{name: layer.values[name] for name, layer in _with_transcript(kept)} | values)
+        try:
+            plan = Plan(
+                request, choose(request, script), script, origins | {n: at.label(n) for n, at in kept}
+            )
+            break
+        except RequestError:
+            if not any(keep):
+                raise
+    for layer in lower:
+        if any(at is layer and (name, at) not in kept for name, at in offers):
+            _check_alone(layer)
+        plan = _with_engine_options(plan, layer)
+    return plan
+
+
+def _offers(settings: Settings) -> Iterator[tuple[str, Layer]]:
+    """Each yielding option that was not typed, from the highest layer that has it."""
+    taken = set(settings.typed)
+    for layer in settings.layers[1:]:
+        if "instruct" in taken:  # it describes a new voice
+            taken |= {"voice", "speaker_file"}
+        yield from ((name, layer) for name in YIELDING if name in layer.values and name not in taken)
+        taken |= layer.values.keys()
+
+
+def _with_transcript(kept: list[tuple[str, Layer]]) -> list[tuple[str, Layer]]:
+    """A transcript belongs to the clip in its own layer."""
+    return kept + [
+        ("speaker_text", at) for name, at in kept if name == "speaker_file" and "speaker_text" in at.values
+    ]
+
+
+def _check_alone(layer: Layer) -> None:
+    """A layer may yield to a higher one, but may not be wrong in itself."""
+    names = (*YIELDING, "speaker_text", *(["settings"] if "model" in layer.values else []))
+    try:
+        choose(Request(**{name: value for name, value in layer.values.items() if name in names}))
+    except RequestError as error:
+        given = ", ".join(layer.label(name) for name in YIELDING if name in layer.values)
+        raise RequestError(f"From {given}: {error}") from error
+
+
+def _with_engine_options(plan: Plan, layer: Layer) -> Plan:
+    """Add the layer's device, precision and settings, where the chosen model has them."""
+    engine, request, origins = plan.choice.engine, plan.request, dict(plan.origins)
+    changes: dict[str, Any] = {"settings": dict(request.settings)}
+    for name, offered in (("device", engine.devices), ("precision", engine.precisions)):
+        if name not in origins and layer.values.get(name) in ("auto", *offered):
+            changes[name], origins[name] = layer.values[name], layer.label(name)
+    for name, value in layer.values.get("settings", {}).items():
+        label = f"{name} ({layer.label('settings')})"
+        if setting := next((s for s in engine.settings if s.name == name), None):
+            value = setting.parse(value, label)
+            try:
+                engine.check(plan.choice.model, {name: value})
+                changes["settings"].setdefault(name, value)
+            except RequestError as error:
+                log.debug("Leaving out %s: %s", label, error)
+        elif not any(s.name == name for other in registry.installed() for s in other.settings):
+            raise RequestError(f"No engine has the setting {label}. See `tts engines {engine.name}`.")
+    return replace(plan, request=replace(request, **changes), origins=origins)

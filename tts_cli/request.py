@@ -1,0 +1,61 @@
+"""What the user asks for, as a plain serialisable value, and the table of options behind it."""
+
+from dataclasses import dataclass, field
+
+from engines.contract import Setting, Value
+
+FORMATS = ("wav", "flac", "ogg", "opus", "mp3", "pcm")
+
+# One row serves the flag, its TTS_* variable, its config key and the Python API.
+_OPTIONS = (
+    Setting("encoding", str, "The text's encoding, if the guess is wrong."),
+    Setting("engine", str, "An engine from `tts engines`. Rarely needed: the other flags choose it."),
+    Setting("model", str, "A name from `tts models`, a hub repo id, or a local folder or file."),
+    Setting("voice", str, "A name from `tts voices`, or ENGINE:NAME."),
+    Setting("speaker_file", str, "A clip of the voice to clone."),
+    Setting("speaker_text", str, "What the clip says; this gives a closer clone."),
+    Setting("lang", str, "The language: de, de-DE or German; auto where the engine has it."),
+    Setting("instruct", str, "A style for a preset voice, or the description of a new voice."),
+    Setting("speed", float, "Pace, as a multiplier; the pitch is kept.", bounds=(0.25, 4)),
+    Setting("seed", int, "The same seed gives the same audio.", bounds=(0, 2**64 - 1)),
+    Setting("temperature", float, "Randomness; 0 is none.", bounds=(0, 5)),
+    Setting("device", str, "Where the model runs.", choices=("auto", "cpu", "cuda", "mps")),
+    Setting("precision", str, "How the weights are held.", choices=("auto", "fp32", "bf16", "int8")),
+    Setting("threads", int, "CPU threads; by default, the cores available.", bounds=(1, 256)),
+    Setting("preview", float, "Stop after this many seconds of audio.", bounds=(0.01, 86_400)),
+    Setting("verbatim", bool, "Add nothing: one segment as typed, no guards, the audio as it was made."),
+    Setting("format", str, "The audio format, where no extension names it.", choices=FORMATS),
+    Setting("sample_rate", int, "In Hz; by default, the model's.", bounds=(4000, 192_000)),
+    Setting("sample_format", str, "For WAV and PCM; s16 by default.", choices=("s16", "f32", "ulaw", "alaw")),
+    Setting("bitrate", str, "For MP3 and Opus, such as 64k."),
+    Setting("audio_device", str, "The sound output, by number or part of its name."),
+    Setting("offline", bool, "Use only what is on disk."),
+    Setting("json", bool, "Print results as JSON, one object a line."),
+    Setting("quiet", bool, "Print only warnings and errors."),
+)
+OPTIONS = {option.name: option for option in _OPTIONS}
+
+
+def flag(name: str) -> str:
+    return "--set" if name == "settings" else "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Request:
+    engine: str | None = None
+    model: str | None = None
+    voice: str | None = None
+    speaker_file: str | None = None
+    speaker_text: str | None = None
+    lang: str | None = None
+    instruct: str | None = None
+    speed: float = 1.0
+    seed: int | None = None
+    temperature: float | None = None
+    settings: dict[str, Value] = field(default_factory=dict)
+    device: str = "auto"
+    precision: str = "auto"
+    threads: int | None = None
+    preview: float | None = None
+    verbatim: bool = False
+    offline: bool = False

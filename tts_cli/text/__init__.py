@@ -1,0 +1,1 @@
+"""From bytes to segments: read, split into sentences, fit to the engine."""
