@@ -116,7 +116,7 @@ def build(pack, layout, folder, *, ends=True, voice_length=12):
     if not any(folder.glob("tokenizer.*")):
         write_tokenizer(folder)
     tensors = seeded.fill(layout)
-    tensors["flow_lm.input_linear.weight"] *= 0.3  # a strong feedback loop would amplify rounding
+    tensors["flow_lm.input_linear.weight"] *= 0.08  # a strong feedback loop would amplify rounding
     tensors["flow_lm.out_eos.bias"][:] = -30
     seeded.save(tensors, folder / "model.safetensors")
     for name in ("alba", "marius"):

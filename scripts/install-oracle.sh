@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Install the makers' packages into .venv-oracle, for the full-size tests and the benchmarks.
+# They get an environment of their own because qwen-tts pins an old transformers.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/venv.sh
+
+make_venv .venv-oracle
+.venv-oracle/bin/pip install --quiet pocket-tts==4.0.1 transformers==4.57.3 \
+  accelerate einops librosa onnxruntime pyyaml soundfile sox
+.venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1
