@@ -1,6 +1,6 @@
 """Time us and the makers' packages, alternately, on the same full-size seeded checkpoints.
 
-    python -m benchmarks.compare
+python -m benchmarks.compare
 """
 
 import json

@@ -43,7 +43,12 @@ def measure(chunks):
         samples += count
     wall = time.perf_counter() - started
     peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
-    return {"rtf": wall / (samples / RATE), "first": arrivals[0], "delay": max(arrivals), "peak": int(peak[1]) * 1024}
+    return {
+        "rtf": wall / (samples / RATE),
+        "first": arrivals[0],
+        "delay": max(arrivals),
+        "peak": int(peak[1]) * 1024,
+    }
 
 
 if __name__ == "__main__":

@@ -145,8 +145,11 @@ class Synthesizer(ABC):
     device: str = "cpu"
     precision: str = "fp32"
 
-    def encode(self, clip: Samples, verbatim: bool = False) -> Encoding:
-        """Extract a voice from a clip at `sample_rate`. Needed by models that accept "speaker_file"."""
+    def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
+        """Extract a voice from a clip at `sample_rate`. Needed by models that accept "speaker_file".
+
+        Saved voices keep the result, and `tts voices export --xvector` writes its "xvector".
+        """
         raise RequestError("This model cannot clone a voice from --speaker-file.")
 
     def prepare(self, speaker: Speaker) -> Any:
@@ -202,6 +205,10 @@ class Engine(ABC):
 
     def check(self, model: Model, settings: Mapping[str, object]) -> None:  # noqa: B027
         """Raise RequestError if this model cannot honour a setting that the user gave."""
+
+    def cloner(self, model: Model, settings: Mapping[str, object]) -> str | None:
+        """For a model that invents a new voice at each call: the model that can carry one on."""
+        return None
 
     def reads(self, model: Model, speaker_file: Path) -> bool:
         """Whether this is not a clip but a voice in the model's own format."""

@@ -131,3 +131,14 @@ def small_pocket(tmp_path_factory):
     name = "english_2m_2026-10"
     layout = read_answer(GOLDEN / f"pocket-{name}-layout.safetensors")["json"]
     return pocket.build(pocket.TINY[name][0], layout, tmp_path_factory.mktemp("pocket") / name)
+
+
+@pytest.fixture(scope="session")
+def tiny_qwen3(tmp_path_factory):
+    """A folder that holds tiny seeded versions of the five checkpoints, under their published names."""
+    from tests.support import qwen3
+
+    folder = tmp_path_factory.mktemp("qwen3")
+    for name in qwen3.TINY:
+        qwen3.build_tiny(name, folder / name)
+    return folder

@@ -12,6 +12,12 @@ MODES = {
     "pocket fp32": {"engine": "pocket", "precision": "fp32"},
     "pocket small": {"model": "english_18m_2026-10"},
     "pocket clone": {"engine": "pocket", "speaker_file": "clip.wav"},
+    "qwen3 preset": {"voice": "ryan"},
+    "qwen3 preset fp32": {"voice": "ryan", "precision": "fp32"},
+    "qwen3 preset with a style": {"voice": "ryan", "instruct": "Speak calmly."},
+    "qwen3 clone": {"speaker_file": "clip.wav"},
+    "qwen3 clone with a transcript": {"speaker_file": "clip.wav", "speaker_text": TRANSCRIPT},
+    "qwen3 design": {"instruct": "A calm woman with a clear, low voice."},
 }
 
 

@@ -3,16 +3,18 @@
 Each flag is a test that narrows a list of candidates. Nothing here downloads or loads anything.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from engines import registry
+from engines import languages, registry
 from engines.contract import Engine, Model, Source, Voice
 from engines.errors import RequestError, suggest
-from tts_cli import languages
+from tts_cli import saved
 from tts_cli.request import Request, flag
+from tts_cli.saved import SavedVoice
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Choice:
     model: Model
     voice: Voice | None = None
     language: str = ""
+    saved: SavedVoice | None = None
 
     def __str__(self) -> str:
         return f"{self.engine.name} {self.model.name}"
@@ -28,6 +31,11 @@ class Choice:
     @property
     def sources(self) -> list[Source]:
         return [*self.model.files.values(), *([self.voice.file] if self.voice and self.voice.file else [])]
+
+    @property
+    def designs(self) -> bool:
+        """Whether the model invents a new voice at each call."""
+        return self.engine.cloner(self.model, {}) is not None
 
     def speaks(self, tag: str) -> bool:
         return languages.family(tag) in map(languages.family, self.model.languages)
@@ -44,20 +52,28 @@ def choose(request: Request, script: str | None = None, engines: Sequence[Engine
     request = _split_voice(request)
     _check_combination(request)
     pool = candidates(request, engines)
-    tests = list(_tests(request))
+    if mine := _saved_voice(request, pool):
+        pool = _recorded_first(request, mine, pool)
+    tests = list(_tests(request, mine))
     for test in tests:
         if not (passing := [choice for choice in pool if test.passes(choice)]):
             raise _refusal(request, pool, test, tests)
         pool = passing
-    if not (passing := [c for c in pool if not c.model.requires or getattr(request, c.model.requires)]):
+    if not (passing := [choice for choice in pool if _has_a_voice(request, choice)]):
         needed = flag(pool[0].model.requires or "")
-        raise RequestError(f"{pool[0]} has no voice of its own. Add {needed}.{_advice(request, tests, [])}")
+        raise RequestError(
+            f"{pool[0]} has no voice of its own. Add {needed}.{_advice(request, pool, tests, [])}"
+        )
     pool = passing
-    if request.voice:
+    if mine:
+        pool = [replace(choice, voice=Voice(mine.name, mine.language), saved=mine) for choice in pool]
+    elif request.voice:
         pool = [replace(c, voice=c.engine.find_voice(c.model, request.voice)) for c in pool]
         if len(owners := sorted({c.engine.name for c in pool})) > 1:
             names = " or ".join(f"{owner}:{request.voice}" for owner in owners)
             raise RequestError(f"More than one engine has the voice {request.voice}. Use --voice {names}.")
+    elif request.instruct:  # with no voice to restyle, it describes a new one
+        pool.sort(key=lambda choice: not choice.designs)
     choice = _with_language(request, pool, script)
     _check_engine(request, choice)
     if not request.voice and not request.speaker_file and choice.model.voices:
@@ -71,7 +87,7 @@ def candidates(request: Request, engines: Sequence[Engine] = ()) -> list[Choice]
     engines = [registry.get(request.engine)] if request.engine else engines or registry.installed()
     if not request.model:
         if not request.voice and not _has_own_format(request):
-            meant = [e for e in engines if any(getattr(request, name) for name in e.default_for)]
+            meant = [e for e in engines if _is_meant(request, e)]
             engines = meant or engines
         return [Choice(engine, model) for engine in engines for model in engine.models()]
     found = [Choice(e, model) for e in engines for model in e.find_models(request.model, request.settings)]
@@ -103,6 +119,10 @@ def parse_settings(request: Request, engine: Engine) -> dict[str, Any]:
     return {name: known[name].parse(value, f"--set {name}") for name, value in request.settings.items()}
 
 
+def _is_meant(request: Request, engine: Engine) -> bool:
+    return any(getattr(request, name) for name in engine.default_for)
+
+
 def _everything() -> list[Choice]:
     return [Choice(engine, model) for engine in registry.installed() for model in engine.models()]
 
@@ -130,13 +150,45 @@ def _check_combination(request: Request) -> None:
         raise RequestError("--speaker-text is the transcript of a clip. Add --speaker-file.")
     if request.speaker_file and not Path(request.speaker_file).expanduser().is_file():
         raise RequestError(f"--speaker-file {request.speaker_file}: there is no such file.")
+    if request.speaker_file and not os.access(Path(request.speaker_file).expanduser(), os.R_OK):
+        raise RequestError(
+            f"--speaker-file {request.speaker_file}: you may not read it. Check its permissions."
+        )
 
 
-def _tests(request: Request) -> Iterator[Test]:
+def _saved_voice(request: Request, pool: list[Choice]) -> SavedVoice | None:
+    """The saved voice of that name, unless a model that was named has its own."""
+    name = request.voice
+    if not name or (request.model and any(name.lower() in (v.name for v in c.model.voices) for c in pool)):
+        return None
+    return saved.find(name)
+
+
+def _recorded_first(request: Request, voice: SavedVoice, pool: list[Choice]) -> list[Choice]:
+    """Unless a model was named: the one that made the voice, then its engine's others, then the rest."""
+    if request.model:
+        return pool
+    engines = {choice.engine for choice in pool if choice.engine.name == voice.engine}
+    recorded = [Choice(e, model) for e in engines for model in e.find_models(voice.model, request.settings)]
+    return recorded + sorted(pool, key=lambda choice: choice.engine not in engines)
+
+
+def _has_a_voice(request: Request, choice: Choice) -> bool:
+    """A voice that has passed the tests stands in for a clip."""
+    needed = choice.model.requires
+    return not needed or bool(getattr(request, needed) or (needed == "speaker_file" and request.voice))
+
+
+def _tests(request: Request, mine: SavedVoice | None) -> Iterator[Test]:
     def accepts(name: str) -> Test:
         return Test(lambda c: name in c.model.accepts, f"does not take {flag(name)}")
 
-    if voice := request.voice:
+    if mine and mine.has_clip:
+        yield replace(accepts("speaker_file"), complaint=f"cannot clone the saved --voice {mine.name}")
+    elif mine:
+        file = mine.voice_file()
+        yield Test(lambda c: c.engine.reads(c.model, file), f"cannot read the saved --voice {mine.name}")
+    elif voice := request.voice:
         yield Test(lambda c: c.engine.find_voice(c.model, voice), f"has no --voice {voice}")
     if _has_own_format(request):
         path = Path(request.speaker_file or "").expanduser()
@@ -159,7 +211,7 @@ def _tests(request: Request) -> Iterator[Test]:
 
 def _refusal(request: Request, pool: list[Choice], failed: Test, tests: list[Test]) -> RequestError:
     if request.voice and failed is tests[0] and not any(map(failed.passes, _everything())):
-        known = (voice.name for choice in pool for voice in choice.model.voices)
+        known = [voice.name for choice in pool for voice in choice.model.voices] + saved.names()
         where = f" -m {request.model}" if request.model else ""
         return RequestError(
             f"Unknown voice {request.voice!r}.{suggest(request.voice, known)} See `tts voices{where}`."
@@ -169,14 +221,15 @@ def _refusal(request: Request, pool: list[Choice], failed: Test, tests: list[Tes
     if request.voice and failed is not tests[0]:
         who = f"--voice {request.voice} ({owners[0]})"
     return RequestError(
-        f"{who} {failed.complaint}.{_advice(request, tests, [failed]) or ' See `tts models`.'}"
+        f"{who} {failed.complaint}.{_advice(request, pool, tests, [failed]) or ' See `tts models`.'}"
     )
 
 
-def _advice(request: Request, tests: list[Test], needed: list[Test]) -> str:
+def _advice(request: Request, pool: list[Choice], tests: list[Test], needed: list[Test]) -> str:
     """Name a model that passes every test, or else the needed ones."""
-    usable = [c for c in _everything() if not c.model.requires or getattr(request, c.model.requires)]
-    usable.sort(key=lambda c: not any(getattr(request, name) for name in c.engine.default_for))
+    usable = [c for c in _everything() if _has_a_voice(request, c)]
+    own = {choice.engine for choice in pool}
+    usable.sort(key=lambda c: (c.engine not in own, not _is_meant(request, c.engine), not c.designs))
     for wanted, ending in ((tests, "would work"), (needed, "does, without the other flags")):
         for choice in usable:
             if all(test.passes(choice) for test in wanted):

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from engines import hub
-from engines.contract import Engine, HubFile
-from tts_cli import languages
-from tts_cli.choose import Choice, candidates
+from engines import hub, languages
+from engines.contract import Engine, HubFile, Voice
+from engines.errors import RequestError
+from tts_cli import saved
+from tts_cli.choose import Choice, candidates, choose
 from tts_cli.request import Request, flag
 
 Row = dict[str, Any]
@@ -34,7 +35,20 @@ def voices(filters: Mapping[str, Any]) -> Iterator[Row]:
                 best[key] = replace(choice, voice=voice)
     rows = [_voice(choice, tag) for choice in best.values()]
     ranks = {name: rank for rank, name in enumerate(dict.fromkeys(row["engine"] for row in rows))}
+    yield from _saved(filters)
     yield from sorted(rows, key=lambda row: (row["language"] != row["native_language"], ranks[row["engine"]]))
+
+
+def _saved(filters: Mapping[str, Any]) -> Iterator[Row]:
+    for voice in saved.everything():
+        asked = {name: filters[name] for name in ("engine", "model", "lang", "settings") if name in filters}
+        try:
+            choice = choose(Request(voice=voice.name, **asked))
+        except RequestError:  # no model that was asked about can speak it
+            continue
+        note = f"saved: {voice.instruct}" if voice.instruct else "saved"
+        choice = replace(choice, voice=Voice(voice.name, voice.language, "your own", " ".join(note.split())))
+        yield _voice(choice, choice.language)
 
 
 def _voice(choice: Choice, tag: str | None) -> Row:
@@ -51,6 +65,7 @@ def _voice(choice: Choice, tag: str | None) -> Row:
         "language": language,
         "native_language": voice.language,
         "licence": voice.licence,
+        "saved": choice.saved is not None,
         "on_disk": not hub.missing(choice.sources),
         "note": "; ".join(filter(None, (voice.note, foreign))),
     }

@@ -1,18 +1,29 @@
 """Load a plan's model, one at a time, and prepare its voice."""
 
+from __future__ import annotations
+
 import gc
+import hashlib
+import io
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from engines import hub
-from engines.contract import HubFile, Runtime, Source, Speaker, Synthesizer
+from engines import derived, hub
+from engines.contract import Encoding, HubFile, Runtime, Source, Speaker, Synthesizer
 from engines.errors import ModelError
 from engines.machine import usable_cores
+from tts_cli import saved
 from tts_cli.choose import Choice
 from tts_cli.plan import Plan
 
+if TYPE_CHECKING:
+    from tts_cli.audio.clip import Clip
+
+log = logging.getLogger(__name__)
 _loaded: dict[object, Synthesizer] = {}
 
 
@@ -27,13 +38,9 @@ def _with_remedy(choice: Choice) -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        name, fetched = choice.model.name, any(isinstance(source, HubFile) for source in choice.sources)
-        remedy = (
-            f"Run `tts models remove {name}`, then try again."
-            if fetched
-            else "Get a fresh copy of the model."
-        )
-        raise ModelError(f"{error} {remedy}") from error
+        fetched = all(isinstance(source, HubFile) for source in choice.sources)
+        remove = f"Run `tts models remove {choice.model.name}`, then try again."
+        raise ModelError(f"{error} {remove if fetched else 'Get a fresh copy of the model.'}") from error
 
 
 def load(plan: Plan) -> Synthesizer:
@@ -42,8 +49,8 @@ def load(plan: Plan) -> Synthesizer:
     runtime = Runtime(request.device, request.precision, request.threads or usable_cores())
     with _with_remedy(choice):
         files = {role: path_of(source) for role, source in choice.model.files.items()}
-        stamps = tuple((path, path.stat().st_mtime_ns) for path in files.values())
-        key = (str(choice), repr(choice.model.details), runtime, stamps)
+        stamps = tuple((path.resolve(), path.stat().st_mtime_ns) for path in files.values())
+        key = (choice.engine.name, repr(choice.model.details), runtime, stamps or choice.model.name)
         if key not in _loaded:
             if _loaded:
                 _loaded.clear()
@@ -52,20 +59,72 @@ def load(plan: Plan) -> Synthesizer:
     return _loaded[key]
 
 
-def prepare(plan: Plan) -> tuple[Synthesizer, Any]:
-    """The plan's model and its voice. A clip is checked before the weights are read."""
-    choice, request = plan.choice, plan.request
-    file, clip = path_of(choice.voice.file) if choice.voice and choice.voice.file else None, None
-    if request.speaker_file:
-        file = Path(request.speaker_file).expanduser()
-        if not choice.engine.reads(choice.model, file):
-            from tts_cli.audio.clip import read_clip
+def fingerprint(choice: Choice) -> str:
+    """Tells one set of weights from another, on any machine, without reading them whole."""
+    digest = hashlib.sha256()
+    for path in map(path_of, choice.model.files.values()):
+        with path.open("rb") as file:
+            for part in range(32):
+                file.seek(path.stat().st_size * part // 32)
+                digest.update(file.read(4096))
+    return digest.hexdigest()[:32]
 
-            clip = read_clip(file)
-            file = None
+
+def clip_of(plan: Plan) -> Clip | None:
+    """The request's clip, checked. Call this before anything is downloaded."""
+    path = Path(plan.request.speaker_file or "").expanduser()
+    if not plan.request.speaker_file or plan.choice.engine.reads(plan.choice.model, path):
+        return None
+    from tts_cli.audio.clip import read_clip
+
+    return read_clip(path, plan.request.speaker_text)
+
+
+def encode(plan: Plan, clip: Clip, transcript: str | None) -> Encoding:
     synthesizer = load(plan)
-    encoding = synthesizer.encode(clip.at(synthesizer.sample_rate), request.verbatim) if clip else None
-    name = choice.voice.name if choice.voice else None
-    speaker = Speaker(choice.language, name, file, encoding, request.speaker_text, request.instruct)
+    with _with_remedy(plan.choice):
+        return synthesizer.encode(clip.at(synthesizer.sample_rate), transcript, plan.request.verbatim)
+
+
+def prepare(plan: Plan, clip: Clip | None = None) -> tuple[Synthesizer, Any]:
+    """The plan's model and its voice, which is cloned from `clip` if there is one."""
+    choice, request, synthesizer = plan.choice, plan.request, load(plan)
+    speaker = Speaker(choice.language, transcript=request.speaker_text, instruct=request.instruct)
+    if clip:
+        speaker = replace(speaker, encoding=encode(plan, clip, request.speaker_text))
+    elif request.speaker_file:
+        speaker = replace(speaker, file=Path(request.speaker_file).expanduser())
+    elif choice.saved:
+        speaker = _from_saved(plan, choice.saved, speaker)
+    elif choice.voice:
+        speaker = replace(
+            speaker, voice=choice.voice.name, file=path_of(choice.voice.file) if choice.voice.file else None
+        )
     with _with_remedy(choice):
         return synthesizer, synthesizer.prepare(speaker)
+
+
+def _from_saved(plan: Plan, voice: saved.SavedVoice, speaker: Speaker) -> Speaker:
+    """The stored encoding serves the weights that made it. Other weights encode the clip, once."""
+    from safetensors import numpy as safetensors
+
+    from tts_cli.audio.clip import decode
+
+    if not voice.has_clip:
+        return replace(speaker, file=voice.voice_file())
+    parts = saved.read_whole(voice.path)[1]
+    transcript = voice.transcript if "speaker_text" in plan.choice.model.accepts else None
+    if (weights := fingerprint(plan.choice)) == voice.weights and saved.ENCODING in parts:
+        return replace(speaker, transcript=transcript, encoding=safetensors.load(parts[saved.ENCODING]))
+
+    def build(path: Path) -> None:
+        log.info("Encoding %s for %s, once.", voice.name, plan.choice)
+        standard = replace(plan, request=replace(plan.request, verbatim=False))
+        path.write_bytes(
+            safetensors.save(dict(encode(standard, decode(io.BytesIO(parts[saved.CLIP])), transcript)))
+        )
+
+    encoding = derived.cached(
+        voice.path, weights, "1", build, lambda path: safetensors.load(path.read_bytes())
+    )
+    return replace(speaker, transcript=transcript, encoding=encoding)

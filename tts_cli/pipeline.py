@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice, tee
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from engines.errors import TtsError
 from tts_cli import loader
 from tts_cli.audio.stretch import stretch
 from tts_cli.choose import parse_settings
-from tts_cli.plan import Plan, fetch
+from tts_cli.plan import Plan, cloning_plan, fetch
 from tts_cli.text.segments import split
 from tts_cli.text.sources import Source
 
@@ -36,15 +37,22 @@ class Speech:
     """One run. Making it fetches and loads the model; `chunks` then speaks the text."""
 
     def __init__(self, plan: Plan, source: Source, *, bar: bool = False) -> None:
-        self.plan, self.source = fetch(plan, bar=bar), source
+        clip = loader.clip_of(plan)
+        self.plan = fetch(plan, bar=bar)
+        self.segments, self.cloning = split(source, self.plan), None
+        if self.plan.choice.designs:
+            self.segments, ahead = tee(self.segments)
+            if any(islice((segment.spoken for segment in ahead if segment.spoken), 1, 2)):
+                self.cloning = cloning_plan(self.plan, bar=bar)
         request, engine = self.plan.request, self.plan.choice.engine
         settings = {s.name: s.default for s in engine.settings} | parse_settings(request, engine)
         self.sampling = Sampling(request.temperature, settings, request.verbatim)
         self.seed = secrets.randbelow(2**32) if request.seed is None else request.seed
         started = time.perf_counter()
-        self.synthesizer, self.voice = loader.prepare(self.plan)
+        self.synthesizer, self.voice = loader.prepare(self.plan, clip)
         self.load_seconds = time.perf_counter() - started
         self.sample_rate = self.synthesizer.sample_rate
+        self.opening: tuple[Segment, Iterator[Samples]] | None = None  # in a designed voice, to clone from
         self.samples_made = 0
         self.work_seconds = 0.0  # without the waits for input and output
         self.first_audio_seconds: float | None = None
@@ -85,7 +93,7 @@ class Speech:
     def _joined(self) -> Iterator[Chunk]:
         """Segments with their pauses between them, and none after the last."""
         pause = 0.0
-        for segment in split(self.source, self.plan):
+        for segment in self.segments:
             if segment.spoken:
                 if pause and self.samples_made:
                     yield Chunk(np.zeros(round(pause * self.sample_rate), np.float32))
@@ -95,10 +103,27 @@ class Speech:
 
     def _spoken(self, segment: Segment) -> Iterator[Chunk]:
         started = time.perf_counter()
-        for samples in stretch(self._checked(segment), self.plan.request.speed, self.sample_rate):
+        if self.cloning and self.opening:
+            self._clone(self.cloning, *self.opening)
+        made = self._checked(segment)
+        if self.cloning:
+            made, copy = tee(made)
+            self.opening = segment, copy
+        for samples in stretch(made, self.plan.request.speed, self.sample_rate):
             yield Chunk(samples, time.perf_counter() - started)
             started = time.perf_counter()
         yield Chunk(np.zeros(0, np.float32), time.perf_counter() - started, segment)
+
+    def _clone(self, plan: Plan, opening: Segment, audio: Iterator[Samples]) -> None:
+        """Go on in the voice that was designed for the opening."""
+        from tts_cli.audio.clip import Clip
+
+        del self.synthesizer, self.voice  # so that only one model is in memory
+        plan = replace(plan, request=replace(plan.request, speaker_text=opening.spoken))
+        self.synthesizer, self.voice = loader.prepare(
+            plan, Clip(np.concatenate(list(audio)), self.sample_rate)
+        )
+        self.cloning = self.opening = None
 
     def _checked(self, segment: Segment) -> Iterator[Samples]:
         stream = self.synthesizer.stream(segment, self.voice, self.sampling)

@@ -8,11 +8,10 @@ from dataclasses import dataclass, fields, replace
 from itertools import product
 from typing import Any
 
-from engines import hub, registry
+from engines import hub, languages, registry
 from engines.contract import HubFile
 from engines.errors import DownloadError, RequestError
-from tts_cli import languages
-from tts_cli.choose import Choice, choose
+from tts_cli.choose import Choice, candidates, choose
 from tts_cli.request import Request
 from tts_cli.settings import Layer, Settings
 
@@ -56,6 +55,22 @@ def fetch(plan: Plan, *, bar: bool = False) -> Plan:
         fallback = _fetch(fallback, bar)
         _announce(fallback, str(error))
         return fallback
+
+
+def cloning_plan(plan: Plan, *, bar: bool = False) -> Plan:
+    """For a designed voice: the plan, fetched, of the model that carries it on from a clip."""
+    engine, request = plan.choice.engine, plan.request
+    name = engine.cloner(plan.choice.model, request.settings)
+    choice = replace(candidates(Request(engine.name, name))[0], language=plan.choice.language)
+    if choice.model.preflight:
+        download(list(choice.model.preflight), choice, offline=request.offline, bar=bar)
+        return cloning_plan(plan, bar=bar)
+    if "speaker_text" not in choice.model.accepts:
+        raise RequestError(
+            f"{choice} cannot clone, so it cannot carry on a designed voice. See `tts models`."
+        )
+    log.info("Keeping one designed voice takes a second model, %s, loaded after the first.", choice)
+    return _fetch(replace(plan, request=replace(request, instruct=None), choice=choice), bar)
 
 
 def download(files: list[HubFile], what: object, *, offline: bool, bar: bool) -> None:

@@ -25,16 +25,18 @@ class Conv:
     down: int = 1
     up: int = 1
     depthwise: bool = False
-    replicate: bool = False  # before the start lies the first input, not silence
+    replicate: bool = False  # beyond each end lies its last input, not silence
 
     def __call__(self, x: Tensor, history: History) -> Tensor:
-        """[time, inputs] to [time * up / down, outputs]. `time` is a multiple of `down`."""
+        """[time, inputs] to [time * up / down, outputs]. Only the last call may end mid-stride."""
+        if short := -len(x) % self.down:
+            x = torch.cat([x, self._padding(x[-1:], short)])
         count, reach = len(x) // self.down, (len(self.taps) - 1) * self.dilation * self.down
         x = x.to(self.taps.dtype)
         if reach:
             past = history.get(self)
             if past is None:
-                past = x[:1].expand(reach, -1) if self.replicate else x.new_zeros(reach, x.shape[1])
+                past = self._padding(x[:1], reach)
             x = torch.cat([past, x])
             history[self] = x[-reach:].clone()
         x = x.reshape(-1, self.down * x.shape[1])
@@ -51,6 +53,9 @@ class Conv:
             y = (torch.cat(views, 1) @ self.taps.flatten(0, 1)).float()
         y = y.view(count * self.up, -1)
         return y if self.bias is None else y.add_(self.bias)
+
+    def _padding(self, edge: Tensor, count: int) -> Tensor:
+        return (edge if self.replicate else torch.zeros_like(edge)).expand(count, -1)
 
 
 def _laid_out(weights: Weights, taps: Tensor, depthwise: bool) -> Tensor:

@@ -103,8 +103,12 @@ class Transformer:
         return Cache(torch.empty(s.layers, 2, s.kv_heads, room, s.head_dim, device=self.device))
 
     def step(self, x: Tensor, caches: Sequence[Cache]) -> Tensor:
-        """Advance several sequences by one position: x is [sequences, dim]."""
-        return torch.cat([self.prefill(row[None], cache) for row, cache in zip(x, caches, strict=True)])
+        """Advance several sequences by as many positions each, and return each one's last output.
+
+        x is [sequences * positions, dim], one sequence after another.
+        """
+        parts = zip(x.chunk(len(caches)), caches, strict=True)
+        return torch.cat([self.prefill(rows, cache)[-1:] for rows, cache in parts])
 
     def prefill(self, x: Tensor, cache: Cache) -> Tensor:
         """Advance one sequence by several positions: x is [positions, dim]."""

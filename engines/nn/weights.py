@@ -45,6 +45,10 @@ class Weights:
     def at(self, precision: str) -> Weights:
         return replace(self, precision=precision)
 
+    def afresh(self) -> Weights:
+        """A view in which nothing is used yet, for a part that is loaded on demand."""
+        return replace(self, used=set())
+
     def mapped(self, name: str, *shape: int) -> Tensor:
         """The tensor as it is stored, still in the file."""
         name = self.prefix + name

@@ -121,7 +121,8 @@ class Pocket(Engine):
             )
 
     def reads(self, model: Model, speaker_file: Path) -> bool:
-        return speaker_file.suffix == ".safetensors"
+        with speaker_file.open("rb") as file:  # safetensors: a 64-bit length, then JSON
+            return speaker_file.suffix == ".safetensors" or file.read(10)[4:] == b'\0\0\0\0{"'
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.pocket.synthesizer import PocketSynthesizer

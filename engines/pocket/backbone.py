@@ -52,7 +52,7 @@ class Backbone:
         """Read the text and the opening latent in one pass. Return the first frame's condition."""
         text = self.tokens[tokens].to(self.device, torch.float32)
         rows = torch.cat([self.widen(text) if self.widen else text, self.input(self.first_latent[None])])
-        return self._condition(self.transformer.prefill(rows, cache)[-1:])
+        return self._condition(self.transformer.step(rows, [cache]))
 
     def advance(self, latents: Tensor, caches: list[Cache]) -> Tensor:
         """Read each sequence's last latent, still normalised. Return its next frame's condition."""

@@ -61,7 +61,7 @@ class PocketSynthesizer(Synthesizer):
         return mimi.Encoder(self.weights / "mimi", self.pack)
 
     @torch.inference_mode()
-    def encode(self, clip: Samples, verbatim: bool = False) -> Encoding:
+    def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
         samples = torch.from_numpy(voice.end_on_pause(clip)).to(self.device)
         return {"latents": self.encoder(samples).cpu().numpy()}
 

@@ -1,9 +1,10 @@
-"""Remake tests/golden from the makers' packages: python -m tests.oracle.remake_golden"""
+"""Remake tests/golden from the makers' packages: python -m tests.oracle.remake_golden [pocket|qwen3]"""
 
+import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import pocket
+from tests.support import pocket, qwen3
 from tests.support.outside import GOLDEN, STRIDE, ask
 
 
@@ -16,6 +17,16 @@ def remake_pocket(scratch):
         ask("pocket", "answers", GOLDEN / f"pocket-{name}.safetensors", **job, cases=cases, stride=STRIDE)
 
 
+def remake_qwen3(scratch):
+    for name in qwen3.TINY:
+        folder = qwen3.write_tiny_configs(name, scratch / name)
+        layout = ask("qwen3", "layout", GOLDEN / f"qwen3-{name}-layout.safetensors", folder=folder)["json"]
+        qwen3.build(layout["model"], layout["codec"], folder, ends=True)
+        job = {"folder": folder, "cases": qwen3.cases(name, folder), "stride": qwen3.STRIDE}
+        ask("qwen3", "answers", GOLDEN / f"qwen3-{name}.safetensors", **job)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        remake_pocket(Path(folder))
+        for engine in sys.argv[1:] or ("pocket", "qwen3"):
+            globals()[f"remake_{engine}"](Path(folder))

@@ -121,8 +121,12 @@ def _dry_run(plan: Plan, source: Source, as_json: bool) -> None:
             click.echo(f"{name}: {value} ({why})", err=True)
         repos = ", ".join(dict.fromkeys(file.repo for file in plan.downloads))
         click.echo(f"download: about {size_text(size)} from {repos}" if repos else "download: none", err=True)
-    for segment in split(source, plan):
-        if segment.spoken and as_json:
+    for number, segment in enumerate(segment for segment in split(source, plan) if segment.spoken):
+        if number == 1 and (cloner := choice.engine.cloner(choice.model, plan.request.settings)):
+            log.info(
+                "From here a second model, %s, keeps the designed voice. It may need a download.", cloner
+            )
+        if as_json:
             print_json({"written": segment.written, "spoken": segment.spoken})
-        elif segment.spoken:
+        else:
             click.echo(" ".join(segment.spoken.splitlines()))

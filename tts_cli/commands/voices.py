@@ -1,16 +1,79 @@
+import logging
+from pathlib import Path
 from typing import Any
 
 import click
 
-from tts_cli import listings
-from tts_cli.commands.console import print_rows
-from tts_cli.commands.flags import options, read_settings
+from engines import derived
+from tts_cli import listings, saved
+from tts_cli.commands.console import print_json, print_rows, private_stdout, shows_bars
+from tts_cli.commands.flags import MODEL, options, read_settings
+from tts_cli.settings import Settings
+
+log = logging.getLogger(__name__)
+force_option = click.option("--force", is_flag=True, help="Replace what is there.")
 
 
-@click.command()
+@click.group(invoke_without_command=True)
 @options("engine", "model", "lang", "on_disk", "settings")
 def voices(**flags: Any) -> None:
-    """List the voices, or those of one engine, model or language."""
+    """List the voices, or save one of your own."""
+    if click.get_current_context().invoked_subcommand:
+        return
     settings = read_settings(flags)
     rows = [row for row in listings.voices(settings.typed) if row["on_disk"] or not flags["on_disk"]]
     print_rows(rows, ("name", "engine", "language", "licence", "on_disk", "note"), settings.get("json"))
+
+
+@voices.command()
+@click.argument("name")
+@force_option
+@options("speaker_file", "speaker_text", "instruct", "lang", "engine", "model", *MODEL)
+def add(name: str, force: bool, **flags: Any) -> None:
+    """Save a voice, for use as --voice NAME.
+
+    Clone it from --speaker-file, which may also be a file from `tts voices export`, or design it from
+    --instruct. A designed voice says a sentence of ours, or your --speaker-text, and is cloned from that.
+    """
+    from tts_cli import voice_maker
+
+    settings = read_settings(flags)
+    with private_stdout():
+        voice = voice_maker.add(name, settings, force=force, bar=shows_bars())
+    row = {"name": voice.name, "engine": voice.engine, "model": voice.model, "path": str(voice.path)}
+    _report(settings, row, f"Saved {voice.name}. Use it with --voice.")
+
+
+@voices.command()
+@click.argument("names", nargs=-1, required=True)
+@options()
+def remove(names: tuple[str, ...], **flags: Any) -> None:
+    """Delete saved voices."""
+    settings = read_settings(flags)
+    for path in dict.fromkeys([saved.require(name) for name in names]):
+        derived.forget(path)
+        path.unlink()
+        _report(settings, {"name": path.stem, "path": str(path)}, f"Removed {path.stem}.")
+
+
+@voices.command()
+@click.argument("name")
+@click.option("-o", "--output", metavar="FILE", help="By default NAME.ttsvoice, or NAME.bin for an x-vector.")
+@click.option("--xvector", is_flag=True, help="Write only the x-vector, as raw float32, for other tools.")
+@force_option
+@options()
+def export(name: str, output: str | None, xvector: bool, force: bool, **flags: Any) -> None:
+    """Write a saved voice to one file, which `tts voices add` takes on another machine."""
+    from tts_cli import voice_maker
+
+    settings, name = read_settings(flags), saved.require(name).stem
+    target = Path(output or name + (".bin" if xvector else saved.SUFFIX)).expanduser()
+    voice_maker.export(name, target, xvector=xvector, force=force)
+    _report(settings, {"name": name, "path": str(target)}, f"Wrote {target}.")
+
+
+def _report(settings: Settings, row: dict[str, str], message: str) -> None:
+    if settings.get("json"):
+        print_json(row)
+    else:
+        log.info("%s", message)

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from engines import languages
 from engines.contract import Segment
 from engines.errors import RequestError
-from tts_cli import languages
 from tts_cli.plan import Plan
 from tts_cli.text.sentences import PARAGRAPH, sentences
 from tts_cli.text.sources import Source
@@ -27,7 +27,29 @@ def split(source: Source, plan: Plan) -> Iterator[Segment]:
     """The text's segments. One with nothing to speak is only a pause."""
     if plan.request.verbatim:
         yield _whole(source)
-        return
+    elif plan.choice.designs:
+        yield from _with_long_opening(_sentences(source, plan), plan.choice.engine.max_chars)
+    else:
+        yield from _sentences(source, plan)
+
+
+def _with_long_opening(segments: Iterator[Segment], limit: int) -> Iterator[Segment]:
+    """Join the first segments. A short text then keeps one voice, and a long one has a good clip to clone."""
+    opening = Segment("", "")
+    for segment in segments:
+        spoken, written = (
+            f"{opening.spoken} {segment.spoken}".strip(),
+            f"{opening.written} {segment.written}".strip(),
+        )
+        if len(spoken) > limit:
+            yield from (opening, segment)
+            yield from segments
+            return
+        opening = Segment(written, spoken, segment.pause)
+    yield opening
+
+
+def _sentences(source: Source, plan: Plan) -> Iterator[Segment]:
     for sentence in sentences(source.pieces, languages.family(plan.choice.language)):
         if sentence == PARAGRAPH:
             yield Segment("", "", PARAGRAPH_PAUSE)

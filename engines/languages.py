@@ -48,6 +48,11 @@ def parse(given: str) -> str:
     return "-".join([code, *(part.upper() for part in rest[-1:] if len(part) == 2)])
 
 
+def code_of(name: str) -> str:
+    """The code of a language that a model's config names in English."""
+    return _CODES.get(name.casefold(), name.casefold())
+
+
 def family(tag: str) -> str:
     return tag.partition("-")[0]
 

@@ -1,0 +1,39 @@
+"""Draw a token from logits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Logits = NDArray[np.float32]
+
+
+def penalise(logits: Logits, seen: list[int], penalty: float) -> None:
+    """Make each token that was already drawn less likely, in place, once however often it came."""
+    values = logits[seen]
+    logits[seen] = np.where(values < 0, values * penalty, values / penalty)
+
+
+@dataclass(frozen=True)
+class Sampler:
+    temperature: float  # 0 is greedy
+    top_k: int = 0  # 0 is no limit
+    top_p: float = 1.0
+
+    def distribution(self, logits: Logits) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """The tokens left after temperature, top-k and top-p, in that order, and their probabilities."""
+        k = min(self.top_k or len(logits), len(logits))
+        tokens = np.argpartition(logits, -k)[-k:]
+        tokens = tokens[np.lexsort((tokens, -logits[tokens]))]
+        weights = np.exp((logits[tokens].astype(np.float64) - logits[tokens[0]]) / self.temperature)
+        if self.top_p < 1:
+            keep = np.searchsorted(weights.cumsum(), self.top_p * weights.sum()) + 1
+            tokens, weights = tokens[:keep], weights[:keep]
+        return tokens, weights / weights.sum()
+
+    def __call__(self, logits: Logits, random: np.random.Generator) -> int:
+        if not self.temperature:
+            return int(logits.argmax())
+        tokens, probabilities = self.distribution(logits)
+        cumulative = probabilities.cumsum()
+        return int(tokens[min(cumulative.searchsorted(random.random() * cumulative[-1]), len(tokens) - 1)])

@@ -1,0 +1,202 @@
+"""Qwen3-TTS 12 Hz: preset voices, cloning and voice design, on our own code."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from engines import hub, languages
+from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.errors import ModelError, RequestError
+
+LICENCE = "Apache-2.0"
+LANGUAGES = ("en", "zh", "ja", "ko", "de", "fr", "ru", "pt", "es", "it", "auto")
+SPEAKERS = (
+    *(Voice(name, "en", LICENCE) for name in ("ryan", "aiden")),
+    *(Voice(name, "zh", LICENCE) for name in ("vivian", "serena", "uncle_fu")),
+    Voice("dylan", "zh", LICENCE, "Beijing dialect"),
+    Voice("eric", "zh", LICENCE, "Sichuan dialect"),
+    Voice("ono_anna", "ja", LICENCE),
+    Voice("sohee", "ko", LICENCE),
+)
+CHECKPOINTS = {  # revision and megabytes, smallest first
+    "0.6B-CustomVoice": ("85e237c12c027371202489a0ec509ded67b5e4b5", 1812),
+    "0.6B-Base": ("5d83992436eae1d760afd27aff78a71d676296fc", 1829),
+    "1.7B-CustomVoice": ("0c0e3051f131929182e2c023b9537f8b1c68adfe", 3833),
+    "1.7B-Base": ("fd4b254389122332181a7c3db7f27e918eec64e3", 3857),
+    "1.7B-VoiceDesign": ("5ecdb67327fd37bb2e042aab12ff7391903235d3", 3833),
+}
+OWN = {"config": "config.json", "weights": "model.safetensors"}
+COMMON = {  # the same bytes in all five repos, so they are fetched from the first
+    "generation": ("generation_config.json", 245),
+    "vocab": ("vocab.json", 2_776_833),
+    "merges": ("merges.txt", 1_671_839),
+    "codec_config": ("speech_tokenizer/config.json", 2336),
+    "codec": ("speech_tokenizer/model.safetensors", 682_293_092),
+}
+MODES = {"custom_voice": "preset", "base": "clone", "voice_design": "design"}
+AUDIO_MAGIC = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"ID3", b"FORM")
+
+
+@dataclass(frozen=True)
+class Kind:
+    mode: str  # one of MODES' values
+    width: int  # of the talker, and so of an x-vector
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_text("utf-8-sig")))
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelError(f"{path} is damaged ({error}).") from error
+
+
+def _model(name: str, kind: Kind, files: Mapping[str, Source], *, small: bool, **rest: Any) -> Model:
+    accepts, requires = {
+        "preset": (() if small else ("instruct",), None),  # the makers' code drops it on 0.6B
+        "clone": (("speaker_file", "speaker_text"), "speaker_file"),
+        "design": (("instruct",), "instruct"),
+    }[kind.mode]
+    defaults: dict[str, Any] = {"languages": LANGUAGES, "licence": LICENCE}
+    return Model(
+        name, files=files, accepts=frozenset(accepts), requires=requires, details=kind, **defaults | rest
+    )
+
+
+def _file(checkpoint: str, path: str, size: int) -> HubFile:
+    return HubFile(f"Qwen/Qwen3-TTS-12Hz-{checkpoint}", path, CHECKPOINTS[checkpoint][0], size)
+
+
+def _common() -> dict[str, Source]:
+    return {role: _file("0.6B-CustomVoice", *entry) for role, entry in COMMON.items()}
+
+
+@cache
+def _catalogue() -> list[Model]:
+    models = []
+    for checkpoint, (_, megabytes) in CHECKPOINTS.items():
+        size, variant = checkpoint.lower().split("-")
+        mode = {"customvoice": "preset", "base": "clone", "voicedesign": "design"}[variant]
+        weights = _file(checkpoint, OWN["weights"], megabytes * 10**6)
+        files = {"config": _file(checkpoint, OWN["config"], 5000), "weights": weights, **_common()}
+        kind, voices = Kind(mode, 1024 if size == "0.6b" else 2048), SPEAKERS if mode == "preset" else ()
+        aliases = size, f"{size}-{mode}", weights.repo
+        models.append(
+            _model(checkpoint.lower(), kind, files, small=size == "0.6b", voices=voices, aliases=aliases)
+        )
+    return models
+
+
+def _from_config(name: str, path: Path, files: Mapping[str, Source]) -> list[Model]:
+    """A fine-tune or a local copy. Its config says what it can do."""
+    config = read_json(path)
+    if config.get("model_type") != "qwen3_tts":
+        return []
+    if config.get("tokenizer_type", "qwen3_tts_tokenizer_12hz") != "qwen3_tts_tokenizer_12hz":
+        raise RequestError(
+            f"{name} uses {config['tokenizer_type']}. Only the 12 Hz Qwen3-TTS models can be run."
+        )
+    try:
+        talker = config["talker_config"]
+        kind = Kind(MODES[config["tts_model_type"]], talker["hidden_size"])
+        speakers = (
+            {speaker.lower() for speaker in talker.get("spk_id") or ()} if kind.mode == "preset" else set()
+        )
+        tags = [languages.code_of(each) for each in talker["codec_language_id"] if "dialect" not in each]
+    except (LookupError, TypeError) as error:
+        raise ModelError(f"{path} is not a whole Qwen3-TTS config: it lacks {error}.") from error
+    voices = [voice for voice in SPEAKERS if voice.name in speakers]
+    voices += map(Voice, sorted(speakers - {voice.name for voice in voices}))
+    small = config.get("tts_model_size") == "0b6"
+    rest = {"languages": (*tags, "auto"), "licence": "unconfirmed", "voices": tuple(voices)}
+    return [_model(name, kind, files, small=small, **rest)]
+
+
+def _folder(folder: Path) -> list[Model]:
+    files: dict[str, Source] = {role: folder / path for role, path in OWN.items()}
+    for role, published in _common().items():  # fine-tunes often leave the unchanged files out
+        files[role] = path if (path := folder / COMMON[role][0]).is_file() else published
+    return _from_config(str(folder), folder / OWN["config"], files)
+
+
+def _repo(repo: str) -> list[Model]:
+    paths = OWN | {role: path for role, (path, _) in COMMON.items()}
+    files = {role: HubFile(repo, path, "main") for role, path in paths.items()}
+    if config := hub.locate(files["config"]):
+        return _from_config(repo, config, files)
+    anything = frozenset({"speaker_file", "speaker_text", "instruct"})
+    return [Model(repo, LANGUAGES, "unconfirmed", files, accepts=anything, preflight=(files["config"],))]
+
+
+class Qwen3(Engine):
+    name = "qwen3"
+    summary = "Expressive preset, cloned and designed voices in ten languages. Large."
+    rank = 20
+    default_for = frozenset({"speaker_file", "instruct"})
+    max_chars = 300
+    devices = ("cpu", "cuda", "mps")
+    precisions = ("int8", "bf16", "fp32")
+    settings = (
+        Setting("top_k", int, "Draw a frame's first code from this many; 0 is all.", bounds=(0, 4096)),
+        Setting("top_p", float, "Draw it from this much of the probability.", bounds=(0.01, 1)),
+        Setting(
+            "repetition_penalty", float, "Above 1, a first code is less likely to recur.", bounds=(0.5, 3)
+        ),
+        Setting("do_sample", bool, "False always takes the likeliest first code."),
+        Setting("subtalker_temperature", float, "For the other 15 codes, over --temperature.", bounds=(0, 5)),
+        Setting("subtalker_top_k", int, "top_k for the other 15 codes.", bounds=(0, 4096)),
+        Setting("subtalker_top_p", float, "top_p for the other 15 codes.", bounds=(0.01, 1)),
+        Setting("subtalker_dosample", bool, "do_sample for the other 15 codes."),
+        Setting("max_new_tokens", int, "Cap on a segment's frames, counting the end.", bounds=(2, 32_768)),
+        Setting("non_streaming_mode", bool, "Read all the text first, not a token a frame; off for clones."),
+        Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 8000)),
+        Setting("clone_model", str, "The model that carries a designed voice through a long text."),
+    )
+
+    def models(self) -> Sequence[Model]:
+        return _catalogue()
+
+    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
+        folder = Path(name).expanduser()
+        if (folder / OWN["config"]).is_file():
+            return _folder(folder)
+        if published := super().find_models(name, settings):
+            return published
+        return _repo(name) if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.A) and not folder.exists() else []
+
+    def find_voice(self, model: Model, name: str) -> Voice | None:
+        return replace(SPEAKERS[0], name=name) if model.preflight else super().find_voice(model, name)
+
+    def check(self, model: Model, settings: Mapping[str, object]) -> None:
+        if "clone_model" in settings and model.details and model.details.mode != "design":
+            raise RequestError(
+                "--set clone_model is for a voice designed with --instruct alone. Leave it out."
+            )
+
+    def cloner(self, model: Model, settings: Mapping[str, object]) -> str | None:
+        if not model.details or model.details.mode != "design":
+            return None
+        folder = Path(model.name)
+        sibling = folder.with_name(folder.name.replace("VoiceDesign", "Base"))
+        beside = sibling != folder and (sibling / OWN["config"]).is_file()
+        return str(settings.get("clone_model") or (sibling if beside else "1.7b-base"))
+
+    def reads(self, model: Model, speaker_file: Path) -> bool:
+        """A bare x-vector has no header, so it is known by its size. No clip of a second is so small."""
+        widths = (
+            (1024, 2048) if not model.details else (model.details.width,) * (model.details.mode == "clone")
+        )
+        if speaker_file.stat().st_size not in [4 * width for width in widths]:
+            return False
+        return speaker_file.suffix.lower() not in (
+            ".mp3",
+            ".m4a",
+        ) and not speaker_file.read_bytes().startswith(AUDIO_MAGIC)
+
+    def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
+        from engines.qwen3.synthesizer import Qwen3Synthesizer
+
+        return Qwen3Synthesizer(files, runtime)

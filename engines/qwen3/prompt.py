@@ -1,0 +1,89 @@
+"""The talker's prompt. Each of its rows is a text embedding plus a codec embedding."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from engines import languages
+from engines.contract import Speaker
+from engines.nn.layers import Linear
+from engines.nn.weights import Weights
+from engines.qwen3.talker import Talker
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What a clone continues from. Without a transcript it is empty."""
+
+    text: Tensor  # [tokens, dim]
+    sound: Tensor  # [1 + frames, dim]: the opening code, then the clip's frames
+
+
+class Prompter:
+    def __init__(
+        self, weights: Weights, config: dict[str, Any], talker: Talker, tokenize: Callable[[str], list[int]]
+    ) -> None:
+        self.config, self.ids, self.talker, self.tokenize = config, config["talker_config"], talker, tokenize
+        width, dim = self.ids["text_hidden_size"], self.ids["hidden_size"]
+        self.table = weights.mapped("model.text_embedding.weight", self.ids["text_vocab_size"], width)
+        self.first = Linear.load(weights / "text_projection.linear_fc1", width, width)
+        self.second = Linear.load(weights / "text_projection.linear_fc2", width, dim)
+        marks = [config[f"tts_{name}_token_id"] for name in ("bos", "eos", "pad")]
+        self.text_start, self.text_end, self.text_pad = self.embed(marks)[:, None]
+        self.sound_start, self.sound_pad = talker.embed([self.ids["codec_bos_id"], self.ids["codec_pad_id"]])[
+            :, None
+        ]
+
+    def embed(self, tokens: list[int]) -> Tensor:
+        rows = self.table[tokens].to(self.talker.device, torch.float32)
+        return self.second(F.silu(self.first(rows)))
+
+    def opening(self, speaker: Speaker, xvector: Tensor | None) -> Tensor:
+        """The rows before any text: the instruction, the role, the language and the speaker."""
+        start, end = self.config["im_start_token_id"], self.config["im_end_token_id"]
+        tokens = [start, *self.tokenize("assistant\n")]
+        if speaker.instruct:
+            tokens = [start, *self.tokenize(f"user\n{speaker.instruct}"), end, *self.tokenize("\n"), *tokens]
+        tags = self.talker.embed(self._tags(speaker))
+        if xvector is not None:
+            tags = torch.cat([tags, xvector[None]])
+        return torch.cat([self.embed(tokens), tags + self.text_pad, self.sound_pad + self.text_start])
+
+    def _tags(self, speaker: Speaker) -> list[int]:
+        def of_speaker(table: str) -> Any:
+            return {name.lower(): value for name, value in (self.ids.get(table) or {}).items()}.get(
+                speaker.voice
+            )
+
+        ids, family = self.ids, languages.family(speaker.language)
+        language = {languages.code_of(name): code for name, code in ids["codec_language_id"].items()}.get(
+            family
+        )
+        if family in ("zh", "auto") and (dialect := of_speaker("spk_is_dialect")):
+            language = ids["codec_language_id"][dialect]
+        if language is None:
+            tags = [ids["codec_nothink_id"], ids["codec_think_bos_id"], ids["codec_think_eos_id"]]
+        else:
+            tags = [ids["codec_think_id"], ids["codec_think_bos_id"], language, ids["codec_think_eos_id"]]
+        return [*tags, of_speaker("spk_id")] if speaker.voice else tags
+
+    def reference(self, transcript: str | None, frames: Tensor | None) -> Reference:
+        if transcript and frames is not None:
+            sound = torch.cat([self.sound_start, self.talker.embed_frames(frames)])
+            return Reference(self.embed(self.tokenize(transcript)), sound)
+        return Reference(self.text_pad[:0], self.sound_start)
+
+    def body(self, reference: Reference, tokens: list[int], whole: bool) -> tuple[Tensor, Tensor]:
+        """The rows after the opening, and the text rows left to go in with the frames.
+
+        The text comes `whole` before the sound, or else lies on top of it, a token to a frame.
+        """
+        text, sound = torch.cat([reference.text, self.embed(tokens), self.text_end]), reference.sound
+        if whole:
+            return torch.cat([text + self.sound_pad, sound + self.text_pad]), self.text_pad
+        text = torch.cat([text, self.text_pad.expand(max(0, len(sound) - len(text)) + 1, -1)])
+        return text[: len(sound)] + sound, text[len(sound) :]

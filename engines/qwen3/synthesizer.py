@@ -1,0 +1,147 @@
+"""Qwen3-TTS's generation loop behind the engine contract."""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engines.contract import Encoding, Runtime, Samples, Sampling, Segment, Speaker, Stream, Synthesizer
+from engines.errors import ModelError, RequestError
+from engines.nn.chunks import decode_in_chunks
+from engines.nn.runtime import settle
+from engines.nn.sampling import Sampler
+from engines.nn.transformer import Cache
+from engines.nn.weights import Weights
+from engines.qwen3 import read_json
+from engines.qwen3.codec_decoder import Decoder, DecoderState
+from engines.qwen3.codec_encoder import Encoder
+from engines.qwen3.prompt import Prompter, Reference
+from engines.qwen3.speaker_encoder import SpeakerEncoder
+from engines.qwen3.talker import Row, Rules, Talker
+from engines.qwen3.tokenizer import load_tokenizer
+
+CHUNKS = (1, 2, 3, 4, 6, 8)
+TRAILING_SILENCE = 0.5  # seconds; a clip that ends on speech leaks its last word into the output
+FRAMES_PER_TOKEN, SPARE_FRAMES = 10, 50  # the cap; ordinary speech takes about four frames a token
+SAMPLING: dict[str, Any] = {  # for what a checkpoint's generation_config.json leaves out
+    **{"do_sample": True, "temperature": 0.9, "top_k": 50, "top_p": 1.0, "repetition_penalty": 1.05},
+    **{
+        "subtalker_dosample": True,
+        "subtalker_temperature": 0.9,
+        "subtalker_top_k": 50,
+        "subtalker_top_p": 1.0,
+    },
+    "max_new_tokens": 2048,
+}
+
+
+@dataclass(frozen=True)
+class PreparedVoice:
+    cache: Cache  # after the opening, and the rows that lie under the reference text
+    opening: int  # its length
+    reference: Reference
+    decoder: DecoderState  # after the reference's sound
+
+
+class Qwen3Synthesizer(Synthesizer):
+    @torch.inference_mode()
+    def __init__(self, files: Mapping[str, Path], runtime: Runtime) -> None:
+        self.device, self.precision = settle(runtime, prefer_cuda=True)
+        self.config, self.codec_config = read_json(files["config"]), read_json(files["codec_config"])
+        self.defaults = SAMPLING | read_json(files["generation"])
+        self.weights, self.codec = (Weights.open(files[role], self.device) for role in ("weights", "codec"))
+        self.tokenize = load_tokenizer(files["vocab"], files["merges"])
+        try:
+            self.sample_rate = self.codec_config["output_sample_rate"]
+            self.talker = Talker((self.weights / "talker").at(self.precision), self.config["talker_config"])
+            self.prompter = Prompter(self.weights / "talker", self.config, self.talker, self.tokenize)
+            self.decoder = Decoder(self.codec / "decoder", self.codec_config["decoder_config"])
+        except KeyError as error:
+            raise ModelError(f"A config in {files['config'].parent} lacks the key {error}.") from error
+        self.weights.skip("speaker_encoder.")
+        self.codec.skip("encoder.")
+        self.weights.check_all_used()
+        self.codec.check_all_used()
+
+    def speaker_encoder(self) -> SpeakerEncoder:
+        return SpeakerEncoder(
+            self.weights.afresh() / "speaker_encoder", self.config.get("speaker_encoder_config", {})
+        )
+
+    def codec_encoder(self) -> Encoder:
+        groups = self.codec_config["encoder_valid_num_quantizers"]
+        return Encoder(self.codec.afresh() / "encoder", self.codec_config["encoder_config"], groups)
+
+    @torch.inference_mode()
+    def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
+        samples = torch.tensor(clip, device=self.device)
+        encoding = {"xvector": self.speaker_encoder()(samples).cpu().numpy()}
+        if transcript:
+            silence = samples.new_zeros(0 if verbatim else round(TRAILING_SILENCE * self.sample_rate))
+            encoding["codes"] = self.codec_encoder()(torch.cat([samples, silence])).cpu().numpy()
+        return encoding
+
+    @torch.inference_mode()
+    def prepare(self, speaker: Speaker) -> PreparedVoice:
+        encoding = {"xvector": np.fromfile(speaker.file, "<f4")} if speaker.file else speaker.encoding or {}
+        xvector = torch.tensor(encoding["xvector"], device=self.device) if "xvector" in encoding else None
+        if xvector is not None and not 0 < xvector.abs().max() < 1e4:  # NaN fails this too
+            raise RequestError(
+                f"{speaker.file or 'The voice'} is neither audio nor a usable float32 x-vector."
+            )
+        frames = torch.tensor(encoding["codes"]) if speaker.transcript and "codes" in encoding else None
+        opening, reference = (
+            self.prompter.opening(speaker, xvector),
+            self.prompter.reference(speaker.transcript, frames),
+        )
+        shared = min(len(reference.text), len(reference.sound) - 1)
+        cache = self.talker.transformer.cache()
+        self.talker.read(torch.cat([opening, reference.text[:shared] + reference.sound[:shared]]), cache)
+        return PreparedVoice(cache, len(opening), reference, self.decoder.state(frames))
+
+    @torch.inference_mode()
+    def stream(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Stream:
+        return (yield from self._decode(self.frames(segment, voice, sampling), voice))
+
+    def frames(
+        self, segment: Segment, voice: PreparedVoice, sampling: Sampling
+    ) -> Generator[Tensor, None, bool]:
+        row, rules = self._start(segment, voice, sampling), self.rules(sampling)
+        while (drawn := self.talker.draw([row], rules))[0]:
+            yield drawn[1][0]
+            self.talker.advance(*drawn)
+        return bool(row.ended) or not row.may_end
+
+    def rules(self, sampling: Sampling) -> Rules:
+        heat = dict.fromkeys(("temperature", "subtalker_temperature"), sampling.temperature)
+        given = heat | {name: value for name, value in sampling.settings.items() if value is not None}
+        s: dict[str, Any] = self.defaults | {
+            name: value for name, value in given.items() if value is not None
+        }
+        first = Sampler(s["temperature"] * s["do_sample"], s["top_k"], s["top_p"])
+        rest = Sampler(
+            s["subtalker_temperature"] * s["subtalker_dosample"], s["subtalker_top_k"], s["subtalker_top_p"]
+        )
+        return Rules(first, rest, s["repetition_penalty"])
+
+    def _start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
+        settings, tokens = sampling.settings, self.tokenize(segment.spoken)
+        limit = (settings["max_new_tokens"] or self.defaults["max_new_tokens"]) - 1
+        if not sampling.verbatim and not settings["max_new_tokens"]:
+            limit = min(limit, SPARE_FRAMES + FRAMES_PER_TOKEN * len(tokens))
+        whole = settings["non_streaming_mode"]
+        whole = self.config["tts_model_type"] != "base" if whole is None else whole
+        body, text = self.prompter.body(voice.reference, tokens, whole)
+        known = voice.opening if whole else voice.cache.length
+        cache = replace(voice.cache, length=known).fork(len(body) + 4 * len(tokens) + SPARE_FRAMES)
+        hidden = self.talker.read(body[known - voice.opening :], cache)
+        random = np.random.default_rng(segment.seed)
+        return Row(cache, hidden, text, random, settings["frames"] or limit, may_end=not settings["frames"])
+
+    def _decode(self, frames: Generator[Tensor, None, bool], voice: PreparedVoice) -> Stream:
+        state = voice.decoder.fork()
+        return decode_in_chunks(frames, lambda chunk: self.decoder(chunk, state), CHUNKS)
