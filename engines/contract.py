@@ -144,6 +144,7 @@ class Synthesizer(ABC):
     sample_rate: int
     device: str = "cpu"
     precision: str = "fp32"
+    width: int = 1  # how many segments `synthesize` decodes side by side
 
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
         """Extract a voice from a clip at `sample_rate`. Needed by models that accept "speaker_file".

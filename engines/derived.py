@@ -45,6 +45,7 @@ def cached(
         except Exception:
             for stale in (*path.parent.glob(f"{kind}.*"), *path.parent.glob(f".{kind}.*")):
                 stale.unlink(missing_ok=True)
+        log.debug("Building %s", path)
         with replacing(path) as draft:
             build(draft)
     return read(path)

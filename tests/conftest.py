@@ -10,7 +10,7 @@ from huggingface_hub import constants
 
 from engines import registry
 from tests.support.hub import Hub
-from tests.support.outside import GOLDEN, ROOT, read_answer
+from tests.support.outside import ROOT
 from tts_cli.main import run
 
 PROGRAM = str(Path(sys.executable).with_name("tts"))
@@ -128,9 +128,7 @@ def small_pocket(tmp_path_factory):
     """A seeded folder of the smallest published pack."""
     from tests.support import pocket
 
-    name = "english_2m_2026-10"
-    layout = read_answer(GOLDEN / f"pocket-{name}-layout.safetensors")["json"]
-    return pocket.build(pocket.TINY[name][0], layout, tmp_path_factory.mktemp("pocket") / name)
+    return pocket.build_small(tmp_path_factory.mktemp("pocket"))
 
 
 @pytest.fixture(scope="session")

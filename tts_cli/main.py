@@ -1,5 +1,6 @@
 """The `tts` program: run a command, and turn how it ended into a message and an exit status."""
 
+import gc
 import logging
 import os
 import signal
@@ -67,6 +68,7 @@ def _interrupt(number: int, frame: object) -> NoReturn:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(200_000)  # by default, importing torch sets off hundreds of fruitless collections
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _interrupt)

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import torch.nn.functional as F
 from torch import Tensor
 
 from engines.nn.conv import Conv, History, conv, transposed
@@ -26,11 +25,11 @@ class SeanetShape:
 
 class Residual:
     def __init__(self, weights: Weights, dim: int, kernel: int) -> None:
-        self.narrow = conv(weights / "block.1.conv", dim, dim // 2, kernel)
-        self.widen = conv(weights / "block.3.conv", dim // 2, dim, 1)
+        self.narrow = conv(weights / "block.1.conv", dim, dim // 2, kernel, before="elu")
+        self.widen = conv(weights / "block.3.conv", dim // 2, dim, 1, before="elu")
 
     def __call__(self, x: Tensor, history: History) -> Tensor:
-        return self.widen(F.elu_(self.narrow(F.elu(x), history)), history).add_(x)
+        return self.widen(self.narrow(x, history), history, residual=x)
 
 
 @dataclass
@@ -38,9 +37,8 @@ class Seanet:
     stages: list[Conv | Residual]
 
     def __call__(self, x: Tensor, history: History) -> Tensor:
-        x = self.stages[0](x, history)
-        for stage in self.stages[1:]:
-            x = stage(F.elu_(x) if isinstance(stage, Conv) else x, history)
+        for stage in self.stages:
+            x = stage(x, history)
         return x
 
 
@@ -50,10 +48,12 @@ def encoder(weights: Weights, shape: SeanetShape) -> Seanet:
     stages: list[Conv | Residual] = [conv(weights / "0.conv", 1, width, shape.kernel)]
     for i, ratio in enumerate(reversed(shape.ratios)):
         stages.append(Residual(weights / (3 * i + 1), width, shape.residual_kernel))
-        stages.append(conv(weights / (3 * i + 3) / "conv", width, 2 * width, 2 * ratio, stride=ratio))
+        stages.append(
+            conv(weights / (3 * i + 3) / "conv", width, 2 * width, 2 * ratio, stride=ratio, before="elu")
+        )
         width *= 2
     last = weights / (3 * len(shape.ratios) + 2) / "conv"
-    return Seanet([*stages, conv(last, width, shape.dim, shape.last_kernel)])
+    return Seanet([*stages, conv(last, width, shape.dim, shape.last_kernel, before="elu")])
 
 
 def decoder(weights: Weights, shape: SeanetShape) -> Seanet:
@@ -62,9 +62,11 @@ def decoder(weights: Weights, shape: SeanetShape) -> Seanet:
     stages: list[Conv | Residual] = [conv(weights / "0.conv", shape.dim, width, shape.kernel)]
     for i, ratio in enumerate(shape.ratios):
         stages.append(
-            transposed(weights / (3 * i + 2) / "convtr", width, width // 2, 2 * ratio, stride=ratio)
+            transposed(
+                weights / (3 * i + 2) / "convtr", width, width // 2, 2 * ratio, stride=ratio, before="elu"
+            )
         )
         width //= 2
         stages.append(Residual(weights / (3 * i + 3), width, shape.residual_kernel))
     last = weights / (3 * len(shape.ratios) + 2) / "conv"
-    return Seanet([*stages, conv(last, width, 1, shape.last_kernel)])
+    return Seanet([*stages, conv(last, width, 1, shape.last_kernel, before="elu")])

@@ -77,10 +77,13 @@ class Layer:
             parts = [
                 weights.mapped(f"{name}.weight", n, columns) for name, n in zip(names, rows, strict=True)
             ]
-            matrix = (torch.cat(parts) if len(parts) > 1 else parts[0]).to(weights.device)
-            for name in scale:
-                matrix = matrix * weights.take(f"{name}.scale", shape.dim)[:, None]
-            return Linear(matrix, None, weights.precision)
+            gains = [weights.take(f"{name}.scale", shape.dim) for name in scale]
+
+            def matrix() -> Tensor:
+                whole = (torch.cat(parts) if len(parts) > 1 else parts[0]).to(weights.device)
+                return whole * gains[0][:, None] if gains else whole
+
+            return Linear.of(weights / names[0], (sum(rows), columns), matrix, None)
 
         q, kv = shape.heads * shape.head_dim, shape.kv_heads * shape.head_dim
         self.norms = [Norm(weights / name, shape.dim, shape.eps, rms=style.rms) for name in style.norms]

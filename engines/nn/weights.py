@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -28,9 +30,11 @@ class Weights:
     path: Path
     tensors: dict[str, Tensor]
     device: str = "cpu"
-    precision: str = "fp32"  # of the matrix products built from this view
+    precision: str = "fp32"  # of the matrix products built from this view; "native" is our own kernels
+    terms: Literal[1, 2] = 2  # int8 numbers to an activation, on our kernels; the second is worth 5 dB
     prefix: str = ""
     used: set[str] = field(default_factory=set)
+    prepare: Callable[[str, Callable[[], Tensor]], Tensor] | None = None  # see prepared.py
 
     @classmethod
     def open(cls, path: Path, device: str = "cpu") -> Weights:
@@ -64,6 +68,10 @@ class Weights:
 
     def take(self, name: str, *shape: int) -> Tensor:
         return self.mapped(name, *shape).to(self.device, torch.float32)
+
+    def prepared(self, make: Callable[[], Tensor], suffix: str = "") -> Tensor:
+        """What `make` derives from the tensors under this prefix, from the cache if there is one."""
+        return self.prepare(f"{self.prefix}{suffix}:{self.precision}", make) if self.prepare else make()
 
     def skip(self, *prefixes: str) -> None:
         """Account for tensors that speech does not need, or that are loaded on demand."""

@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor
 
-from engines.nn.layers import Linear, Norm
-from engines.nn.transformer import Cache, Shape, Style, Transformer
+from engines.nn.layers import Dense, Linear, Norm
+from engines.nn.native_transformer import transformer
+from engines.nn.transformer import Cache, Shape, Style
 from engines.nn.weights import Weights
 from engines.pocket.flow import LATENT, FlowHead
 from engines.pocket.packs import Pack
@@ -22,17 +23,17 @@ STYLE = Style(
 
 
 class Backbone:
-    def __init__(self, weights: Weights, pack: Pack) -> None:
+    def __init__(self, weights: Weights, pack: Pack, head_precision: str) -> None:
         dim, rank, narrow, exact = pack.dim, pack.text_rank, pack.condition_dim, weights.at("fp32")
         self.device = weights.device
-        self.transformer = Transformer(
+        self.transformer = transformer(
             weights / "transformer",
             Shape(pack.layers, dim, pack.hidden, pack.heads, pack.kv_heads, 64),
             STYLE,
         )
         self.tokens = weights.mapped("conditioner.embed.weight", VOCABULARY + 1, rank or dim)
         self.widen = Linear.load(exact / "conditioner.proj", rank, dim, bias=False) if rank else None
-        self.speaker = Linear(weights.take("speaker_proj_weight", dim, pack.encoded_dim))
+        self.speaker = Dense(weights.take("speaker_proj_weight", dim, pack.encoded_dim))
         self.voice_bos = weights.take("bos_before_voice", 1, 1, dim)[0] if pack.voice_bos else None
         self.first_latent = weights.take("bos_emb", LATENT)
         self.mean, self.std = weights.take("emb_mean", LATENT), weights.take("emb_std", LATENT)
@@ -40,7 +41,7 @@ class Backbone:
         self.norm = Norm(weights / "out_norm", dim, 1e-5)
         self.narrow = Linear.load(exact / "z_proj", dim, narrow, bias=False) if narrow else None
         self.end = Linear.load(exact / "out_eos", narrow or dim, 1)
-        self.flow = FlowHead(exact / "flow_net", pack)
+        self.flow = FlowHead(weights.at(head_precision) / "flow_net", pack)
 
     def hear(self, encoded: Tensor) -> Cache:
         """The state after a voice prompt: [frames, encoded_dim]."""
@@ -56,8 +57,8 @@ class Backbone:
 
     def advance(self, latents: Tensor, caches: list[Cache]) -> Tensor:
         """Read each sequence's last latent, still normalised. Return its next frame's condition."""
-        return self._condition(self.transformer.step(self.input(latents), caches))
+        return self._condition(self.transformer.step(self.input.singly(latents), caches))
 
     def _condition(self, hidden: Tensor) -> Tensor:
         hidden = self.norm(hidden)
-        return self.narrow(hidden) if self.narrow else hidden
+        return self.narrow.singly(hidden) if self.narrow else hidden

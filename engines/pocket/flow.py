@@ -63,8 +63,8 @@ class FlowHead:
         return x
 
     def _network(self, latent: Tensor, condition: Tensor) -> Tensor:
-        x = self.input(latent)
+        x = self.input.singly(latent)
         for block in self.blocks:
             x = block(x, condition)
         shift, scale = self.modulation(condition).chunk(2, -1)
-        return self.output(torch.addcmul(shift, F.layer_norm(x, x.shape[-1:], eps=1e-6), scale + 1))
+        return self.output.singly(torch.addcmul(shift, F.layer_norm(x, x.shape[-1:], eps=1e-6), scale + 1))

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from engines.nn import seanet
 from engines.nn.conv import History, conv, transposed
+from engines.nn.native_transformer import transformer
 from engines.nn.transformer import Cache, Shape, Transformer
 from engines.nn.weights import Weights
 from engines.pocket.backbone import STYLE
@@ -25,7 +26,7 @@ def _transformer(weights: Weights, side: Codec) -> Transformer:
         side.layers, side.dim, side.hidden, side.heads, side.heads, side.dim // side.heads, side.window
     )
     style = replace(STYLE, layer_scales=("layer_scale_1", "layer_scale_2"))
-    return Transformer(weights / "transformer", shape, style)
+    return transformer(weights / "transformer", shape, style)
 
 
 def _seanet(side: Codec) -> seanet.SeanetShape:
@@ -45,7 +46,8 @@ class Decoder:
         self.upsample = transposed(
             weights / "upsample.convtr.convtr", dim, dim, 2 * STEPS, stride=STEPS, bias=False, depthwise=True
         )
-        self.transformer = _transformer(weights / "decoder_transformer", pack.decoder)
+        # Two layers add little noise, and at 16 positions a frame they are bound by arithmetic.
+        self.transformer = _transformer(replace(weights, terms=1) / "decoder_transformer", pack.decoder)
         self.seanet = seanet.decoder(weights / "decoder.model", _seanet(pack.decoder))
 
     def state(self) -> DecoderState:

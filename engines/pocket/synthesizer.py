@@ -1,7 +1,8 @@
 """Pocket's generation loop behind the engine contract."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import NormalDist
@@ -10,9 +11,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engines.contract import Encoding, Runtime, Samples, Sampling, Segment, Speaker, Stream, Synthesizer
+from engines.contract import (
+    Encoding,
+    Runtime,
+    Samples,
+    Sampling,
+    Segment,
+    Speaker,
+    Stream,
+    Synthesizer,
+    Utterance,
+    collect,
+)
 from engines.errors import RequestError
-from engines.nn.chunks import decode_in_chunks
+from engines.nn.frames import Progress, decode_in_chunks, side_by_side
+from engines.nn.prepared import construct
 from engines.nn.runtime import settle
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
@@ -37,17 +50,32 @@ def draw_noise(random: np.random.Generator, frames: int, sampling: Sampling) -> 
     return torch.from_numpy(random.standard_normal((frames, LATENT), np.float32)) * deviation
 
 
+@dataclass(eq=False)
+class Row(Progress):
+    cache: Cache
+    hidden: Tensor  # [1, dim]: the condition of the frame to come
+    noise: Tensor  # [frames, LATENT]
+    limit: int  # frames
+    tail: int  # frames kept after the end
+    ending: bool  # whether `limit` is the speech's end, and not the cap
+
+
 class PocketSynthesizer(Synthesizer):
     sample_rate = mimi.RATE
 
     @torch.inference_mode()
     def __init__(self, pack: Pack, weights: Path, tokenizer: Path, runtime: Runtime) -> None:
         self.pack = pack
-        self.device, self.precision = settle(runtime)
+        self.compute = compute = settle(runtime)
+        self.device, self.precision, self.width = compute.device, compute.precision, compute.width
         self.tokenize = text.load_tokenizer(tokenizer)
         self.weights = Weights.open(weights, self.device)
-        self.backbone = Backbone((self.weights / "flow_lm").at(self.precision), pack)
-        self.decoder = mimi.Decoder(self.weights / "mimi", pack)
+
+        def models(weights: Weights) -> tuple[Backbone, mimi.Decoder]:
+            decoder = mimi.Decoder(weights.at(compute.codec) / "mimi", pack)
+            return Backbone(weights / "flow_lm", pack, compute.codec), decoder
+
+        self.backbone, self.decoder = construct(self.weights.at(compute.backbone), compute.variant, models)
         (self.weights / "mimi").skip(*mimi.ENCODER_PARTS)
         self.weights.check_all_used()
 
@@ -62,11 +90,13 @@ class PocketSynthesizer(Synthesizer):
 
     @torch.inference_mode()
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
+        self.compute.share_cores(encoding=True)
         samples = torch.from_numpy(voice.end_on_pause(clip)).to(self.device)
         return {"latents": self.encoder(samples).cpu().numpy()}
 
     @torch.inference_mode()
     def prepare(self, speaker: Speaker) -> Cache:
+        self.compute.share_cores()
         if speaker.encoding:
             return self.backbone.hear(torch.tensor(speaker.encoding["latents"], device=self.device))
         assert speaker.file, "without a voice the model makes silence"
@@ -74,38 +104,67 @@ class PocketSynthesizer(Synthesizer):
 
     @torch.inference_mode()
     def stream(self, segment: Segment, voice: Cache, sampling: Sampling) -> Stream:
+        self.compute.share_cores()
+        ended, step = True, self.stepper(sampling)
+        for row in self.rows(segment, voice, sampling):
+            ended &= yield from self._decode(row, step)
+        return ended
+
+    @torch.inference_mode()
+    def synthesize(
+        self, segments: Sequence[Segment], voice: Cache, sampling: Sampling
+    ) -> Iterator[Utterance]:
+        self.compute.share_cores()
+        step = self.stepper(sampling)
+        rows = (row for segment in segments for row in self.rows(segment, voice, sampling))
+        finished = side_by_side(rows, step, self.width)
+        for segment in segments:
+            parts = [collect(self._decode(next(finished), step)) for _ in self._prompts(segment, sampling)]
+            samples = np.concatenate([np.zeros(0, np.float32), *(part.samples for part in parts)])
+            yield Utterance(samples, all(part.ended for part in parts))
+
+    def _prompts(self, segment: Segment, sampling: Sampling) -> list[str]:
         parts = [segment.spoken]
         if not sampling.verbatim and not sampling.settings["frames"]:
             parts = list(text.within_limit(segment.spoken, lambda part: len(self.tokenize(part))))
-        random, ended = np.random.default_rng(segment.seed), True
-        for part in parts:
-            if prompt := text.prepare(part, self.pack):
-                ended &= yield from self._decode(self.latents(prompt, voice, sampling, random))
-        return ended
+        return [prompt for part in parts if (prompt := text.prepare(part, self.pack))]
 
-    def latents(
-        self, prompt: str, voice: Cache, sampling: Sampling, random: np.random.Generator
-    ) -> Generator[Tensor, None, bool]:
-        settings, tokens = sampling.settings, self.tokenize(prompt)
-        fixed, threshold, tail = settings["frames"], settings["eos_threshold"], settings["frames_after_eos"]
+    def rows(self, segment: Segment, voice: Cache, sampling: Sampling) -> Iterator[Row]:
+        random, fixed = np.random.default_rng(segment.seed), sampling.settings["frames"]
+        for prompt in self._prompts(segment, sampling):
+            tokens, tail = self.tokenize(prompt), sampling.settings["frames_after_eos"]
+            tail = (5 if len(prompt.split()) <= 4 else 3) if tail is None else tail
+            limit = fixed or math.ceil((len(tokens) / 3 + 2) * 12.5)
+            noise, cache = (
+                draw_noise(random, limit, sampling).to(self.device),
+                voice.fork(len(tokens) + limit),
+            )
+            yield Row(cache, self.backbone.start(tokens, cache), noise, limit, tail, ending=bool(fixed))
+
+    def stepper(self, sampling: Sampling) -> Callable[[list[Row]], None]:
+        backbone, threshold = self.backbone, sampling.settings["eos_threshold"]
         threshold = self.pack.end_threshold if threshold is None else threshold
-        tail = (5 if len(prompt.split()) <= 4 else 3) if tail is None else tail
-        limit = fixed or math.ceil((len(tokens) / 3 + 2) * 12.5)
-        noise = draw_noise(random, limit, sampling).to(self.device)
-        schedule = self.backbone.flow.schedule(settings["steps"])
-        cache = voice.fork(len(tokens) + limit)
-        hidden, frame, ended = self.backbone.start(tokens, cache), 0, bool(fixed)
-        while True:
-            if not ended and frame >= EARLIEST_END and self.backbone.end(hidden).item() > threshold:
-                ended, limit = True, min(limit, frame + tail)
-            if frame < limit:
-                latent = self.backbone.flow(hidden, noise[frame, None], schedule)
-                yield latent[0]
-            if (frame := frame + 1) >= limit:
-                return ended
-            hidden = self.backbone.advance(latent, [cache])
+        schedule = backbone.flow.schedule(sampling.settings["steps"])
 
-    def _decode(self, latents: Generator[Tensor, None, bool]) -> Stream:
+        def step(rows: list[Row]) -> None:
+            if begun := [row for row in rows if row.frames]:
+                last, caches = torch.stack([row.frames[-1] for row in begun]), [row.cache for row in begun]
+                for row, hidden in zip(begun, backbone.advance(last, caches).split(1), strict=True):
+                    row.hidden = hidden
+            noise = torch.stack([row.noise[len(row.frames)] for row in rows])
+            latents = backbone.flow(torch.cat([row.hidden for row in rows]), noise, schedule)
+            for row, latent in zip(rows, latents, strict=True):
+                made = len(row.frames)
+                if not row.ending and made >= EARLIEST_END and backbone.end(row.hidden).item() > threshold:
+                    row.ending, row.limit = True, min(row.limit, made + row.tail)
+                if made < row.limit:
+                    row.frames.append(latent)
+                if made + 1 >= row.limit:
+                    row.ended = row.ending
+
+        return step
+
+    def _decode(self, row: Row, step: Callable[[list[Row]], None]) -> Stream:
         state = self.decoder.state()
 
         def decode(chunk: Tensor) -> Tensor:
@@ -115,4 +174,4 @@ class PocketSynthesizer(Synthesizer):
                 samples[:FADE_IN] *= torch.linspace(0, 1, FADE_IN, device=self.device)
             return samples
 
-        return decode_in_chunks(latents, decode, CHUNKS)
+        return decode_in_chunks(row, step, decode, CHUNKS)

@@ -8,9 +8,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engines.nn.conv import Conv, History, conv, transposed
+from engines.nn.conv import Conv, History, Snake, conv, transposed
 from engines.nn.layers import Linear, Norm
-from engines.nn.transformer import Cache, Transformer
+from engines.nn.native_transformer import transformer
+from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
 from engines.qwen3.talker import STYLE, shape_of
 
@@ -19,32 +20,19 @@ DILATIONS = (1, 3, 9)
 
 
 def codebook(weights: Weights, key: str, size: int, dim: int) -> Tensor:
-    return weights.take(key, size, dim) / weights.take("cluster_usage", size).clamp_min(1e-5)[:, None]
-
-
-class Snake:
-    def __init__(self, weights: Weights, dim: int) -> None:
-        self.frequency = weights.take("alpha", dim).exp()
-        self.gain = 1 / (weights.take("beta", dim).exp() + 1e-9)
-
-    def __call__(self, x: Tensor, history: History) -> Tensor:
-        return torch.addcmul(x, (x * self.frequency).sin_().square_(), self.gain)
+    sums, usage = weights.take(key, size, dim), weights.take("cluster_usage", size)
+    return weights.prepared(lambda: sums / usage.clamp_min(1e-5)[:, None])
 
 
 class Residual:
     def __init__(self, weights: Weights, dim: int, dilation: int) -> None:
-        self.stages: list[Snake | Conv] = [
-            Snake(weights / "act1", dim),
-            conv(weights / "conv1.conv", dim, dim, 7, dilation=dilation),
-            Snake(weights / "act2", dim),
-            conv(weights / "conv2.conv", dim, dim, 1),
-        ]
+        self.wide = conv(
+            weights / "conv1.conv", dim, dim, 7, dilation=dilation, before=Snake(weights / "act1", dim)
+        )
+        self.mix = conv(weights / "conv2.conv", dim, dim, 1, before=Snake(weights / "act2", dim))
 
     def __call__(self, x: Tensor, history: History) -> Tensor:
-        y = x
-        for stage in self.stages:
-            y = stage(y, history)
-        return y.add_(x)
+        return self.mix(self.wide(x, history), history, residual=x)
 
 
 class ConvNext:
@@ -89,7 +77,7 @@ class Decoder:
         self.first = conv(weights / "pre_conv.conv", dim, latent, 3)
         at = weights / "pre_transformer"
         self.narrow = Linear.load(at / "input_proj", latent, shape.dim)
-        self.transformer = Transformer(at, shape, replace(STYLE, qk_norms=(), layer_scales=LAYER_SCALES))
+        self.transformer = transformer(at, shape, replace(STYLE, qk_norms=(), layer_scales=LAYER_SCALES))
         self.norm = Norm(at / "norm", shape.dim, shape.eps, rms=True)
         self.widen = Linear.load(at / "output_proj", shape.dim, latent)
         self.stages, self.reach = _upsampler(weights, config)
@@ -117,11 +105,9 @@ class Decoder:
         return x[:, 0].clamp(-1, 1)
 
 
-def _upsampler(
-    weights: Weights, config: dict[str, Any]
-) -> tuple[list[Conv | ConvNext | Snake | Residual], int]:
+def _upsampler(weights: Weights, config: dict[str, Any]) -> tuple[list[Conv | ConvNext | Residual], int]:
     """The stages after the transformer, and how many frames back they can see."""
-    stages: list[Conv | ConvNext | Snake | Residual] = []
+    stages: list[Conv | ConvNext | Residual] = []
     latent, width, rate, reach = config["latent_dim"], config["decoder_dim"], 1, 0.0
     for i, ratio in enumerate(config["upsampling_ratios"]):
         at = weights / "upsample" / i
@@ -132,14 +118,13 @@ def _upsampler(
     reach += 6 / rate
     for i, ratio in enumerate(config["upsample_rates"], 1):
         at = weights / "decoder" / i / "block"
-        stages += Snake(at / 0, width), transposed(at / "1.conv", width, width // 2, 2 * ratio, stride=ratio)
+        snake = Snake(at / 0, width)
+        stages.append(transposed(at / "1.conv", width, width // 2, 2 * ratio, stride=ratio, before=snake))
         width //= 2
         stages += (Residual(at / j, width, dilation) for j, dilation in enumerate(DILATIONS, 2))
         reach += 1 / rate + 6 * sum(DILATIONS) / (rate * ratio)
         rate *= ratio
     last = len(config["upsample_rates"]) + 1
-    stages += (
-        Snake(weights / "decoder" / last, width),
-        conv(weights / "decoder" / (last + 1) / "conv", width, 1, 7),
-    )
+    snake = Snake(weights / "decoder" / last, width)
+    stages.append(conv(weights / "decoder" / (last + 1) / "conv", width, 1, 7, before=snake))
     return stages, math.ceil(reach + 6 / rate)

@@ -32,11 +32,11 @@ class Prompter:
         self.table = weights.mapped("model.text_embedding.weight", self.ids["text_vocab_size"], width)
         self.first = Linear.load(weights / "text_projection.linear_fc1", width, width)
         self.second = Linear.load(weights / "text_projection.linear_fc2", width, dim)
-        marks = [config[f"tts_{name}_token_id"] for name in ("bos", "eos", "pad")]
-        self.text_start, self.text_end, self.text_pad = self.embed(marks)[:, None]
         self.sound_start, self.sound_pad = talker.embed([self.ids["codec_bos_id"], self.ids["codec_pad_id"]])[
             :, None
         ]
+        marks = [config[f"tts_{name}_token_id"] for name in ("bos", "eos", "pad")]
+        self.text_start, self.text_end, self.text_pad = self.embed(marks)[:, None]
 
     def embed(self, tokens: list[int]) -> Tensor:
         rows = self.table[tokens].to(self.talker.device, torch.float32)

@@ -1,17 +1,29 @@
 """Qwen3-TTS's generation loop behind the engine contract."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from engines.contract import Encoding, Runtime, Samples, Sampling, Segment, Speaker, Stream, Synthesizer
+from engines.contract import (
+    Encoding,
+    Runtime,
+    Samples,
+    Sampling,
+    Segment,
+    Speaker,
+    Stream,
+    Synthesizer,
+    Utterance,
+    collect,
+)
 from engines.errors import ModelError, RequestError
-from engines.nn.chunks import decode_in_chunks
+from engines.nn.frames import decode_in_chunks, side_by_side
+from engines.nn.prepared import construct
 from engines.nn.runtime import settle
 from engines.nn.sampling import Sampler
 from engines.nn.transformer import Cache
@@ -50,16 +62,24 @@ class PreparedVoice:
 class Qwen3Synthesizer(Synthesizer):
     @torch.inference_mode()
     def __init__(self, files: Mapping[str, Path], runtime: Runtime) -> None:
-        self.device, self.precision = settle(runtime, prefer_cuda=True)
+        self.compute = compute = settle(runtime, prefer_cuda=True)
+        self.device, self.precision, self.width = compute.device, compute.precision, compute.width
         self.config, self.codec_config = read_json(files["config"]), read_json(files["codec_config"])
         self.defaults = SAMPLING | read_json(files["generation"])
         self.weights, self.codec = (Weights.open(files[role], self.device) for role in ("weights", "codec"))
         self.tokenize = load_tokenizer(files["vocab"], files["merges"])
+
+        def models(weights: Weights) -> tuple[Talker, Prompter]:
+            talker = Talker(weights / "talker", self.config["talker_config"])
+            return talker, Prompter(weights / "talker", self.config, talker, self.tokenize)
+
+        def decoder(weights: Weights) -> Decoder:
+            return Decoder(weights / "decoder", self.codec_config["decoder_config"])
+
         try:
             self.sample_rate = self.codec_config["output_sample_rate"]
-            self.talker = Talker((self.weights / "talker").at(self.precision), self.config["talker_config"])
-            self.prompter = Prompter(self.weights / "talker", self.config, self.talker, self.tokenize)
-            self.decoder = Decoder(self.codec / "decoder", self.codec_config["decoder_config"])
+            self.talker, self.prompter = construct(self.weights.at(compute.backbone), compute.variant, models)
+            self.decoder = construct(self.codec.at(compute.codec), compute.variant, decoder)
         except KeyError as error:
             raise ModelError(f"A config in {files['config'].parent} lacks the key {error}.") from error
         self.weights.skip("speaker_encoder.")
@@ -78,6 +98,7 @@ class Qwen3Synthesizer(Synthesizer):
 
     @torch.inference_mode()
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
+        self.compute.share_cores(encoding=True)
         samples = torch.tensor(clip, device=self.device)
         encoding = {"xvector": self.speaker_encoder()(samples).cpu().numpy()}
         if transcript:
@@ -87,6 +108,7 @@ class Qwen3Synthesizer(Synthesizer):
 
     @torch.inference_mode()
     def prepare(self, speaker: Speaker) -> PreparedVoice:
+        self.compute.share_cores()
         encoding = {"xvector": np.fromfile(speaker.file, "<f4")} if speaker.file else speaker.encoding or {}
         xvector = torch.tensor(encoding["xvector"], device=self.device) if "xvector" in encoding else None
         if xvector is not None and not 0 < xvector.abs().max() < 1e4:  # NaN fails this too
@@ -105,16 +127,17 @@ class Qwen3Synthesizer(Synthesizer):
 
     @torch.inference_mode()
     def stream(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Stream:
-        return (yield from self._decode(self.frames(segment, voice, sampling), voice))
+        self.compute.share_cores()
+        return (yield from self._decode(self.start(segment, voice, sampling), voice, sampling))
 
-    def frames(
-        self, segment: Segment, voice: PreparedVoice, sampling: Sampling
-    ) -> Generator[Tensor, None, bool]:
-        row, rules = self._start(segment, voice, sampling), self.rules(sampling)
-        while (drawn := self.talker.draw([row], rules))[0]:
-            yield drawn[1][0]
-            self.talker.advance(*drawn)
-        return bool(row.ended) or not row.may_end
+    @torch.inference_mode()
+    def synthesize(
+        self, segments: Sequence[Segment], voice: PreparedVoice, sampling: Sampling
+    ) -> Iterator[Utterance]:
+        self.compute.share_cores()
+        rows = (self.start(segment, voice, sampling) for segment in segments)
+        for row in side_by_side(rows, partial(self.talker.step, rules=self.rules(sampling)), self.width):
+            yield collect(self._decode(row, voice, sampling))
 
     def rules(self, sampling: Sampling) -> Rules:
         heat = dict.fromkeys(("temperature", "subtalker_temperature"), sampling.temperature)
@@ -128,7 +151,7 @@ class Qwen3Synthesizer(Synthesizer):
         )
         return Rules(first, rest, s["repetition_penalty"])
 
-    def _start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
+    def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
         settings, tokens = sampling.settings, self.tokenize(segment.spoken)
         limit = (settings["max_new_tokens"] or self.defaults["max_new_tokens"]) - 1
         if not sampling.verbatim and not settings["max_new_tokens"]:
@@ -142,6 +165,6 @@ class Qwen3Synthesizer(Synthesizer):
         random = np.random.default_rng(segment.seed)
         return Row(cache, hidden, text, random, settings["frames"] or limit, may_end=not settings["frames"])
 
-    def _decode(self, frames: Generator[Tensor, None, bool], voice: PreparedVoice) -> Stream:
-        state = voice.decoder.fork()
-        return decode_in_chunks(frames, lambda chunk: self.decoder(chunk, state), CHUNKS)
+    def _decode(self, row: Row, voice: PreparedVoice, sampling: Sampling) -> Stream:
+        step, state = partial(self.talker.step, rules=self.rules(sampling)), voice.decoder.fork()
+        return decode_in_chunks(row, step, lambda chunk: self.decoder(chunk, state), CHUNKS)

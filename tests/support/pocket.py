@@ -5,16 +5,16 @@ import itertools
 import string
 from dataclasses import replace
 
-import numpy as np
 import soundfile
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from engines.contract import Runtime, Sampling, Speaker
+from engines.contract import Runtime, Sampling, Segment, Speaker
 from engines.pocket import Pocket
 from engines.pocket.packs import PACKS, Codec
 from engines.pocket.synthesizer import PocketSynthesizer
 from tests.support import seeded
+from tests.support.outside import GOLDEN, read_answer
 from tts_cli.pipeline import segment_seed
 
 SEED = 7
@@ -129,18 +129,25 @@ def build(pack, layout, folder, *, ends=True, voice_length=12):
     return folder
 
 
+def build_small(parent, *, ends=True):
+    """The smallest published pack."""
+    name = "english_2m_2026-10"
+    return build(
+        TINY[name][0],
+        read_answer(GOLDEN / f"pocket-{name}-layout.safetensors")["json"],
+        parent / name,
+        ends=ends,
+    )
+
+
 def _fit_end(pack, folder):
     """An end logit that is high at each text's frame, and also at frame 5, where it must be ignored."""
-    from engines.pocket.text import prepare
-
     model, rows, targets = load(pack, folder), [], []
     flow = model.backbone.flow
     model.backbone.flow = spy = lambda hidden, *rest: rows.append(hidden) or flow(hidden, *rest)
     spy.schedule = flow.schedule
     for text, end in ENDS.items():
-        with torch.inference_mode():
-            voice, random = alba(model, folder), np.random.default_rng(0)
-            list(model.latents(prepare(text, pack), voice, sampling(frames=end + 1), random))
+        list(model.stream(Segment(text, text), alba(model, folder), sampling(frames=end + 1)))
         del rows[-end - 1 : -end + 4]
         targets += [1] + [-1] * (end - 6) + [1]
     inputs = torch.cat(rows).double()

@@ -8,6 +8,7 @@ import soundfile
 import torch
 
 from engines.contract import HubFile, Segment, Speaker, collect
+from engines.nn.runtime import Compute
 from engines.nn.sampling import Sampler
 from engines.nn.weights import Weights
 from engines.qwen3 import COMMON, OWN, Qwen3
@@ -48,7 +49,7 @@ def test_the_loader_accounts_for_every_published_tensor(tmp_path, monkeypatch, n
     layouts = qwen3.copy_published(name, tmp_path)
     for layout, path in zip(layouts, (OWN["weights"], COMMON["codec"][0]), strict=True):
         seeded.hollow(layout, tmp_path / path)
-    monkeypatch.setattr("engines.qwen3.synthesizer.settle", lambda *a, **k: ("meta", "fp32"))
+    monkeypatch.setattr("engines.qwen3.synthesizer.settle", lambda *a, **k: Compute("meta", *["fp32"] * 3, 1))
     mapped, read = Weights.mapped, set()
 
     def spy(self, name, *shape):

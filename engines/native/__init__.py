@@ -1,0 +1,107 @@
+"""The C kernels, if `pip install` could build them. They take plain pointers, and ctypes releases the GIL."""
+
+import ctypes
+import os
+from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_void_p
+from functools import cache
+from importlib.util import find_spec
+from itertools import count, takewhile
+
+from engines.errors import RequestError
+
+GROUP, PANEL, STRIP = 32, 16, 32
+VERSION = 1  # of the packed layout
+
+
+class Matrix(ctypes.Structure):
+    _fields_ = (
+        *((name, c_void_p) for name in ("values", "scales", "bias")),
+        *((name, c_int) for name in ("rows", "columns", "terms")),
+    )
+
+
+class Norm(ctypes.Structure):
+    _fields_ = (("weight", c_void_p), ("bias", c_void_p))
+
+
+class Layer(ctypes.Structure):
+    _fields_ = (
+        *((name, Norm) for name in ("attention_norm", "mlp_norm", "q_norm", "k_norm")),
+        *((name, Matrix) for name in ("qkv", "out", "up", "down")),
+    )
+
+
+class Transformer(ctypes.Structure):
+    _fields_ = (
+        ("layers", POINTER(Layer)),
+        ("frequencies", c_void_p),
+        *((name, c_int) for name in ("layer_count", "dim", "hidden", "heads", "kv_heads", "head_dim")),
+        *((name, c_int) for name in ("window", "adjacent_pairs", "activation")),
+        ("eps", c_float),
+    )
+
+
+class Cache(ctypes.Structure):
+    _fields_ = (("kv", c_void_p), ("capacity", c_int), ("length", c_int), ("start", c_int))
+
+
+class Predictor(ctypes.Structure):
+    _fields_ = (
+        ("transformer", POINTER(Transformer)),
+        *((name, POINTER(Matrix)) for name in ("narrow", "heads")),
+        *(("tables", POINTER(c_void_p)), ("norm", c_void_p), ("steps", c_int)),
+    )
+
+
+class Sampler(ctypes.Structure):
+    _fields_ = (("temperature", c_double), ("top_k", c_int), ("top_p", c_double))
+
+
+class Convolution(ctypes.Structure):
+    _fields_ = (
+        *((name, c_void_p) for name in ("weights", "bias", "frequency", "gain")),
+        *((name, c_int) for name in ("taps", "dilation", "inputs", "outputs", "before")),
+    )
+
+
+@cache
+def library() -> ctypes.CDLL:
+    """Raises OSError if it was not built."""
+    if not (spec := find_spec("engines.native._kernels")):
+        raise OSError("the kernels were not built")
+    loaded = ctypes.CDLL(spec.origin)
+    loaded.tts_kernel_name.restype = c_char_p
+    loaded.tts_pack.argtypes = c_void_p, c_int, c_int, c_void_p, c_void_p
+    loaded.tts_linear.argtypes = POINTER(Matrix), c_void_p, c_int, c_void_p
+    loaded.tts_forward.argtypes = POINTER(Transformer), c_void_p, POINTER(Cache), c_int, c_int
+    loaded.tts_convolve.argtypes = POINTER(Convolution), c_void_p, c_int, *[c_void_p] * 4
+    loaded.tts_predict.argtypes = POINTER(Predictor), c_void_p, c_int, POINTER(Sampler), c_void_p, c_void_p
+    return loaded
+
+
+def check(status: int) -> None:
+    if status:
+        raise MemoryError
+
+
+def can_convolve() -> bool:
+    return bool(library().tts_can_convolve())
+
+
+def kernels() -> list[str]:
+    """Those that this processor can run, best first."""
+    try:
+        return [name.decode() for name in takewhile(bool, map(library().tts_kernel_name, count()))]
+    except OSError:
+        return []
+
+
+def start(threads: int) -> str:
+    """Take the best kernel, or the one that TTS_KERNEL names, and return its name. "torch" means none."""
+    offered = [*kernels(), "torch"]
+    if (name := os.environ.get("TTS_KERNEL") or offered[0]) not in offered:
+        raise RequestError(f"TTS_KERNEL={name} cannot run here. Use one of {', '.join(offered)}.")
+    if name != "torch":
+        library().tts_use_kernel(offered.index(name))
+        library().tts_set_threads(threads)
+    return name

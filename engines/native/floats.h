@@ -1,0 +1,21 @@
+/* Functions of one float, written so that loops over them vectorise. Include this after defining TARGET. */
+#include "kernels.h"
+
+/* To the nearest whole number, for |x| < 2^22. */
+TARGET INLINE float nearest(float x) { return (x + 12582912.0f) - 12582912.0f; }
+
+/* e^x, to about two parts in ten million. */
+TARGET INLINE float exponential(float x) {
+    x = x < -87.0f ? -87.0f : x;
+    x = x > 87.0f ? 87.0f : x;
+    float whole = nearest(x * 1.44269504f), r = x - whole * 0.693359375f + whole * 2.12194440e-4f;
+    float series = 1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f))))));
+    return series * from_bits((uint32_t)word_at(&(float){whole + 12582912.0f + 127}) << 23);
+}
+
+/* sin(x)^2, whose period is pi. */
+TARGET INLINE float sine_squared(float x) {
+    float turns = nearest(x * 0.318309886f), r = x - turns * 3.140625f - turns * 9.67653590e-4f, s = r * r;
+    float sine = r * (1 + s * (-1 / 6.f + s * (1 / 120.f + s * (-1 / 5040.f + s * (1 / 362880.f - s * 2.50521e-8f)))));
+    return sine * sine;
+}

@@ -1,0 +1,68 @@
+/* What every processor's kernel provides. Weights and activations are int8, with a scale per GROUP values. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define GROUP 32             /* columns that share a scale */
+#define PANEL 16             /* weight rows that are interleaved */
+#define BLOCK (GROUP * PANEL) /* bytes */
+#define PREFETCH 1536        /* bytes ahead */
+#define INLINE static inline __attribute__((always_inline))
+
+typedef struct {
+    const int8_t *values;   /* [panels][groups][GROUP / 4][PANEL][4], zero past the edges */
+    const uint16_t *scales; /* [panels][groups][PANEL], bfloat16 */
+    const float *bias;      /* [rows], or NULL */
+    int rows, columns;
+    int terms; /* int8 rows that a row of activations becomes: the second holds what rounding the first lost */
+} Matrix;
+
+typedef struct { /* one group of one row of activations */
+    int8_t values[GROUP];
+    float scale;
+    int32_t offset; /* -128 times their sum, for kernels that need unsigned weights */
+} Quantised;
+
+typedef enum { GELU_TANH, SWIGLU } Activation;
+
+typedef struct {
+    const char *name;
+    int (*supported)(void);
+    /* One panel times x[count][groups], into y[count][PANEL]. A row's result never depends on `count`. */
+    void (*panel)(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, int count, float *y);
+    /* The rest are described in rows.h. */
+    void (*quantise)(const float *x, int n, int terms, Quantised *out);
+    void (*normalise)(const float *x, int n, const float *weight, const float *bias, float eps, float *out);
+    void (*activate)(float *x, int n, Activation kind);
+    void (*attend)(const float *q, const float *keys, const float *values, int length, int dim, float *out);
+} Kernel;
+
+extern const Kernel plain_kernel, avx2_kernel, vnni_kernel, neon_kernel;
+
+INLINE int groups_of(int columns) { return (columns + GROUP - 1) / GROUP; }
+INLINE int smaller(int a, int b) { return a < b ? a : b; }
+
+INLINE float from_bits(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, 4);
+    return value;
+}
+
+INLINE int32_t word_at(const void *bytes) {
+    int32_t word;
+    memcpy(&word, bytes, 4);
+    return word;
+}
+
+/* Define `panel` from a `tile` of up to four rows, specialised for each count so that sums stay in registers. */
+#define PANEL_FROM_TILES \
+    TARGET static void panel(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, \
+                             int count, float *y) { \
+        for (; count >= 4; count -= 4, x += 4 * groups, y += 4 * PANEL) tile(values, scales, groups, x, 4, y); \
+        if (count == 3) tile(values, scales, groups, x, 3, y); \
+        if (count == 2) tile(values, scales, groups, x, 2, y); \
+        if (count == 1) tile(values, scales, groups, x, 1, y); \
+    }
+
+#define KERNEL(name) {name, supported, panel, quantise, normalise, activate, attend}

@@ -1,0 +1,99 @@
+/* Choosing a kernel, packing weights, and threaded matrix products. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "native.h"
+
+#define TASK_BYTES 32768 /* of weights: long enough to stream, short enough to share evenly */
+#define TASK_ROWS 32     /* of activations, to stay in cache beside a panel */
+
+static const Kernel *const kernels[] = {
+#if defined(__x86_64__)
+    &vnni_kernel, &avx2_kernel,
+#elif defined(__aarch64__)
+    &neon_kernel,
+#endif
+    &plain_kernel};
+const Kernel *kernel = &plain_kernel;
+
+static const Kernel *nth_supported(int n) {
+    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
+        if (kernels[i]->supported() && !n--) return kernels[i];
+    return NULL;
+}
+
+const char *tts_kernel_name(int n) { return nth_supported(n) ? nth_supported(n)->name : NULL; }
+void tts_use_kernel(int n) { kernel = nth_supported(n) ? nth_supported(n) : kernel; }
+
+typedef struct {
+    const float *weights;
+    int rows, columns;
+    int8_t *values;
+    uint16_t *scales;
+} Packing;
+
+static void pack_panel(const void *job, int panel) {
+    const Packing *p = job;
+    int groups = groups_of(p->columns);
+    int8_t *values = memset(p->values + (size_t)panel * groups * BLOCK, 0, (size_t)groups * BLOCK);
+    uint16_t *scales = memset(p->scales + (size_t)panel * groups * PANEL, 0, groups * PANEL * sizeof *scales);
+    for (int row = 0; row < smaller(PANEL, p->rows - panel * PANEL); row++)
+        for (int g = 0; g < groups; g++) {
+            const float *w = p->weights + (size_t)(panel * PANEL + row) * p->columns + g * GROUP;
+            int n = smaller(GROUP, p->columns - g * GROUP), largest = 0;
+            for (int i = 0; i < n; i++) largest = -smaller(-largest, -(word_at(w + i) & 0x7fffffff));
+            /* Rounded up to bfloat16, so that nothing passes 127. NaN stays NaN. */
+            uint32_t bits = word_at(&(float){from_bits(largest) / 127});
+            scales[g * PANEL + row] = smaller((bits + 0xffff) >> 16, 0x7fff);
+            float scale = from_bits((uint32_t)scales[g * PANEL + row] << 16), inverse = scale > 1e-30f ? 1 / scale : 0;
+            for (int i = 0; i < n; i++)
+                values[g * BLOCK + i / 4 * 4 * PANEL + row * 4 + i % 4] = word_at(&(float){w[i] * inverse + 12582912.0f});
+        }
+}
+
+void tts_pack(const float *weights, int rows, int columns, int8_t *values, uint16_t *scales) {
+    pool_run(pack_panel, &(Packing){weights, rows, columns, values, scales}, (rows + PANEL - 1) / PANEL);
+}
+
+typedef struct {
+    const Matrix *matrix;
+    const Quantised *x;
+    float *y;
+    int count, accumulate, task_rows;
+} Product;
+
+static void multiply_part(const void *job, int part) {
+    const Product *p = job;
+    const Matrix *m = p->matrix;
+    int groups = groups_of(m->columns), end = smaller(m->rows, (part + 1) * p->task_rows);
+    int terms = m->terms, most = TASK_ROWS / terms;
+    float sums[TASK_ROWS][PANEL];
+    for (int first = 0; first < p->count; first += most)
+        for (int row = part * p->task_rows; row < end; row += PANEL) {
+            int count = smaller(most, p->count - first), width = smaller(PANEL, end - row);
+            size_t at = (size_t)row * groups;
+            const Quantised *x = p->x + (size_t)first * terms * groups;
+            kernel->panel(m->values + at * GROUP, m->scales + at, groups, x, count * terms, sums[0]);
+            for (int r = 0; r < count; r++) {
+                float *y = p->y + (size_t)(first + r) * m->rows + row, *sum = sums[r * terms];
+                for (int i = 0; terms > 1 && i < PANEL; i++) sum[i] += sums[r * terms + 1][i];
+                for (int i = 0; i < width; i++) y[i] = sum[i] + (p->accumulate ? y[i] : m->bias ? m->bias[row + i] : 0);
+            }
+        }
+}
+
+void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int accumulate) {
+    int panel_bytes = groups_of(matrix->columns) * BLOCK, rows = (TASK_BYTES + panel_bytes - 1) / panel_bytes * PANEL;
+    pool_run(multiply_part, &(Product){matrix, x, y, count, accumulate, rows}, (matrix->rows + rows - 1) / rows);
+}
+
+int tts_linear(const Matrix *matrix, const float *x, int count, float *y) {
+    size_t groups = groups_of(matrix->columns) * matrix->terms;
+    Quantised *quantised = malloc(count * groups * sizeof *quantised + 1);
+    if (!quantised) return 1;
+    for (int r = 0; r < count; r++)
+        kernel->quantise(x + (size_t)r * matrix->columns, matrix->columns, matrix->terms, quantised + r * groups);
+    multiply(matrix, quantised, count, y, 0);
+    free(quantised);
+    return 0;
+}

@@ -1,0 +1,82 @@
+/* The library's interface. The structures are mirrored in __init__.py. Functions return 0, or 1 if out of memory. */
+#pragma once
+#include "kernels.h"
+#include "pool.h"
+
+typedef struct {
+    const float *weight, *bias; /* RMSNorm has no bias; an absent norm has no weight */
+} Norm;
+
+typedef struct {
+    Norm attention_norm, mlp_norm, q_norm, k_norm;
+    Matrix qkv, out, up, down;
+} Layer;
+
+typedef struct {
+    const Layer *layers;
+    const float *frequencies; /* [head_dim / 2] */
+    int layer_count, dim, hidden, heads, kv_heads, head_dim;
+    int window; /* 0 for none */
+    int adjacent_pairs, activation;
+    float eps;
+} Transformer;
+
+typedef struct {
+    float *kv; /* [layers][2][kv_heads][capacity][head_dim] */
+    int capacity, length, start; /* slot 0 holds position `start` */
+} Cache;
+
+typedef struct {
+    const Transformer *transformer;
+    const Matrix *narrow, *heads;  /* `narrow` may be NULL; a head for each step */
+    const uint16_t *const *tables; /* for each step [vocabulary][width], bfloat16 */
+    const float *norm;
+    int steps;
+} Predictor;
+
+typedef struct {
+    double temperature;
+    int top_k;
+    double top_p;
+} Sampler;
+
+#define STRIP 32 /* a convolution's outputs that are interleaved */
+enum { NOTHING, ELU, SNAKE };
+
+typedef struct {
+    const uint16_t *weights;              /* [strips][taps][inputs / 2][STRIP][2], bfloat16, zero past the edges */
+    const float *bias, *frequency, *gain; /* the last two are Snake's */
+    int taps, dilation, inputs, outputs, before;
+} Convolution;
+
+/* The name of the nth kernel that this processor can run, best first, or NULL. */
+const char *tts_kernel_name(int n);
+void tts_use_kernel(int n);
+
+/* weights[rows][columns] into a Matrix's two arrays. */
+void tts_pack(const float *weights, int rows, int columns, int8_t *values, uint16_t *scales);
+
+/* y[count][rows] = x[count][columns] times the matrix. */
+int tts_linear(const Matrix *matrix, const float *x, int count, float *y);
+
+/* Advance each sequence by `positions`, in place on x[sequences][positions][dim]. The caches must have room. */
+int tts_forward(const Transformer *model, float *x, const Cache *caches, int sequences, int positions);
+
+/* codes[sequences][steps] from opening[sequences][2][width], with a uniform for each unless the sampler is greedy.
+ * A code is -1 where its logits were not finite. */
+int tts_predict(const Predictor *predictor, const float *opening, int sequences, const Sampler *sampler,
+                const double *uniforms, int *codes);
+
+/* Whether the kernel in use comes with tts_convolve. */
+int tts_can_convolve(void);
+
+/* y[count][outputs] from x[count][inputs], plus `residual` if given. `past` is what an earlier call left in
+ * `future`, [(taps - 1) * dilation][inputs, made even], or NULL for silence. */
+int tts_convolve(const Convolution *conv, const float *x, int count, const uint16_t *past, uint16_t *future,
+                 const float *residual, float *y);
+
+/* Between this library's files. */
+#pragma GCC visibility push(hidden)
+extern const Kernel *kernel;
+void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int accumulate);
+#pragma GCC visibility pop

@@ -1,0 +1,108 @@
+/* Work on single rows, in plain C that vectorises. Each kernel includes this under its own TARGET. */
+#include <math.h>
+
+#include "floats.h"
+
+#define LANES 16
+#define SPAN 64 /* positions scored at a time */
+
+typedef float Eight __attribute__((vector_size(32), aligned(4), may_alias));
+
+TARGET INLINE float dot(const float *a, const float *b, int n) {
+    Eight even = {0}, odd = {0};
+    int i = 0;
+    for (; i + 16 <= n; i += 16) {
+        even += *(const Eight *)(a + i) * *(const Eight *)(b + i);
+        odd += *(const Eight *)(a + i + 8) * *(const Eight *)(b + i + 8);
+    }
+    even += odd;
+    float sum = ((even[0] + even[4]) + (even[1] + even[5])) + ((even[2] + even[6]) + (even[3] + even[7]));
+    for (; i < n; i++) sum += a[i] * b[i];
+    return sum;
+}
+
+/* Round a group, and leave in it what was lost. NaN ends up in the scale, so it is not hidden. */
+TARGET INLINE void round_group(float *restrict group, Quantised *restrict out) {
+    int32_t largest = 0, sum = 0;
+    for (int i = 0; i < GROUP; i++) {
+        int32_t magnitude = word_at(group + i) & 0x7fffffff;
+        largest = magnitude > largest ? magnitude : largest;
+    }
+    float scale = from_bits(largest) / 127, inverse = scale > 1e-30f ? 1 / scale : 0;
+    for (int i = 0; i < GROUP; i++) {
+        int32_t value = (int8_t)word_at(&(float){group[i] * inverse + 12582912.0f});
+        out->values[i] = value;
+        group[i] -= value * scale;
+        sum += value;
+    }
+    out->scale = scale;
+    out->offset = -128 * sum;
+}
+
+/* x[n] to out[terms][groups_of(n)]. */
+TARGET static void quantise(const float *x, int n, int terms, Quantised *out) {
+    for (int groups = groups_of(n); n > 0; n -= GROUP, x += GROUP, out++) {
+        float group[GROUP] = {0};
+        if (n >= GROUP) memcpy(group, x, sizeof group);
+        else memcpy(group, x, n * sizeof *x);
+        for (int term = 0; term < terms; term++) round_group(group, out + term * groups);
+    }
+}
+
+/* LayerNorm, or RMSNorm if there is no bias. `out` may be `x`. */
+TARGET static void normalise(const float *x, int n, const float *weight, const float *bias, float eps, float *out) {
+    float mean = 0;
+    if (bias) {
+        float lanes[LANES] = {0};
+        int i = 0;
+        for (; i + LANES <= n; i += LANES)
+            for (int j = 0; j < LANES; j++) lanes[j] += x[i + j];
+        for (; i < n; i++) mean += x[i];
+        for (int j = 0; j < LANES; j++) mean += lanes[j];
+        mean /= n;
+    }
+    for (int i = 0; i < n; i++) out[i] = x[i] - mean;
+    float scale = 1 / sqrtf(dot(out, out, n) / n + eps);
+    for (int i = 0; i < n; i++) out[i] *= scale * weight[i];
+    if (bias)
+        for (int i = 0; i < n; i++) out[i] += bias[i];
+}
+
+/* In place on x[n]. SWIGLU reads its gate there, and its other input from x[n..2n). */
+TARGET static void activate(float *x, int n, Activation kind) {
+    if (kind == SWIGLU)
+        for (int i = 0; i < n; i++) x[i] = x[i] * x[n + i] / (1 + exponential(-x[i]));
+    else
+        for (int i = 0; i < n; i++) x[i] /= 1 + exponential(-1.59576912f * x[i] * (1 + 0.044715f * x[i] * x[i]));
+}
+
+/* One head: q[dim] against keys and values [length][dim], with the softmax kept up as it goes. */
+TARGET static void attend(const float *q, const float *keys, const float *values, int length, int dim,
+                          float *restrict out) {
+    float scale = 1 / sqrtf(dim), top = -INFINITY, total = 0, scores[SPAN];
+    memset(out, 0, dim * sizeof *out);
+    for (; length > 0; length -= SPAN, keys += SPAN * dim, values += SPAN * dim) {
+        int count = smaller(length, SPAN), i = 0;
+        float before = top;
+        for (int t = 0; t < count; t++) {
+            scores[t] = dot(q, keys + t * dim, dim) * scale;
+            top = scores[t] > top ? scores[t] : top;
+        }
+        for (int t = 0; t < count; t++) scores[t] = exponential(scores[t] - top);
+        float fade = exponential(before - top);
+        total *= fade;
+        for (int t = 0; t < count; t++) total += scores[t];
+        for (; i + 32 <= dim; i += 32) {
+            Eight sums[4];
+            for (int j = 0; j < 4; j++) sums[j] = ((Eight *)(out + i))[j] * fade;
+            for (int t = 0; t < count; t++)
+                for (int j = 0; j < 4; j++) sums[j] += ((const Eight *)(values + t * dim + i))[j] * scores[t];
+            for (int j = 0; j < 4; j++) ((Eight *)(out + i))[j] = sums[j];
+        }
+        for (; i < dim; i++) {
+            out[i] *= fade;
+            for (int t = 0; t < count; t++) out[i] += values[t * dim + i] * scores[t];
+        }
+    }
+    for (int i = 0; i < dim; i++) out[i] /= total;
+}

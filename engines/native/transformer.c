@@ -1,0 +1,126 @@
+/* A whole pass through a transformer. A row is one position of one sequence; a step and a prefill are the same. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "native.h"
+
+typedef struct {
+    const Transformer *model;
+    const Cache *caches;
+    int positions, rows, layer;
+    size_t width;         /* floats per row of `mixed` */
+    float *x;             /* [rows][dim] */
+    float *wide;          /* [rows][the last product's outputs] */
+    float *mixed;         /* [rows][width] */
+    float *turns;         /* [rows][head_dim / 2][cos, sin] */
+    Quantised *quantised; /* [rows][terms][the next product's groups] */
+} Pass;
+
+static const Layer *layer_of(const Pass *p) { return p->model->layers + p->layer; }
+static const Cache *cache_of(const Pass *p, int row) { return p->caches + row / p->positions; }
+static int slot_of(const Pass *p, int row) { return cache_of(p, row)->length + row % p->positions; }
+
+/* `head` counts the key heads, then the value heads. */
+static float *cached(const Pass *p, int row, int head, int slot) {
+    const Cache *cache = cache_of(p, row);
+    return cache->kv + (((size_t)p->layer * 2 * p->model->kv_heads + head) * cache->capacity + slot) * p->model->head_dim;
+}
+
+static void quantise_row(const Pass *p, int row, const float *values, int n) {
+    int terms = layer_of(p)->qkv.terms; /* the same in every product */
+    kernel->quantise(values, n, terms, p->quantised + (size_t)row * terms * groups_of(n));
+}
+
+static void normalise_row(const Pass *p, int row, Norm norm) {
+    int dim = p->model->dim;
+    kernel->normalise(p->x + (size_t)row * dim, dim, norm.weight, norm.bias, p->model->eps, p->mixed + row * p->width);
+    quantise_row(p, row, p->mixed + row * p->width, dim);
+}
+
+static void before_attention(const void *p, int row) { normalise_row(p, row, layer_of(p)->attention_norm); }
+static void before_mlp(const void *p, int row) { normalise_row(p, row, layer_of(p)->mlp_norm); }
+
+static void find_turns(const void *job, int row) {
+    const Pass *p = job;
+    float position = cache_of(p, row)->start + slot_of(p, row), *turn = p->turns + (size_t)row * p->model->head_dim;
+    for (int i = 0; i < p->model->head_dim / 2; i++) {
+        *turn++ = cosf(position * p->model->frequencies[i]);
+        *turn++ = sinf(position * p->model->frequencies[i]);
+    }
+}
+
+static void rotate_and_store(const void *job, int row) {
+    const Pass *p = job;
+    const Transformer *m = p->model;
+    int dim = m->head_dim, stride = m->adjacent_pairs ? 2 : 1, apart = m->adjacent_pairs ? 1 : dim / 2;
+    const float *turn = p->turns + (size_t)row * dim;
+    float *head = p->wide + (size_t)row * layer_of(p)->qkv.rows;
+    for (int h = 0; h < m->heads + 2 * m->kv_heads; h++, head += dim) {
+        if (h < m->heads + m->kv_heads) {
+            Norm norm = h < m->heads ? layer_of(p)->q_norm : layer_of(p)->k_norm;
+            if (norm.weight) kernel->normalise(head, dim, norm.weight, NULL, m->eps, head);
+            for (int i = 0; i < dim / 2; i++) {
+                float a = head[i * stride], b = head[i * stride + apart];
+                head[i * stride] = a * turn[2 * i] - b * turn[2 * i + 1];
+                head[i * stride + apart] = b * turn[2 * i] + a * turn[2 * i + 1];
+            }
+        }
+        if (h >= m->heads) memcpy(cached(p, row, h - m->heads, slot_of(p, row)), head, dim * sizeof *head);
+    }
+}
+
+/* One task is the heads that share a KV head, and a KV head's rows are neighbours, so its cache is read once. */
+static void attend(const void *job, int index) {
+    const Pass *p = job;
+    const Transformer *m = p->model;
+    int row = index % p->rows, kv = index / p->rows, sharing = m->heads / m->kv_heads, end = slot_of(p, row) + 1;
+    int first = m->window && end > m->window ? end - m->window : 0;
+    for (int h = kv * sharing; h < (kv + 1) * sharing; h++)
+        kernel->attend(p->wide + (size_t)row * layer_of(p)->qkv.rows + h * m->head_dim, cached(p, row, kv, first),
+                       cached(p, row, m->kv_heads + kv, first), end - first, m->head_dim,
+                       p->mixed + row * p->width + h * m->head_dim);
+}
+
+static void after_attention(const void *job, int row) {
+    const Pass *p = job;
+    quantise_row(p, row, p->mixed + row * p->width, layer_of(p)->out.columns);
+}
+
+static void activate(const void *job, int row) {
+    const Pass *p = job;
+    float *values = p->wide + (size_t)row * layer_of(p)->up.rows;
+    kernel->activate(values, p->model->hidden, p->model->activation);
+    quantise_row(p, row, values, p->model->hidden);
+}
+
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+int tts_forward(const Transformer *model, float *x, const Cache *caches, int sequences, int positions) {
+    int rows = sequences * positions;
+    size_t width = larger(model->dim, model->heads * model->head_dim);
+    size_t wide = larger(model->layers->qkv.rows, model->layers->up.rows);
+    float *floats = malloc(rows * (wide + width + model->head_dim) * sizeof *floats);
+    Quantised *quantised = malloc((size_t)rows * 2 * groups_of(larger(width, model->hidden)) * sizeof *quantised);
+    int failed = !floats || !quantised;
+    if (!failed) {
+        Pass p = {model, caches, positions, rows, 0, width, x, floats, floats + rows * wide, NULL, quantised};
+        p.turns = p.mixed + rows * width;
+        pool_run(find_turns, &p, rows);
+        for (; p.layer < model->layer_count; p.layer++) {
+            const Layer *layer = layer_of(&p);
+            pool_run(before_attention, &p, rows);
+            multiply(&layer->qkv, quantised, rows, p.wide, 0);
+            pool_run(rotate_and_store, &p, rows);
+            pool_run(attend, &p, rows * model->kv_heads);
+            pool_run(after_attention, &p, rows);
+            multiply(&layer->out, quantised, rows, x, 1);
+            pool_run(before_mlp, &p, rows);
+            multiply(&layer->up, quantised, rows, p.wide, 0);
+            pool_run(activate, &p, rows);
+            multiply(&layer->down, quantised, rows, x, 1);
+        }
+    }
+    free(floats);
+    free(quantised);
+    return failed;
+}

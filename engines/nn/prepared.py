@@ -1,0 +1,80 @@
+"""Weights that were quantised or laid out once, in a memory-mapped cache file.
+
+The file is the tensors, each on a 64-byte boundary, then a JSON index, then the index's length.
+"""
+
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engines import derived, native
+from engines.nn.weights import Weights
+
+T = TypeVar("T")
+VERSION = 1
+ALIGNMENT = 64
+log = logging.getLogger(__name__)
+
+
+def _checksum(data: np.ndarray) -> int:
+    """A sum, which runs at memory speed, and pages in what the model is about to read anyway."""
+    return int(data.view(np.uint64).sum(dtype=np.uint64))
+
+
+class _Writer:
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.index: dict[str, tuple[str, list[int], int, int, int]] = {}
+
+    def __call__(self, key: str, make: Callable[[], Tensor]) -> Tensor:
+        tensor = make()
+        data = np.pad(tensor.flatten().view(torch.uint8).numpy(), (0, -tensor.nbytes % ALIGNMENT))
+        dtype = str(tensor.dtype).removeprefix("torch.")
+        self.index[key] = dtype, list(tensor.shape), self.file.tell(), tensor.nbytes, _checksum(data)
+        self.file.write(data.data)
+        return torch.empty_like(tensor)  # untouched pages take no memory, and this model is thrown away
+
+
+def _read(path: Path) -> dict[str, Tensor]:
+    data = np.memmap(path, np.uint8, "c")
+    index, tensors = data[-8 - int.from_bytes(data[-8:].tobytes(), "little") : -8], {}
+    for key, (dtype, shape, start, size, checksum) in json.loads(index.tobytes()).items():
+        if _checksum(data[start : start + size + -size % ALIGNMENT]) != checksum:
+            raise ValueError(f"{key} is damaged")
+        tensors[key] = torch.from_numpy(data[start : start + size]).view(getattr(torch, dtype)).view(shape)
+    return tensors
+
+
+def construct(weights: Weights, variant: str, make: Callable[[Weights], T]) -> T:
+    """`make(weights)`, with what its layers prepare taken from the cache.
+
+    `variant` must tell apart everything but the file that changes which tensors they prepare.
+    """
+    if weights.device != "cpu" or weights.precision == "fp32":
+        return make(weights)
+
+    def build(target: Path) -> None:
+        if weights.path.stat().st_size > 5e8:
+            log.info("Preparing %s for this machine, once.", "/".join(weights.path.parts[-2:]))
+        with target.open("wb") as file:
+            writer = _Writer(file)
+            make(replace(Weights.open(weights.path), precision=weights.precision, prepare=writer))
+            index = json.dumps(writer.index).encode()
+            file.write(index + len(index).to_bytes(8, "little"))
+
+    try:
+        version = f"{VERSION} {native.VERSION} {variant}"
+        tensors = derived.cached(weights.path, weights.precision, version, build, _read)
+    except OSError as error:
+        log.warning(
+            "Each start will be slow, as the cache cannot be written (%s). Make room, or set TTS_HOME.", error
+        )
+        return make(weights)
+    return make(replace(weights, prepare=lambda key, make: tensors[key] if key in tensors else make()))

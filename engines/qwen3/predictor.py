@@ -1,0 +1,81 @@
+"""The small language model that draws a frame's other 15 codes, after the talker has drawn the first."""
+
+from collections.abc import Sequence
+from ctypes import c_void_p, pointer
+from dataclasses import astuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engines import native
+from engines.errors import ModelError
+from engines.nn.layers import Linear, Norm, Packed
+from engines.nn.native_transformer import NativeTransformer, transformer
+from engines.nn.sampling import Logits, Sampler
+from engines.nn.transformer import Shape, Style
+from engines.nn.weights import Weights
+
+
+def finite(logits: Tensor, path: object) -> Logits:
+    if not np.isfinite(values := logits.cpu().numpy()).all():
+        raise _damaged(path)
+    return values
+
+
+def _damaged(path: object) -> ModelError:
+    return ModelError(f"{path} gave NaN, so it may be damaged.")
+
+
+class Predictor:
+    def __init__(self, weights: Weights, shape: Shape, style: Style, tables: tuple[int, int, int]) -> None:
+        """`tables` is how many codes it draws, their range, and the talker's width."""
+        count, size, wide = tables
+        self.path = weights.path
+        self.transformer = transformer(weights / "model", shape, style)
+        self.norm = Norm(weights / "model.norm", shape.dim, shape.eps, rms=True)
+        self.tables = [weights.mapped(f"model.codec_embedding.{i}.weight", size, wide) for i in range(count)]
+        self.heads = [Linear.load(weights / "lm_head" / i, shape.dim, size, bias=False) for i in range(count)]
+        narrow = weights / "small_to_mtp_projection"
+        self.narrow = Linear.load(narrow, wide, shape.dim) if wide != shape.dim else None
+
+    def __call__(self, opening: Tensor, randoms: Sequence[np.random.Generator], sampler: Sampler) -> Tensor:
+        """[rows, 15], from each row's talker output and first code's embedding: [rows, 2, width]."""
+        caches = [self.transformer.cache(len(self.heads) + 1) for _ in randoms]
+        x, drawn = opening.flatten(0, 1), []
+        for table, head in zip(self.tables, self.heads, strict=True):
+            output = self.transformer.step(self.narrow(x) if self.narrow else x, caches)
+            drawn.append(list(map(sampler, finite(head(self.norm(output)), self.path), randoms)))
+            x = table[drawn[-1]].to(opening)
+        return torch.tensor(drawn).T
+
+
+class NativePredictor(Predictor):
+    def __init__(self, weights: Weights, shape: Shape, style: Style, tables: tuple[int, int, int]) -> None:
+        super().__init__(weights, shape, style, tables)
+        assert isinstance(self.transformer, NativeTransformer)
+        self.tables, steps = [table.bfloat16() for table in self.tables], len(self.heads)
+        self.struct = native.Predictor(
+            pointer(self.transformer.struct),
+            pointer(self.narrow.matrix) if isinstance(self.narrow, Packed) else None,
+            (native.Matrix * steps)(*(head.matrix for head in self.heads if isinstance(head, Packed))),
+            (c_void_p * steps)(*(table.data_ptr() for table in self.tables)),
+            self.norm.weight.data_ptr(),
+            steps,
+        )
+
+    def __call__(self, opening: Tensor, randoms: Sequence[np.random.Generator], sampler: Sampler) -> Tensor:
+        assert opening.is_contiguous() and opening.shape == (len(randoms), 2, self.tables[0].shape[1])
+        uniforms = np.stack(
+            [random.random(len(self.heads) * bool(sampler.temperature)) for random in randoms]
+        )
+        codes = np.empty((len(randoms), len(self.heads)), np.intc)
+        rules, draws = native.Sampler(*astuple(sampler)), uniforms.ctypes.data if uniforms.size else None
+        native.check(
+            native.library().tts_predict(
+                self.struct, opening.data_ptr(), len(codes), rules, draws, codes.ctypes.data
+            )
+        )
+        if codes.min() < 0:
+            raise _damaged(self.path)
+        return torch.from_numpy(codes).long()

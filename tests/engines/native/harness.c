@@ -1,0 +1,137 @@
+/* Every kernel that this processor has against plain C, on awkward sizes, in buffers of exactly the size promised. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "native.h"
+
+static float *noise(size_t n, float size) {
+    float *x = malloc(n * sizeof *x);
+    for (size_t i = 0; i < n; i++) x[i] = size * (rand() / (RAND_MAX / 2.f) - 1);
+    return x;
+}
+
+static uint16_t rounded(float x) { return ((uint32_t)word_at(&x) + 0x7fff + (word_at(&x) >> 16 & 1)) >> 16; }
+static float widened(uint16_t x) { return from_bits((uint32_t)x << 16); }
+
+static uint16_t *bf16_noise(size_t n) {
+    uint16_t *x = malloc(n * sizeof *x);
+    for (size_t i = 0; i < n; i++) x[i] = rounded(rand() / (RAND_MAX / 2.f) - 1);
+    return x;
+}
+
+static void compare(const char *what, const float *expected, const float *actual, size_t n, double tolerance) {
+    double signal = 0, error = 0;
+    for (size_t i = 0; i < n; i++) signal += pow(expected[i], 2), error += pow(expected[i] - actual[i], 2);
+    if (signal > 0 && sqrt(error / signal) <= tolerance) return;
+    printf("%s is off by %g\n", what, sqrt(error / signal));
+    exit(1);
+}
+
+static int terms;
+
+static Matrix matrix(int rows, int columns) {
+    size_t scales = (size_t)(rows + PANEL - 1) / PANEL * PANEL * groups_of(columns);
+    Matrix m = {malloc(scales * GROUP), malloc(scales * 2), NULL, rows, columns, terms};
+    tts_pack(noise(rows * columns, 1 / sqrtf(columns)), rows, columns, (int8_t *)m.values, (uint16_t *)m.scales);
+    return m;
+}
+
+static float *linear(int rows, int columns, int count) {
+    Matrix m = matrix(rows, columns);
+    m.bias = noise(rows, 0.1);
+    float *x = noise(count * columns, 1), *y = noise(count * rows, 0), *alone = noise(rows, 0);
+    tts_linear(&m, x, count, y);
+    for (int r = 0; r < count; r++) {
+        tts_linear(&m, x + r * columns, 1, alone);
+        compare("a row by itself", y + r * rows, alone, rows, 0);
+    }
+    return y;
+}
+
+enum { DIM = 37, HIDDEN = 45, HEAD = 38, POSITIONS = 70, STEPS = 3, CODES = 19 };
+
+static Transformer transformer(int llama) {
+    Layer *layers = malloc(2 * sizeof *layers);
+    for (int i = 0; i < 2; i++) {
+        Norm norm = {noise(DIM, 1), llama ? NULL : noise(DIM, 0.1)}, head = {llama ? noise(HEAD, 1) : NULL, NULL};
+        layers[i] = (Layer){norm, norm, head, head, matrix(10 * HEAD, DIM), matrix(DIM, 6 * HEAD),
+                            matrix(HIDDEN << llama, DIM), matrix(DIM, HIDDEN)};
+    }
+    return (Transformer){layers, noise(HEAD / 2, 1), 2, DIM, HIDDEN, 6, 2, HEAD, llama ? 0 : 9, !llama, llama, 1e-5};
+}
+
+static float *forward(int llama) {
+    Transformer model = transformer(llama);
+    Cache caches[3];
+    for (int i = 0; i < 3; i++) caches[i] = (Cache){noise(8 * (POSITIONS + i) * HEAD, 1), POSITIONS + i, i, 5 * i};
+    float *x = noise(3 * POSITIONS * DIM, 1);
+    tts_forward(&model, x, caches, 3, POSITIONS);
+    return x;
+}
+
+static float *predict(int top_k) {
+    Transformer model = transformer(1);
+    Matrix narrow = matrix(DIM, 51), heads[STEPS];
+    const uint16_t *tables[STEPS];
+    for (int i = 0; i < STEPS; i++) heads[i] = matrix(CODES, DIM), tables[i] = bf16_noise(CODES * 51);
+    Predictor predictor = {&model, &narrow, heads, tables, noise(DIM, 2), STEPS};
+    int codes[2 * STEPS];
+    tts_predict(&predictor, noise(4 * 51, 1), 2, &(Sampler){0.9, top_k, 0.8}, (double[]){0, .3, .5, .7, .9, .999}, codes);
+    float *y = noise(2 * STEPS, 0);
+    for (int i = 0; i < 2 * STEPS; i++) y[i] = codes[i];
+    return y;
+}
+
+static void convolve(int inputs, int outputs, int taps, int dilation, int count, int before) {
+    int width = inputs + inputs % 2, reach = (taps - 1) * dilation, cut = count / 3;
+    uint16_t *w = bf16_noise((outputs + STRIP - 1) / STRIP * taps * width * STRIP), *past = bf16_noise(reach * width);
+    Convolution c = {w, noise(outputs, 1), noise(inputs, 9), noise(inputs, 1), taps, dilation, inputs, outputs, before};
+    float *x = noise(count * inputs, 3), *plain = noise(count * outputs, 1), *y = noise(count * outputs, 0);
+    tts_convolve(&c, x, cut, NULL, past, plain, y);
+    tts_convolve(&c, x + cut * inputs, count - cut, past, bf16_noise(reach * width), plain + cut * outputs, y + cut * outputs);
+    for (int t = 0; t < count; t++)
+        for (int o = 0; o < outputs; o++) {
+            plain[t * outputs + o] += c.bias[o];
+            for (int tap = 0; tap < taps; tap++)
+                for (int i = 0, from = t - reach + tap * dilation; i < inputs && from >= 0; i++) {
+                    float a = x[from * inputs + i];
+                    if (before == SNAKE) a += c.gain[i] * powf(sinf(a * c.frequency[i]), 2);
+                    if (before == ELU && a < 0) a = expm1f(a);
+                    size_t pair = (o / STRIP * taps + tap) * width / 2 + i / 2;
+                    plain[t * outputs + o] += widened(rounded(a)) * widened(w[(pair * STRIP + o % STRIP) * 2 + i % 2]);
+                }
+        }
+    compare("a convolution", plain, y, count * outputs, 5e-4);
+}
+
+#define AGAINST_PLAIN(call, size, tolerance) \
+    do { \
+        float *expected = (tts_use_kernel(plain), srand(1), call), *actual = (tts_use_kernel(n), srand(1), call); \
+        compare(#call, expected, actual, size, tolerance); \
+    } while (0)
+
+int main(void) {
+    int plain = 0;
+    while (tts_kernel_name(plain + 1)) plain++;
+    tts_set_threads(3);
+    for (int n = 0; n <= plain; n++) {
+        const int sizes[][3] = {{1, 1, 1}, {15, 31, 2}, {16, 32, 3}, {17, 33, 4}, {50, 100, 7}, {333, 515, 35}};
+        for (terms = 1; terms <= 2; terms++) {
+            for (int i = 0; i < 6; i++)
+                AGAINST_PLAIN(linear(sizes[i][0], sizes[i][1], sizes[i][2]), sizes[i][0] * sizes[i][2], 1e-5);
+            for (int llama = 0; llama < 2; llama++) /* a last bit can tip an activation to the next int8 step */
+                AGAINST_PLAIN(forward(llama), 3 * POSITIONS * DIM, terms == 1 ? 3e-3 : 1e-4);
+        }
+        terms = 2;
+        for (int top_k = 0; top_k < 30; top_k += 7) AGAINST_PLAIN(predict(top_k), 2 * STEPS, 0);
+        puts(tts_kernel_name(n));
+        if (!tts_can_convolve()) continue;
+        for (int before = NOTHING; before <= SNAKE; before++) {
+            convolve(1, 1, 1, 1, 1, before);
+            convolve(33, 47, 7, 9, 31, before);
+            convolve(70, 65, 2, 1, 413, before);
+        }
+        puts("avx512-bf16");
+    }
+}
