@@ -99,7 +99,9 @@ class Packed(Linear):
         values, scales = _blocks(*shape)
         assert packed.nbytes == values + scales
         self.packed, self.bias, (self.rows, self.columns) = packed, bias, shape
-        self.matrix = native.Matrix(packed.data_ptr(), packed.data_ptr() + values, address(bias), *shape, terms)
+        self.matrix = native.Matrix(
+            packed.data_ptr(), packed.data_ptr() + values, address(bias), *shape, terms
+        )
 
     def __call__(self, x: Tensor) -> Tensor:
         count, columns = x.shape
