@@ -2,28 +2,66 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+STEM = 40  # characters of the target's name that its draft bears
+
+
+def hold(path: Path, stack: ExitStack, *, shared: bool = False) -> None:
+    """Lock a file until the stack closes or the process dies. Raise BlockingIOError if another has."""
+    with ExitStack() as attempt:
+        file = attempt.enter_context(path.open("rb+"))
+        if sys.platform != "win32":  # where being open is what keeps a file from being deleted
+            import fcntl
+
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        stack.push(attempt.pop_all())
+
+
+def discard_if_abandoned(path: Path) -> bool:
+    """Delete a file unless a living process holds it. Return whether it is gone."""
+    with suppress(OSError), ExitStack() as stack:
+        if sys.platform != "win32":
+            hold(path, stack)
+        path.unlink()
+    return not path.exists()
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Yield an empty file beside `target`, which replaces it only if the block succeeds."""
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
-    try:
+def replacing(target: Path, instead: Callable[[Path], Path | None] = lambda draft: None) -> Iterator[Path]:
+    """Yield an empty file beside `target`, which replaces it only if the block succeeds.
+
+    `instead` is shown the finished draft, and may name another target on the same disk.
+    """
+    draft = target.with_name(f".{target.name[:STEM]}.{secrets.token_hex(4)}.tmp")
+    with ExitStack() as stack:
+        stack.callback(draft.unlink, missing_ok=True)
         draft.touch(exist_ok=False)
+        if sys.platform != "win32":  # which cannot rename an open file
+            with suppress(OSError):  # a file system without locks
+                hold(draft, stack)
         yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
+        target = instead(draft) or target
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+def sweep(folder: Path, names: Iterable[str]) -> None:
+    """Delete the drafts of these files that killed processes left."""
+    stems = {name[:STEM] for name in names}
+    for name in os.listdir(folder) if os.access(folder, os.R_OK) else ():
+        if (match := re.fullmatch(r"\.(.*)\.[0-9a-f]{8}\.tmp", name)) and match[1] in stems:
+            discard_if_abandoned(folder / name)
 
 
 def check_writable(target: Path) -> None:

@@ -144,7 +144,7 @@ class Synthesizer(ABC):
     sample_rate: int
     device: str = "cpu"
     precision: str = "fp32"
-    width: int = 1  # how many segments `synthesize` decodes side by side
+    width: int = 1  # how many segments `synthesize` decodes side by side; at 1, only `stream` is used
 
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
         """Extract a voice from a clip at `sample_rate`. Needed by models that accept "speaker_file".
@@ -187,6 +187,7 @@ class Engine(ABC):
     is_fallback: bool = False  # speaks when the default cannot be fetched
     default_for: frozenset[str] = frozenset()  # flags that choose this engine
     max_chars: int = 300  # the longest segment it speaks reliably
+    min_chars: int = 0  # a shorter sentence is joined to the next on its line
     settings: tuple[Setting, ...] = ()
     devices: tuple[str, ...] = ("cpu",)
     precisions: tuple[str, ...] = ("fp32",)

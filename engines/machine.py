@@ -8,7 +8,7 @@ from typing import Literal
 import platformdirs
 
 
-def folder(kind: Literal["config", "data", "cache"]) -> Path:
+def folder(kind: Literal["config", "data", "cache", "state"]) -> Path:
     """The platform's folder of that kind, or one under TTS_HOME. It may not exist yet."""
     if home := os.environ.get("TTS_HOME"):
         root = Path(home).expanduser()

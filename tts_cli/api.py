@@ -30,29 +30,43 @@ class Audio:
             write(self.samples)
 
 
+def _speak(text: str | Iterable[str], options: dict[str, Any], *, live: bool) -> Iterator[Audio]:
+    from tts_cli.pipeline import begin
+    from tts_cli.plan import make_plan
+    from tts_cli.request import Request
+    from tts_cli.settings import Settings
+    from tts_cli.text.sources import format_of, from_text
+
+    known = ["input_format", *(field.name for field in fields(Request))]
+    for name in options.keys() - known:
+        raise TypeError(f"Unknown option {name!r}.{suggest(name, known)}")
+    settings = Settings.of(options)
+    source = from_text(text, format_of(settings))
+    plan = make_plan(settings, source.sample, source.metadata.language)
+    speech = begin(plan, source, live=live or bool(plan.request.preview))
+
+    def audio() -> Iterator[Audio]:
+        yield from (
+            Audio(chunk.samples, speech.sample_rate) for chunk in speech.chunks() if len(chunk.samples)
+        )
+        speech.check()
+
+    return audio()
+
+
 def stream(text: str | Iterable[str], **options: Any) -> Iterator[Audio]:
     """Yield speech as it is made. `text` may arrive in pieces, cut anywhere.
 
     The options are the command's flags with underscores, and `settings` is a dict for `--set`.
-    A wrong request raises here, not at the first chunk. The last model used stays loaded.
+    A wrong request raises here, not at the first chunk. If a segment fails, the rest is
+    yielded, and then TtsError is raised. The last model used stays loaded.
     """
-    from tts_cli.pipeline import Speech
-    from tts_cli.plan import make_plan
-    from tts_cli.request import Request
-    from tts_cli.settings import Settings
-    from tts_cli.text.sources import from_pieces
-
-    known = [field.name for field in fields(Request)]
-    for name in options.keys() - known:
-        raise TypeError(f"Unknown option {name!r}.{suggest(name, known)}")
-    source = from_pieces([text] if isinstance(text, str) else text)
-    speech = Speech(make_plan(Settings.of(options), source.sample), source)
-    return (Audio(chunk.samples, speech.sample_rate) for chunk in speech.chunks() if len(chunk.samples))
+    return _speak(text, options, live=True)
 
 
 def synthesize(text: str | Iterable[str], **options: Any) -> Audio:
     """Return the whole speech. Takes the same options as `stream`."""
     import numpy as np
 
-    chunks = list(stream(text, **options))
+    chunks = list(_speak(text, options, live=False))
     return Audio(np.concatenate([chunk.samples for chunk in chunks]), chunks[0].sample_rate)

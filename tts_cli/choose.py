@@ -47,8 +47,10 @@ class Test:
     complaint: str  # what a candidate that fails is said to do
 
 
-def choose(request: Request, script: str | None = None, engines: Sequence[Engine] = ()) -> Choice:
-    """`script` is the text's. `engines` replaces the installed ones."""
+def choose(
+    request: Request, script: str | None = None, engines: Sequence[Engine] = (), declared: str | None = None
+) -> Choice:
+    """`script` is the text's, and `declared` its document's language. `engines` replaces the installed ones."""
     request = _split_voice(request)
     _check_combination(request)
     pool = candidates(request, engines)
@@ -74,7 +76,7 @@ def choose(request: Request, script: str | None = None, engines: Sequence[Engine
             raise RequestError(f"More than one engine has the voice {request.voice}. Use --voice {names}.")
     elif request.instruct:  # with no voice to restyle, it describes a new one
         pool.sort(key=lambda choice: not choice.designs)
-    choice = _with_language(request, pool, script)
+    choice = _with_language(request, pool, script, declared)
     _check_engine(request, choice)
     if not request.voice and not request.speaker_file and choice.model.voices:
         natives = [v for v in choice.model.voices if v.language == languages.family(choice.language)]
@@ -237,12 +239,12 @@ def _advice(request: Request, pool: list[Choice], tests: list[Test], needed: lis
     return ""
 
 
-def _with_language(request: Request, pool: list[Choice], script: str | None) -> Choice:
+def _with_language(request: Request, pool: list[Choice], script: str | None, declared: str | None) -> Choice:
     if request.lang:
         wanted = [languages.parse(request.lang)]
     else:
         own = pool[0].voice and pool[0].voice.language
-        wanted = [own] if own and languages.written_in(own, script) else []
+        wanted = [tag for tag in (own, declared) if tag and languages.written_in(tag, script)]
         wanted += languages.guesses(script)
     choice = replace(pool[0], language=pool[0].model.languages[0])
     for tag in wanted:

@@ -1,14 +1,15 @@
-"""Load a plan's model, one at a time, and prepare its voice."""
+"""Load a plan's model and prepare its voice, and keep the latest of each."""
 
 from __future__ import annotations
 
 import gc
 import hashlib
 import io
+import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,14 +18,24 @@ from engines.contract import Encoding, HubFile, Runtime, Source, Speaker, Synthe
 from engines.errors import ModelError
 from engines.machine import usable_cores
 from tts_cli import saved
-from tts_cli.choose import Choice
+from tts_cli.choose import Choice, parse_settings
 from tts_cli.plan import Plan
 
 if TYPE_CHECKING:
     from tts_cli.audio.clip import Clip
 
 log = logging.getLogger(__name__)
-_loaded: dict[object, Synthesizer] = {}
+VOICES_KEPT = 4  # prepared, for each model
+
+
+@dataclass
+class _Loaded:
+    synthesizer: Synthesizer
+    voices: dict[str, Any] = field(default_factory=dict)
+
+
+_loaded: dict[object, _Loaded] = {}  # the least recently used first
+_capacity = 1
 
 
 def path_of(source: Source) -> Path:
@@ -43,20 +54,58 @@ def _with_remedy(choice: Choice) -> Iterator[None]:
         raise ModelError(f"{error} {remove if fetched else 'Get a fresh copy of the model.'}") from error
 
 
-def load(plan: Plan) -> Synthesizer:
-    """The plan's model. The one before it is let go first."""
+def _stamp(path: Path) -> tuple[Path, int, int]:
+    return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
+
+
+def keep_models(count: int) -> None:
+    global _capacity
+    _capacity = count
+
+
+def _entry(plan: Plan) -> _Loaded:
     choice, request = plan.choice, plan.request
     runtime = Runtime(request.device, request.precision, request.threads or usable_cores())
     with _with_remedy(choice):
         files = {role: path_of(source) for role, source in choice.model.files.items()}
-        stamps = tuple((path.resolve(), path.stat().st_mtime_ns) for path in files.values())
+        stamps = tuple(map(_stamp, files.values()))
         key = (choice.engine.name, repr(choice.model.details), runtime, stamps or choice.model.name)
-        if key not in _loaded:
-            if _loaded:
-                _loaded.clear()
-                gc.collect()
-            _loaded[key] = choice.engine.load(choice.model, files, runtime)
+        while key not in _loaded and len(_loaded) >= _capacity:
+            del _loaded[next(iter(_loaded))]
+            gc.collect()
+        entry = _loaded.pop(key) if key in _loaded else None
+        _loaded[key] = entry or _Loaded(choice.engine.load(choice.model, files, runtime))
     return _loaded[key]
+
+
+def load(plan: Plan) -> Synthesizer:
+    """The plan's model. To make room, the one that has been idle longest is let go first."""
+    return _entry(plan).synthesizer
+
+
+def _voice_files(plan: Plan) -> list[Path]:
+    choice, clip = plan.choice, plan.request.speaker_file
+    if clip or choice.saved:
+        return [choice.saved.path if choice.saved else Path(clip or "").expanduser()]
+    return [path_of(choice.voice.file)] if choice.voice and choice.voice.file else []
+
+
+def _speaker(plan: Plan) -> list[object]:
+    choice, request = plan.choice, plan.request
+    voice = choice.voice and choice.voice.name
+    return [voice, choice.language, request.speaker_text, request.instruct, request.verbatim]
+
+
+def identity(plan: Plan) -> str:
+    """A hash of all that decides how a segment sounds, but for its text and seed. It is stored."""
+    choice, request = plan.choice, plan.request
+    with _with_remedy(choice):
+        files = [hashlib.sha256(path.read_bytes()).hexdigest() for path in _voice_files(plan)]
+        model = choice.engine.name, fingerprint(choice) if choice.model.files else choice.model.name
+    sampling = request.temperature, parse_settings(request, choice.engine), request.precision
+    return hashlib.sha256(
+        json.dumps([model, files, _speaker(plan), sampling], sort_keys=True).encode()
+    ).hexdigest()
 
 
 def fingerprint(choice: Choice) -> str:
@@ -88,6 +137,19 @@ def encode(plan: Plan, clip: Clip, transcript: str | None) -> Encoding:
 
 def prepare(plan: Plan, clip: Clip | None = None) -> tuple[Synthesizer, Any]:
     """The plan's model and its voice, which is cloned from `clip` if there is one."""
+    entry = _entry(plan)
+    with _with_remedy(plan.choice):
+        sound = (
+            hashlib.sha256(clip.samples.tobytes()).digest() if clip else [*map(_stamp, _voice_files(plan))]
+        )
+    key = repr([sound, _speaker(plan)])
+    entry.voices[key] = entry.voices.pop(key) if key in entry.voices else _prepare(plan, clip)
+    if len(entry.voices) > VOICES_KEPT:
+        del entry.voices[next(iter(entry.voices))]
+    return entry.synthesizer, entry.voices[key]
+
+
+def _prepare(plan: Plan, clip: Clip | None) -> Any:
     choice, request, synthesizer = plan.choice, plan.request, load(plan)
     speaker = Speaker(choice.language, transcript=request.speaker_text, instruct=request.instruct)
     if clip:
@@ -101,7 +163,7 @@ def prepare(plan: Plan, clip: Clip | None = None) -> tuple[Synthesizer, Any]:
             speaker, voice=choice.voice.name, file=path_of(choice.voice.file) if choice.voice.file else None
         )
     with _with_remedy(choice):
-        return synthesizer, synthesizer.prepare(speaker)
+        return synthesizer.prepare(speaker)
 
 
 def _from_saved(plan: Plan, voice: saved.SavedVoice, speaker: Speaker) -> Speaker:

@@ -13,7 +13,7 @@ from typing import NoReturn
 import click
 
 from engines.errors import RequestError, TtsError
-from tts_cli.commands import engines, models, speak, synth, voices
+from tts_cli.commands import engines, models, serve, speak, stop, synth, voices
 from tts_cli.commands.console import start_logging
 
 FAILED, WRONG_REQUEST, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -31,7 +31,15 @@ def tts() -> None:
     """
 
 
-for command in (synth.synth, speak.speak, voices.voices, engines.engines, models.models):
+for command in (
+    synth.synth,
+    speak.speak,
+    voices.voices,
+    engines.engines,
+    models.models,
+    serve.serve,
+    stop.stop,
+):
     tts.add_command(command)
 
 
@@ -42,8 +50,8 @@ def run(arguments: Sequence[str]) -> int:
             tts.invoke(context)
         sys.stdout.flush()
         return 0
-    except click.exceptions.Exit as stop:
-        return stop.exit_code
+    except click.exceptions.Exit as done:
+        return done.exit_code
     except click.ClickException as error:
         error.show()
         return error.exit_code

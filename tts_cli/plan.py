@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from itertools import product
 from typing import Any
 
@@ -12,8 +13,9 @@ from engines import hub, languages, registry
 from engines.contract import HubFile
 from engines.errors import DownloadError, RequestError
 from tts_cli.choose import Choice, candidates, choose
-from tts_cli.request import Request
+from tts_cli.request import Request, flag
 from tts_cli.settings import Layer, Settings
+from tts_cli.text.lexicon import read_lexicon
 
 log = logging.getLogger(__name__)
 YIELDING = ("engine", "model", "voice", "speaker_file", "instruct", "lang")  # the last yields first
@@ -26,17 +28,26 @@ class Plan:
     choice: Choice
     script: str | None
     origins: dict[str, str]  # for each option that was given, how the user wrote it
+    declared: str | None = None  # the language that the document gives
     replaced: Choice | None = None  # the first choice, if this plan is the fall-back
+    lexicon: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def downloads(self) -> list[HubFile]:
         return hub.missing(self.choice.sources)
 
 
-def make_plan(settings: Settings, sample: str = "") -> Plan:
-    """Decide from what is on disk. `sample` is the start of the text."""
-    script = languages.script_of(sample)
-    plan = _merge(settings, script)
+def make_plan(settings: Settings, sample: str = "", declared: str | None = None) -> Plan:
+    """Decide from what is on disk. `sample` is the start of the text, and `declared` its language."""
+    tag = None
+    with suppress(RequestError):  # documents declare all sorts of things
+        tag = languages.parse(declared) if declared else None
+    plan = _merge(settings, languages.script_of(sample), tag)
+    if plan.request.verbatim:
+        for name in settings.typed.keys() & {"input_format", "lexicon", "sentence_pause", "paragraph_pause"}:
+            raise RequestError(f"--verbatim speaks the text as it stands. Leave out {flag(name)}.")
+    elif plan.request.lexicon:
+        plan = replace(plan, lexicon=read_lexicon(plan.request.lexicon))
     if plan.downloads and (fallback := _fallback(plan)) and not fallback.downloads:
         return fallback
     return plan
@@ -83,7 +94,7 @@ def download(files: list[HubFile], what: object, *, offline: bool, bar: bool) ->
 def _fetch(plan: Plan, bar: bool) -> Plan:
     if small := hub.missing(plan.choice.model.preflight):
         download(small, plan.choice, offline=plan.request.offline, bar=bar)
-        plan = replace(plan, choice=choose(plan.request, plan.script, [plan.choice.engine]))
+        plan = replace(plan, choice=choose(plan.request, plan.script, [plan.choice.engine], plan.declared))
     download(plan.downloads, plan.choice, offline=plan.request.offline, bar=bar)
     return plan
 
@@ -100,16 +111,16 @@ def _fallback(plan: Plan) -> Plan | None:
     if request.engine or request.model or request.voice or plan.choice.engine in engines or not engines:
         return None
     try:
-        choice = choose(request, plan.script, engines)
+        choice = choose(request, plan.script, engines, plan.declared)
     except RequestError:
         return None
     return replace(plan, choice=choice, replaced=plan.choice) if choice.speaks(plan.choice.language) else None
 
 
-def _merge(settings: Settings, script: str | None) -> Plan:
+def _merge(settings: Settings, script: str | None, declared: str | None) -> Plan:
     """Keep all that was typed, and as much of the lower layers as agrees with it."""
     top, *lower = settings.layers
-    names = {field.name for field in fields(Request)}
+    names = {each.name for each in fields(Request)}
     values, origins = {}, {}
     for layer in reversed(settings.layers):
         for name in names & layer.values.keys():
@@ -120,9 +131,8 @@ def _merge(settings: Settings, script: str | None) -> Plan:
         kept = [offer for offer, wanted in zip(offers, keep, strict=True) if wanted]
         request = Request(**{name: layer.values[name] for name, layer in _with_transcript(kept)} | values)
         try:
-            plan = Plan(
-                request, choose(request, script), script, origins | {n: at.label(n) for n, at in kept}
-            )
+            labels = origins | {name: layer.label(name) for name, layer in kept}
+            plan = Plan(request, choose(request, script, declared=declared), script, labels, declared)
             break
         except RequestError:
             if not any(keep):

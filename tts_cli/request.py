@@ -4,10 +4,15 @@ from dataclasses import dataclass, field
 
 from engines.contract import Setting, Value
 
-FORMATS = ("wav", "flac", "ogg", "opus", "mp3", "pcm")
+FORMATS = ("wav", "flac", "ogg", "opus", "mp3", "m4a", "m4b", "aac", "pcm")
+INPUT_FORMATS = ("text", "lines", "markdown", "html", "epub", "srt")
 
 # One row serves the flag, its TTS_* variable, its config key and the Python API.
 _OPTIONS = (
+    Setting("input_format", str, "The text's format, where no extension names it.", choices=INPUT_FORMATS),
+    Setting("lexicon", str, "A file of pronunciations: `written = spoken`, one a line."),
+    Setting("sentence_pause", float, "The gap between sentences; 0.4 by default.", bounds=(0, 60)),
+    Setting("paragraph_pause", float, "The gap between paragraphs; 0.8 by default.", bounds=(0, 60)),
     Setting("encoding", str, "The text's encoding, if the guess is wrong."),
     Setting("engine", str, "An engine from `tts engines`. Rarely needed: the other flags choose it."),
     Setting("model", str, "A name from `tts models`, a hub repo id, or a local folder or file."),
@@ -27,8 +32,15 @@ _OPTIONS = (
     Setting("format", str, "The audio format, where no extension names it.", choices=FORMATS),
     Setting("sample_rate", int, "In Hz; by default, the model's.", bounds=(4000, 192_000)),
     Setting("sample_format", str, "For WAV and PCM; s16 by default.", choices=("s16", "f32", "ulaw", "alaw")),
-    Setting("bitrate", str, "For MP3 and Opus, such as 64k."),
+    Setting("bitrate", str, "For MP3, Opus and AAC, such as 64k."),
+    Setting("loudness", float, "Bring each file to this loudness, such as -16.", bounds=(-50, -5)),
+    Setting("keep_warm", str, "Leave the model loaded in the background for this long, such as 10m."),
     Setting("audio_device", str, "The sound output, by number or part of its name."),
+    Setting("host", str, "The address to listen on; 127.0.0.1 by default."),
+    Setting("port", int, "8000 by default; 0 takes any that is free.", bounds=(0, 65_535)),
+    Setting("api_key", str, "The key that clients must send. Needed beyond this machine."),
+    Setting("allow_downloads", bool, "Let requests download listed models and voices."),
+    Setting("max_models", int, "How many models stay loaded; 2 by default.", bounds=(1, 64)),
     Setting("offline", bool, "Use only what is on disk."),
     Setting("json", bool, "Print results as JSON, one object a line."),
     Setting("quiet", bool, "Print only warnings and errors."),
@@ -49,6 +61,9 @@ class Request:
     speaker_text: str | None = None
     lang: str | None = None
     instruct: str | None = None
+    lexicon: str | None = None
+    sentence_pause: float | None = None
+    paragraph_pause: float | None = None
     speed: float = 1.0
     seed: int | None = None
     temperature: float | None = None

@@ -63,8 +63,8 @@ def add(name: str, settings: Settings, *, force: bool, bar: bool) -> SavedVoice:
 def _design(path: Path, settings: Settings, bar: bool) -> tuple[SavedVoice, dict[str, bytes]]:
     import numpy as np
 
-    from tts_cli.pipeline import Speech
-    from tts_cli.text.sources import from_pieces
+    from tts_cli.pipeline import begin
+    from tts_cli.text.sources import from_text
 
     top, *lower = settings.layers
     given = {name: value for name, value in top.values.items() if name != "speaker_text"}
@@ -80,8 +80,9 @@ def _design(path: Path, settings: Settings, bar: bool) -> tuple[SavedVoice, dict
         raise RequestError(f"{plan.choice} cannot design a voice from --instruct. Leave out --model.")
     plan = fetch(plan, bar=bar)
     cloning = cloning_plan(plan, bar=bar)
-    speech = Speech(plan, from_pieces([text]))
+    speech = begin(plan, from_text(text), live=False)
     clip = Clip(np.concatenate([chunk.samples for chunk in speech.chunks()]), speech.sample_rate)
+    speech.check()
     del speech  # so that only one model is in memory
     voice, parts = _clone(path, cloning, clip, text)
     return replace(voice, instruct=plan.request.instruct), parts

@@ -101,7 +101,7 @@ class Piper(Engine):
     settings = (
         Setting("noise_scale", float, "Variation in the sound; --temperature multiplies it.", bounds=(0, 2)),
         Setting("noise_w", float, "Variation in the timing; --temperature multiplies it.", bounds=(0, 2)),
-        Setting("length_scale", float, "Length of each phoneme; above 1 is slower.", bounds=(0.2, 5)),
+        Setting("length_scale", float, "Length of each phoneme; above 1 is slower.", bounds=(0.3, 4)),
         Setting("normalize", bool, "Raise each sentence's peak to full scale.", False),
     )
 

@@ -88,7 +88,7 @@ class Pocket(Engine):
     name = "pocket"
     summary = "Natural, streaming voices in seven languages, made for the CPU."
     rank = 10
-    max_chars = 150
+    min_chars, max_chars = 10, 150
     devices = ("cpu", "cuda", "mps")
     precisions = ("int8", "bf16", "fp32")
     settings = (

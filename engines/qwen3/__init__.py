@@ -136,7 +136,7 @@ class Qwen3(Engine):
     summary = "Expressive preset, cloned and designed voices in ten languages. Large."
     rank = 20
     default_for = frozenset({"speaker_file", "instruct"})
-    max_chars = 300
+    min_chars, max_chars = 10, 300
     devices = ("cpu", "cuda", "mps")
     precisions = ("int8", "bf16", "fp32")
     settings = (

@@ -18,6 +18,8 @@ from engines.errors import RequestError
 SHORTEST, LONGEST = 1.0, 30.0  # seconds
 SLOWEST, FASTEST = 4, 25  # letters a second; ordinary speech is about 12
 SILENCE = 10 ** (-60 / 20)
+# Recordings only. A playlist would have ffmpeg open the files that it names.
+CONTAINERS = "mov,matroska,aac,asf,amr,avi,ac3,caf,aiff,wav,w64,flac,ogg,mp3,mpegts,wv"
 log = logging.getLogger(__name__)
 
 
@@ -84,7 +86,7 @@ def _convert(path: Path) -> bytes:
         raise RequestError(
             f"{path} is not WAV, FLAC, MP3 or OGG audio. Convert it, or install ffmpeg for M4A and others."
         )
-    source = ["-protocol_whitelist", "file", "-i", f"file:{path.absolute()}"]
+    source = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", f"file:{path.absolute()}"]
     target = ["-vn", "-t", str(LONGEST + 1), "-c:a", "pcm_f32be", "-f", "au", "-"]
     done = subprocess.run([ffmpeg, "-nostdin", "-v", "error", *source, *target], capture_output=True)
     if done.returncode or not done.stdout:

@@ -13,7 +13,7 @@ import numpy as np
 from engines.contract import Samples
 from tts_cli.audio.devices import LATENCY, Device
 from tts_cli.audio.resample import Resampler
-from tts_cli.pipeline import Chunk
+from tts_cli.timeline import Chunk
 
 READ_AHEAD = 60.0  # seconds of audio
 BLOCK = 0.02  # seconds written at a time
@@ -91,7 +91,8 @@ class Player:
     def __init__(self, device: Device, rate: int) -> None:
         self.device, self.rate = device, rate
         self.resampler = Resampler(rate, device.rate)
-        self.runs_dry_at = 0.0
+        self.runs_dry_at, self.begun = 0.0, False
+        self.waited = 0  # samples of silence since the last sentence, which count towards the next pause
         self.cautious = False  # after one gap inside a sentence, only whole sentences are started
 
     def play(self, chunks: Iterator[Chunk]) -> Generator[Chunk, None, None]:
@@ -118,15 +119,19 @@ class Player:
                     return
             if chunk := feed.pop():
                 yield chunk
-                self._write(self.resampler(chunk.samples))
+                skip = min(self.waited, len(chunk.samples)) if chunk.is_pause else 0
+                self.waited = self.waited - skip if chunk.is_pause or not len(chunk.samples) else 0
+                self._write(self.resampler(chunk.samples[skip:]))
             if not chunk or chunk.finishes:
                 self._write(self.resampler.flush())
                 self.device.end_sentence()
+                self.begun = True
                 return
 
     def _idle(self) -> None:
         while self.device.continuous and self.runs_dry_at < time.monotonic() + IDLE_LEAD:
             self._silence(BLOCK)
+            self.waited += round(BLOCK * self.rate) * self.begun
 
     def _silence(self, seconds: float) -> None:
         if self.device.continuous:

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
@@ -12,8 +13,8 @@ import numpy as np
 from engines.atomic import replacing
 from engines.contract import Samples
 from engines.errors import TtsError
-from tts_cli.audio import wav
-from tts_cli.audio.formats import Output, is_file
+from tts_cli.audio import ffmpeg, wav
+from tts_cli.audio.formats import AAC, Output, is_file
 from tts_cli.audio.resample import Resampler
 
 Write: TypeAlias = Callable[[Samples], None]
@@ -23,34 +24,84 @@ CODECS = {
     "opus": ("OGG", "OPUS"),
     "mp3": ("MP3", "MPEG_LAYER_III"),
 }
+PIPED_MP3_KBPS = 64
 BLOCK = 1 << 15  # samples; libsndfile's Vorbis encoder overflows its stack on long writes
 
 
+class WriteError(TtsError):
+    """The disk is full or cannot be written."""
+
+
 @contextmanager
-def open_sink(output: Output, model_rate: int, stdout: BinaryIO | None = None) -> Iterator[Write]:
+def open_sink(
+    output: Output,
+    model_rate: int,
+    stdout: BinaryIO | None = None,
+    tags: ffmpeg.Tags | None = None,
+    instead: Callable[[Path], Path | None] = lambda draft: None,
+) -> Iterator[Write]:
+    """`tags` may grow until the sink closes. `instead` is as for `replacing`."""
     rate = output.rate_for(model_rate)
-    resampler = Resampler(model_rate, rate)
+    resampler, draft = Resampler(model_rate, rate), None
     try:
         with ExitStack() as stack:
             if output.path and is_file(output.path):
-                draft = stack.enter_context(replacing(output.path.resolve()))
-                stream: BinaryIO = stack.enter_context(draft.open("wb"))
-            elif output.path:
-                stream = stack.enter_context(output.path.open("wb"))
+                draft = stack.enter_context(replacing(output.path.resolve(), instead))
+            path = draft or output.path
+            stream = stack.enter_context(path.open("wb")) if path else stdout
+            assert stream
+            if output.format in AAC:
+                write = stack.enter_context(_aac(stream, draft, output, rate, tags or ffmpeg.Tags()))
+            elif output.format in CODECS:
+                write = stack.enter_context(_compressed(stream, output, rate, seekable=bool(draft)))
             else:
-                assert stdout
-                stream = stdout
-            write = stack.enter_context(
-                (_compressed if output.format in CODECS else _plain)(stream, output, rate)
-            )
-            yield lambda samples: write(resampler(samples))
+                write = stack.enter_context(_plain(stream, output, rate))
+            if draft and output.loudness is not None:
+                write = stack.enter_context(_levelled(write, draft.parent, rate, output.loudness))
+            yield lambda samples: write(resampler(samples)) if len(samples) else None
             write(resampler.flush())
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise TtsError(
+        raise WriteError(
             f"Cannot write {output.path or 'to stdout'}: {error.strerror}. Make room, or choose another place."
         ) from error
+
+
+@contextmanager
+def _levelled(write: Write, folder: Path, rate: int, target: float) -> Iterator[Write]:
+    from tts_cli.audio.loudness import normalised
+
+    def keep(samples: Samples) -> None:
+        spool.write(samples.astype(np.float32).tobytes())
+
+    def read() -> Iterator[Samples]:
+        spool.seek(0)
+        while block := spool.read(1 << 20):
+            yield np.frombuffer(block, np.float32)
+
+    with tempfile.TemporaryFile(dir=folder) as spool:  # a book would not fit in a /tmp that is in memory
+        yield keep
+        for samples in normalised(read, rate, target):
+            write(samples)
+
+
+@contextmanager
+def _aac(
+    stream: BinaryIO, draft: Path | None, output: Output, rate: int, tags: ffmpeg.Tags
+) -> Iterator[Write]:
+    def write(samples: Samples) -> None:
+        spool.write(wav.encode(samples, "s16"))
+
+    with tempfile.TemporaryFile(dir=draft and draft.parent) as spool, tempfile.TemporaryDirectory() as folder:
+        yield write
+        ffmpeg.encode(
+            spool, rate, target := draft or Path(folder, "speech"), output.format, output.kbps, tags
+        )
+        if not draft:
+            with target.open("rb") as made:
+                shutil.copyfileobj(made, stream)
+            stream.flush()
 
 
 @contextmanager
@@ -84,24 +135,36 @@ def _appends(stream: BinaryIO) -> bool:
 
 
 @contextmanager
-def _compressed(stream: BinaryIO, output: Output, rate: int) -> Iterator[Write]:
-    """Encoders seek back to finish their headers, so a pipe gets its audio at the end."""
+def _compressed(stream: BinaryIO, output: Output, rate: int, *, seekable: bool) -> Iterator[Write]:
+    """Encoders seek back to finish their headers, so a pipe is fed from a file as that grows.
+
+    Ogg needs no such mending, nor does MP3 at a constant bitrate. FLAC does, and is sent at the end.
+    """
     import soundfile
 
     container, codec = CODECS[output.format]
     options: dict[str, Any] = {"format": container, "closefd": False}
-    if output.kbps:
+    if kbps := output.kbps or (PIPED_MP3_KBPS if output.format == "mp3" and not seekable else None):
         low, high = output.bitrates(rate)
-        options["compression_level"] = min(0.999, (high - output.kbps) / (high - low))
+        options["compression_level"] = min(0.999, (high - kbps) / (high - low))
         options["bitrate_mode"] = "CONSTANT" if output.format == "mp3" else None
+
+    def write(samples: Samples) -> None:
+        for start in range(0, len(samples), BLOCK):
+            encoder.write(np.clip(samples[start : start + BLOCK], -1, 1))
+        if output.format != "flac":
+            forward()
+
+    def forward() -> None:
+        if not seekable:
+            shutil.copyfileobj(growing, stream)
+            stream.flush()
+
     with ExitStack() as stack:
-        direct = output.path and is_file(output.path)
-        file = stream if direct else stack.enter_context(tempfile.TemporaryFile())
-
-        def write(samples: Samples) -> None:
-            for start in range(0, len(samples), BLOCK):
-                encoder.write(np.clip(samples[start : start + BLOCK], -1, 1))
-
+        file = stream
+        if not seekable:
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "speech")
+            file, growing = stack.enter_context(path.open("wb")), stack.enter_context(path.open("rb"))
         try:
             with soundfile.SoundFile(file.fileno(), "w", rate, 1, codec, **options) as encoder:
                 yield write
@@ -109,10 +172,7 @@ def _compressed(stream: BinaryIO, output: Output, rate: int) -> Iterator[Write]:
             _check_room(file.fileno())
             raise TtsError(f"The {output.format} encoder failed ({error}). Try a .wav file.") from error
         _check_room(file.fileno())
-        if not direct:
-            file.seek(0)
-            shutil.copyfileobj(file, stream)
-            stream.flush()
+        forward()
 
 
 def _check_room(descriptor: int) -> None:

@@ -14,9 +14,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 SHORT = {"engine": "-e", "model": "-m", "voice": "-v", "lang": "-l", "quiet": "-q"}
 METAVARS = {
     **dict.fromkeys(("engine", "model", "voice", "encoding", "audio_device"), "NAME"),
-    "speaker_file": "FILE",
+    **dict.fromkeys(("speaker_file", "lexicon"), "FILE"),
+    **dict.fromkeys(("preview", "sentence_pause", "paragraph_pause"), "SECONDS"),
+    "loudness": "LUFS",
+    "keep_warm": "TIME",
     "lang": "LANG",
-    "preview": "SECONDS",
+    "host": "ADDRESS",
+    "api_key": "KEY",
     "sample_rate": "HZ",
     "bitrate": "RATE",
 }
@@ -26,6 +30,7 @@ OTHERS = {
     "settings": click.option(
         "--set", "settings", multiple=True, metavar="NAME=VALUE", help="A setting from `tts engines NAME`."
     ),
+    "subtitles": click.option("--subtitles", metavar="FILE", help="Also write subtitles, as .srt or .vtt."),
     "dry_run": click.option("--dry-run", is_flag=True, help="Show the choices and segments; load nothing."),
     "on_disk": click.option("--on-disk", is_flag=True, help="List only what needs no download."),
     "no_config": click.option("--no-config", is_flag=True, help="Ignore config.toml."),
@@ -33,20 +38,12 @@ OTHERS = {
 }
 COMMON = ("json", "quiet", "offline", "no_config", "debug")
 MODEL = ("seed", "temperature", "settings", "device", "precision", "threads")
+VOICE = ("voice", "lang", "speaker_file", "speaker_text", "instruct", "engine", "model")
+READING = ("speed", "lexicon", "sentence_pause", "paragraph_pause")
+AUDIO = ("format", "sample_rate", "sample_format", "bitrate", "loudness")
 SPEECH = (
-    *(
-        "text",
-        "file",
-        "encoding",
-        "voice",
-        "lang",
-        "speaker_file",
-        "speaker_text",
-        "instruct",
-        "engine",
-        "model",
-    ),
-    *("speed", *MODEL, "format", "sample_rate", "sample_format", "bitrate", "preview", "verbatim", "dry_run"),
+    *("text", "file", "input_format", "encoding", *VOICE, *READING, *MODEL, *AUDIO),
+    *("subtitles", "preview", "verbatim", "dry_run", "keep_warm"),
 )
 
 

@@ -8,6 +8,7 @@ from tts_cli.commands.speaking import say
 
 @click.command()
 @click.option("-o", "--output", metavar="FILE", help="Keep a copy in this file.")
+@click.option("--interrupt", is_flag=True, help="Cut off what is being spoken, instead of waiting.")
 @options("audio_device", *SPEECH)
 def speak(**flags: Any) -> None:
     """Speak aloud, starting before the rest is made.

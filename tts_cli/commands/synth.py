@@ -9,8 +9,9 @@ from tts_cli.commands.speaking import say
 
 @click.command()
 @click.option(
-    "-o", "--output", metavar="FILE", help="A .wav, .flac, .ogg, .opus or .mp3 file, or - for stdout."
+    "-o", "--output", metavar="FILE", help="An audio file, DIR/ for a file a chapter, or - for stdout."
 )
+@click.option("--resume", is_flag=True, help="Reuse what an unfinished run left in OUTPUT.partial/.")
 @options(*SPEECH)
 def synth(**flags: Any) -> None:
     """Write speech to a file or a pipe.

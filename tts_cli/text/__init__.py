@@ -1,1 +1,1 @@
-"""From bytes to segments: read, split into sentences, fit to the engine."""
+"""From bytes to segments: decode, read the format, find sentences, spell out, fit to the engine."""

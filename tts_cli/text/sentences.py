@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-PARAGRAPH = ""  # yielded at a blank line
+from tts_cli.text.marks import Break, Piece
+
 WINDOW = 1500  # characters searched for a sentence's end before one is forced
+SHORT_LINE = 45  # characters; a longer line that stops without punctuation was probably wrapped
 CLOSERS = "\"'”’»«›“)\\]」』）】"
-END = re.compile(
-    rf"(?P<blank>\n[^\S\n]*\n)|(?P<wide>[。！？｡।॥]+[{CLOSERS.replace('“', '')}]*)"
-    rf"|(?<![.!?…؟])(?P<stop>[.!?…؟]+)(?P<closers>(?:[{CLOSERS}]|[^\S\n]»(?=\s))*)(?=\s)"
+END = (
+    rf"(?P<blank>\n[^\S\n]*\n)|(?P<line>\n)|(?P<wide>[。！？｡।॥]+[{CLOSERS.replace('“', '')}]*)"
+    rf"|(?<![.!?…؟])(?P<stop>[.!?…؟]+)[*_]*(?P<closers>(?:[{CLOSERS}]{{spaced}})*)[*_]*(?=\s)"
 )
 NEXT = re.compile(r"[^\S\n]*(\n|\S)")
+LINE_START = re.compile(r"[^\S\n]*(\d{1,3}[.)]\s|\d{1,3}[.)]?(?=[^\d.)])|[^\s\d](?=[\s\S])|\d{4}|\d+[.)]\S)")
+LEADING_ON = frozenset("a an the of to in on at by for from with and or but as that is was are were".split())
 # Abbreviations that never end a sentence, and ones that do only before a capital.
 TITLES = frozenset(
     "mr mrs ms mx dr prof rev hon gen col capt lt sgt gov sen rep pres st mt ft fr messrs vs cf e.g i.e "
@@ -21,60 +25,97 @@ SHORTENED = frozenset(
     "etc inc ltd co corp jr no nos fig vol ch pp approx dept est al ave rd blvd min max sec oz lb lbs "
     "jan feb mar apr jun jul aug sep sept oct nov dec mon tue wed thu fri usw tel".split()
 )
+COMPOUNDING = frozenset("self well half twenty thirty forty fifty sixty seventy eighty ninety".split())
 DOTTED_ORDINALS = frozenset("de da no fi cs sk sl pl hu et lv is tr sr lb".split())
 
 
-def sentences(pieces: Iterable[str], language: str = "en") -> Iterator[str]:
-    """Yield each sentence as soon as it is complete, on one line, and PARAGRAPH at blank lines."""
-    text = ""
-    for piece in chain(_unix_lines(pieces), ["\n\n"]):
-        text, start = text + piece, 0
-        while found := _first_end(text[start : start + WINDOW], language):
-            end, paragraph = found
-            if sentence := " ".join(text[start : start + end].split()):
+def sentences(pieces: Iterable[Piece], language: str = "en") -> Iterator[Piece]:
+    """Yield each sentence as soon as it is complete, on one line, and the marks and breaks between them."""
+    text, ends = "", re.compile(END.replace("{spaced}", r"|[^\S\n]»(?=\s)" if language == "fr" else ""))
+    for piece in chain(pieces, [Break.PARAGRAPH]):
+        text, start = text + (piece if isinstance(piece, str) else " \0"), 0  # a mark answers what comes next
+        while found := _first_end(text[start : start + WINDOW], ends, language):
+            end, mark = found
+            if sentence := _unwrapped(text[start : start + end]):
                 yield sentence
-            if paragraph:
-                yield PARAGRAPH
             start += end
+            if mark:
+                yield mark
         text = text[start:]
+        if not isinstance(piece, str):
+            yield from filter(None, (_unwrapped(text), piece))
+            text = ""
 
 
-def _unix_lines(pieces: Iterable[str]) -> Iterator[str]:
-    after_return = False
-    for piece in filter(None, pieces):
-        text = piece.removeprefix("\n") if after_return else piece
-        after_return = piece.endswith("\r")
-        yield re.sub("\r\n?|[\x85\u2028]", "\n", re.sub("[\f\u2029]", "\n\n", text))
+def _unwrapped(text: str) -> str:
+    """A word that was hyphenated at the end of a line is whole again, unless it looks like a compound."""
+
+    def joined(match: re.Match[str]) -> str:
+        compound = not match[2].islower() or "-" in match[1] or match[1].lower() in COMPOUNDING
+        return f"{match[1]}{'-' * compound}{match[2]}"
+
+    if "\n" in text:
+        text = re.sub(
+            r"(?<![\w-])([\w-]*[^\W\d_])-[^\S\n]*\n[^\S\n]*(?!(?:and|or|und|oder|en|of) )(\w)", joined, text
+        )
+        text = re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])", "", text)
+    return " ".join(text.replace("\0", "").split())
 
 
-def _first_end(text: str, language: str) -> tuple[int, bool] | None:
-    """Where the first sentence ends and whether a paragraph does too, or None until more text comes."""
-    for match in END.finditer(text):
+def _first_end(text: str, ends: re.Pattern[str], language: str) -> tuple[int, Break | None] | None:
+    """Where the first sentence ends and the break that follows it, or None until more text comes."""
+    for match in ends.finditer(text):
+        before, end = text[: match.start()], match.end()
         if match["blank"]:
-            return match.end(), True
-        if not (following := NEXT.match(text, match.end())):
+            return end, Break.PARAGRAPH
+        if match["line"]:
+            verdict = _ends_line(before, text[end:])
+        elif match["wide"]:
+            verdict = True if end < len(text) else None
+        else:
+            following = NEXT.match(text, end)
+            if language == "fr" and (not following or (following[1] == "»" and following.end() == len(text))):
+                break  # a spaced closer may be coming
+            verdict = _ends_sentence(before, match, following[1] if following else None, language)
+        if verdict is None:
             break
-        if following[1] == "»" and following.end() == len(text):  # a spaced closer, or an opener
-            break
-        if match["wide"] or _ends_sentence(text[: match.start()], match, following[1], language):
-            return match.end(), False
+        if verdict:
+            return end, Break.LINE if match["line"] or text[end] == "\n" else None
     if len(text) < WINDOW:
         return None
     gaps = list(re.finditer(r"[,;:]\s|[，、；：]", text)) or list(re.finditer(r"\s", text))
-    return gaps[-1].end() if gaps else WINDOW, False
+    return gaps[-1].end() if gaps else WINDOW, None
 
 
-def _ends_sentence(before: str, match: re.Match[str], following: str, language: str) -> bool:
-    if match["stop"] != "." or match["closers"]:
-        return not following.islower()
+def _ends_line(before: str, after: str) -> bool | None:
+    """Whether a line with no stop is a title or an item of a list, and not just wrapped."""
+    if not (line := before.rpartition("\n")[2].strip()):
+        return False
+    if not (start := LINE_START.match(after)):
+        return None
+    if re.match(r"(\d{1,3}[.)]|[-*•#])\s|##", after.lstrip()[:5]):
+        return not start[1][0].isdigit() or not line[-1].islower() or len(line) < SHORT_LINE
+    whole_line = "\n" in before or not before[0].isspace()  # not what was left after a sentence
+    leads_on = line.split()[-1] in LEADING_ON or not (line[-1].isalnum() or line[-1] in ":)*")
+    return whole_line and len(line) < SHORT_LINE and not leads_on and start[1].isupper()
+
+
+def _ends_sentence(before: str, match: re.Match[str], following: str | None, language: str) -> bool | None:
+    """`following` is the next character that is not a space, if it has come."""
+    if match["closers"] or match["stop"][-1] == "…" or match["stop"].endswith(".."):
+        return not following.islower() if following else None
     words = before.rsplit(maxsplit=1)
-    word = words[-1].lstrip("([\"'“‘«") if words else ""
+    word = words[-1].lstrip("([\"'“‘«*_") if words else ""
+    if match["stop"] != ".":
+        return True
     if word.lower() in TITLES and (word[0].isupper() or word not in ("ms", "mm", "ft", "hr", "gen", "rep")):
         return False
-    if word.isdecimal() and len(word) < 3 and following != "\n":  # a list's number, or an ordinal
+    listed = word.isdecimal() and len(word) < 3  # a list's number, or an ordinal
+    initial = len(word) == 1 and word.isalpha() and word != "I" and not re.search(r"(°|\d ?).$", before[-4:])
+    if not (listed or initial or word.lower() in SHORTENED or re.fullmatch(r"(\w{1,2}\.)+[^\W\d]", word)):
+        return True
+    if not following or following == "\n":
+        return True if following else None
+    if listed:
         return len(words) > 1 and language not in DOTTED_ORDINALS
-    if len(word) == 1 and word.isalpha() and word != "I":  # an initial
-        return following == "\n"
-    if word.lower() in SHORTENED or re.fullmatch(r"(\w{1,2}\.)+\w", word):
-        return not (following.islower() or following.isdigit())
-    return True
+    return not (initial or following.islower() or following.isdigit())

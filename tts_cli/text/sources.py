@@ -1,39 +1,76 @@
 """Where the text comes from: arguments, a file, stdin or a program."""
 
 import os
+import re
+import select
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from io import BufferedReader
 from itertools import chain
 from pathlib import Path
-from typing import cast
 
 from engines.errors import RequestError
+from tts_cli.settings import Settings
+from tts_cli.text import readers
 from tts_cli.text.decode import decode
+from tts_cli.text.marks import Metadata, Piece
 
 SAMPLE = 4000  # characters from which the script is judged
-DOCUMENTS = {".txt", ".md", ".markdown", ".html", ".htm", ".epub", ".srt", ".vtt", ".pdf", ".docx", ".rst"}
+READ_AHEAD = 4_000_000  # characters of a file that are read, and so checked, before any is spoken
+DOCUMENTS = {*readers.EXTENSIONS, ".pdf", ".docx", ".rst", ".csv"}
 
 
 @dataclass
 class Source:
-    pieces: Iterator[str]  # cut anywhere, and read only once
+    pieces: Iterator[Piece]  # cut anywhere, and read only once
     sample: str
-    size: int | None = None  # roughly, in characters
+    metadata: Metadata
+    size: int | None  # in characters, if the end has been seen
 
 
-def from_pieces(pieces: Iterable[str], size: int | None = None, name: str = "The text") -> Source:
-    """Read up to the first word, so that an empty text is refused before anything is loaded."""
-    pieces, head = iter(pieces), []
+def _opened(pieces: Iterator[Piece], metadata: Metadata, name: str, live: bool) -> Source:
+    """Read far enough to refuse an empty text, and to judge its script, before anything is loaded."""
+    head, sample, size = [], "", 0
     for piece in pieces:
         head.append(piece)
-        if any(map(str.isalnum, piece)):
-            return Source(chain(head, pieces), "".join(head).lstrip()[:SAMPLE], size)
-    raise RequestError(f"{name} has no words to speak. Give some as TEXT, with -f FILE, or on stdin.")
+        size += len(piece) if isinstance(piece, str) else 1
+        if isinstance(piece, str) and len(sample) < SAMPLE and (sample or any(map(str.isalnum, piece))):
+            sample = (sample + piece).lstrip()[:SAMPLE]
+        paused = not isinstance(piece, str) or len(sample) == SAMPLE or re.search(r"[.!?。！？\n]", sample)
+        if sample and (paused if live else size > READ_AHEAD):
+            return Source(chain(head, pieces), sample, metadata, None)
+        if size > READ_AHEAD:
+            break
+    if not sample:
+        raise RequestError(f"{name} has no words to speak. Give some as TEXT, with -f FILE, or on stdin.")
+    return Source(iter(head), sample, metadata, size)
 
 
-def from_command_line(words: Sequence[str], file: str | None, encoding: str | None) -> Source:
+def format_of(settings: Settings, path: str | None = None) -> str | None:
+    """A default format gives way to a file's extension."""
+    if settings.get("verbatim"):
+        return readers.VERBATIM
+    named = readers.EXTENSIONS.get(Path(path or "").suffix.lower())
+    return settings.typed.get("input_format") or named or settings.get("input_format")
+
+
+def from_text(text: str | Iterable[str], format: str | None = None, name: str = "The text") -> Source:
+    metadata, whole = Metadata(), isinstance(text, str)
+    pieces = [text] if isinstance(text, str) else text
+    return _opened(readers.read_text(pieces, format or "text", name, metadata), metadata, name, not whole)
+
+
+def from_file(path: str, format: str | None = None, encoding: str | None = None) -> Source:
+    """`path` may be - for stdin."""
+    metadata, name = Metadata(), "stdin" if path == "-" else path
+    live = not (_is_file(0) if path == "-" else os.path.isfile(path))
+    return _opened(readers.read(blocks(path), format, encoding, name, metadata), metadata, name, live)
+
+
+def from_command_line(words: Sequence[str], file: str | None, settings: Settings) -> Source:
+    format, encoding = format_of(settings, file), settings.get("encoding")
     if words and file:
         raise RequestError("Give the text either as TEXT or with -f, not both.")
     if words:
@@ -42,28 +79,32 @@ def from_command_line(words: Sequence[str], file: str | None, encoding: str | No
         text = " ".join(words)
         if any("\udc80" <= char <= "\udcff" for char in text):  # bytes that the locale could not decode
             text = "".join(decode([os.fsencode(text)], "TEXT", encoding))
-        return from_pieces([text], len(text))
-    if file and file != "-":
-        return from_pieces(decode(_file_blocks(file), file, encoding), _size(file), file)
-    if sys.stdin is None or (not file and sys.stdin.isatty()):
+        return from_text(text, format)
+    if not file and (sys.stdin is None or sys.stdin.isatty()):
         raise RequestError('There is nothing to say. Give TEXT, -f FILE, or pipe text in: tts speak "Hello."')
-    return from_pieces(
-        decode(_blocks(cast(BufferedReader, sys.stdin.buffer)), "stdin", encoding), name="stdin"
-    )
+    return from_file(file or "-", format, encoding)
 
 
-def _size(path: str) -> int | None:
-    return os.path.getsize(path) if os.path.isfile(path) else None
+def stdin_is_slow() -> bool:
+    """Whether a program is to write the text, and has not begun."""
+    if sys.stdin is None or sys.stdin.isatty() or _is_file(0):
+        return False
+    with suppress(OSError):  # Windows cannot ask this of a pipe
+        return not select.select([0], [], [], 0.05)[0]
+    return True
 
 
-def _blocks(stream: BufferedReader) -> Iterator[bytes]:
-    while block := stream.read1(1 << 16):
-        yield block
+def _is_file(descriptor: int) -> bool:
+    with suppress(OSError):
+        return stat.S_ISREG(os.fstat(descriptor).st_mode)
+    return False
 
 
-def _file_blocks(path: str) -> Iterator[bytes]:
+def blocks(path: str) -> Iterator[bytes]:
+    """A file's bytes, or stdin's for -, as soon as they come."""
     try:
-        with open(path, "rb") as stream:
-            yield from _blocks(stream)
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
+            while block := stream.read1(1 << 16):
+                yield block
     except OSError as error:
-        raise RequestError(f"Cannot read -f {path}: {error.strerror}.") from error
+        raise RequestError(f"Cannot read {'stdin' if path == '-' else path}: {error.strerror}.") from error

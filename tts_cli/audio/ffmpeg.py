@@ -1,0 +1,51 @@
+"""AAC, alone or in M4A and M4B with chapter marks. libsndfile has no encoder for it."""
+
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from engines.errors import TtsError
+
+
+@dataclass
+class Tags:
+    title: str | None = None
+    author: str | None = None
+    chapters: list[tuple[float, str]] = field(default_factory=list)  # each one's start in seconds, and title
+
+
+def _metadata(tags: Tags, seconds: float) -> str:
+    def line(key: str, text: str | None) -> str:
+        return key + "=" + re.sub(r"([=;#\\])", r"\\\1", " ".join(text.rstrip("\\").split())) if text else ""
+
+    lines = [
+        ";FFMETADATA1",
+        line("title", tags.title),
+        line("album", tags.title),
+        line("artist", tags.author),
+    ]
+    for (start, title), (end, _) in zip(tags.chapters, [*tags.chapters[1:], (seconds, "")], strict=False):
+        lines += "[CHAPTER]", "TIMEBASE=1/1000", f"START={start * 1000:.0f}", f"END={end * 1000:.0f}"
+        lines.append(line("title", title))
+    return "\n".join(lines) + "\n"
+
+
+def encode(samples: BinaryIO, rate: int, target: Path, format: str, kbps: float | None, tags: Tags) -> None:
+    """`samples` is a file of 16-bit samples, at its end."""
+    seconds = samples.tell() / 2 / rate
+    samples.seek(0)
+    with tempfile.TemporaryDirectory() as folder:
+        (notes := Path(folder, "metadata")).write_text(_metadata(tags, seconds), "utf-8", "replace")
+        command = f"ffmpeg -v error -y -f s16le -ar {rate} -ac 1 -i pipe:0 -f ffmetadata -i".split()
+        command += (
+            f"file:{notes}",
+            *f"-map 0 -map_metadata 1 -map_chapters 1 -c:a aac -b:a {kbps or 64:g}k".split(),
+        )
+        command += ["-f", "adts"] if format == "aac" else ["-f", "ipod", "-movflags", "+faststart"]
+        done = subprocess.run([*command, f"file:{target}"], stdin=samples, capture_output=True)
+    if done.returncode or b"No space left" in done.stderr:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise TtsError(f"ffmpeg could not write the {format} file ({reason}). Check for room, or try .mp3.")

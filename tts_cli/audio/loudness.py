@@ -1,0 +1,77 @@
+"""Bring a recording to a loudness, as ITU-R BS.1770 measures it, without holding it in memory."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.contract import Samples
+
+log = logging.getLogger(__name__)
+CEILING = 10 ** (-1.5 / 20)  # leaves room for the peaks between samples
+STEP = 0.01  # seconds between the limiter's gains
+# The standard's two filters at 48 kHz, as numerator and denominator: a shelf, and a high pass.
+K_WEIGHTING = (
+    ((1.53512485958697, -2.69169618940638, 1.19839281085285), (1, -1.69065929318241, 0.73248077421585)),
+    ((1, -2, 1), (1, -1.99004745483398, 0.99007225036621)),
+)
+
+
+def _rows(chunks: Iterable[Samples], size: int) -> Iterator[Samples]:
+    """[rows, size] at a time. The last row is padded."""
+    held = np.zeros(0, np.float32)
+    for chunk in chunks:
+        held = np.concatenate([held, chunk])
+        if whole := len(held) // size * size:
+            yield held[:whole].reshape(-1, size)
+            held = held[whole:]
+    if len(held):
+        yield np.pad(held, (0, size - len(held)))[None]
+
+
+def measure(chunks: Iterable[Samples], rate: int) -> float:
+    """Integrated loudness in LUFS. The weighting is applied to the spectrum of each 100 ms."""
+    size = round(rate / 10)
+    z = np.exp(2j * np.pi * np.minimum(np.abs(np.fft.fftfreq(size, 1 / rate)), 24_000) / 48_000)
+    gain = np.prod([np.abs(np.polyval(b, z) / np.polyval(a, z)) ** 2 for b, a in K_WEIGHTING], 0)
+    powers = np.concatenate(
+        [[], *(np.abs(np.fft.fft(rows)) ** 2 @ gain / size**2 for rows in _rows(chunks, size))]
+    )
+    blocks: NDArray[np.floating] = (
+        np.convolve(powers, np.full(4, 0.25), "valid") if len(powers) > 3 else powers
+    )
+    if not len(blocks := blocks[blocks > 10 ** (-6.93)]):
+        return -math.inf
+    return -0.691 + 10 * math.log10(blocks[blocks > blocks.mean() / 10].mean())
+
+
+def normalised(read: Callable[[], Iterable[Samples]], rate: int, target: float) -> Iterator[Samples]:
+    """`read` gives the recording afresh at each call. Peaks that would clip are turned down smoothly."""
+    size = round(STEP * rate)
+    peaks = np.concatenate([[], *(np.abs(rows).max(1) for rows in _rows(read(), size))])
+    if (short := target - measure(read(), rate)) == math.inf:
+        yield from read()
+        return
+    peaks = np.pad(peaks, 1)
+    peaks = np.maximum(peaks[:-1], peaks[1:]) + 1e-9  # at each edge between steps
+
+    def scaled(decibels: float) -> Iterator[Samples]:
+        gains, at = np.minimum(10 ** (decibels / 20), CEILING / peaks), 0
+        for chunk in read():
+            first, places = at // size, np.arange(at, at + len(chunk)) / size
+            near = gains[first : first + len(chunk) // size + 3]
+            yield (chunk * np.interp(places - first, np.arange(len(near)), near)).astype(np.float32)
+            at += len(chunk)
+
+    decibels = 0.0
+    for _ in range(5):  # the limiter takes some of the gain back
+        decibels += short
+        if abs(short := target - measure(scaled(decibels), rate)) < 0.1:
+            break
+    if abs(short) > 1:
+        log.warning(
+            "The loudness is %.1f LUFS. Any nearer to --loudness %g would distort.", target - short, target
+        )
+    yield from scaled(decibels)

@@ -1,0 +1,19 @@
+from typing import Any
+
+import click
+
+from tts_cli.commands.console import print_json
+from tts_cli.commands.flags import options, read_settings
+
+
+@click.command()
+@options()
+def stop(**flags: Any) -> None:
+    """Stop talking: end each `tts speak` that is speaking or waiting its turn."""
+    from tts_cli import turns
+
+    settings = read_settings(flags)
+    stopped = turns.stop_all()
+    turns.wait_for_silence()
+    if settings.get("json"):
+        print_json({"stopped": stopped})

@@ -1,0 +1,1 @@
+"""The HTTP server, and the client that reaches a warm one. Both routes share one worker."""

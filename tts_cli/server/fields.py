@@ -1,0 +1,157 @@
+"""Read and check the body of a speech request."""
+
+import asyncio
+import base64
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import Message
+
+from engines.contract import Setting
+from engines.errors import RequestError, suggest
+
+BODY_BYTES, BODY_SECONDS = 16_000_000, 60
+TEXT_CHARS, HOTWORDS, HOTWORD_CHARS = 4096, 500, 100
+MEDIA_TYPES = {
+    "mp3": "audio/mpeg",
+    "opus": "audio/ogg",
+    "aac": "audio/aac",
+    "flac": "audio/flac",
+    "wav": "audio/wav",
+    "pcm": "audio/pcm",
+}
+RESPONSE_FORMAT = Setting("response_format", str, "", choices=tuple(MEDIA_TYPES))
+STREAM_FORMAT = Setting("stream_format", str, "", choices=("audio", "sse"))
+TEXTS = (
+    "input",
+    "model",
+    "voice",
+    "instructions",
+    "lang",
+    "speaker_text",
+    "response_format",
+    "stream_format",
+)
+KNOWN = (*TEXTS, "speed", "seed", "hotwords", "speaker_ref_b64", "speaker_ref")
+
+
+class FieldError(RequestError):
+    def __init__(self, param: str, message: str) -> None:
+        super().__init__(message)
+        self.param = param
+
+
+@dataclass(frozen=True)
+class Order:
+    text: str
+    format: str
+    as_events: bool
+    options: dict[str, Any]  # under the flags' names
+    hotwords: dict[str, str]
+    clip: bytes | None
+
+
+async def read_order(request: Request) -> Order:
+    body = await _body(request)
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        return _order(await _form(request, body))
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise RequestError(f"The body is not JSON: {error}.") from error
+    if not isinstance(fields, dict):
+        raise RequestError('The body must be a JSON object, such as {"input": "Hello."}.')
+    return _order(fields)
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    too_large = HTTPException(413, f"The body is over {BODY_BYTES // 10**6} MB. Send a shorter clip.")
+    if int(request.headers.get("content-length", 0)) > BODY_BYTES:
+        raise too_large
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for part in request.stream():
+                body += part
+                if len(body) > BODY_BYTES:
+                    raise too_large
+    except TimeoutError:
+        raise HTTPException(408, f"The body did not arrive within {BODY_SECONDS} s.") from None
+    return bytes(body)
+
+
+async def _form(request: Request, body: bytes) -> dict[str, Any]:
+    async def replay() -> Message:
+        return {"type": "http.request", "body": body}
+
+    async with Request(request.scope, replay).form(
+        max_files=2, max_fields=20, max_part_size=BODY_BYTES
+    ) as form:
+        return {
+            name: await part.read() if isinstance(part, UploadFile) else part for name, part in form.items()
+        }
+
+
+def _order(given: dict[str, Any]) -> Order:
+    fields = {name: value for name, value in given.items() if value is not None and value != ""}
+    for name in sorted(fields.keys() - set(KNOWN)):
+        raise FieldError(name[:50], f"Unknown field {name[:50]!r}.{suggest(name[:50], KNOWN)} Leave it out.")
+    if isinstance(voice := fields.get("voice"), dict) and "id" in voice:
+        fields["voice"] = voice["id"]
+    for name in TEXTS:
+        if not isinstance(value := fields.get(name, ""), str):
+            raise FieldError(
+                name, f"{name} must be a string{' or an object with an id' * (name == 'voice')}."
+            )
+        if len(value) > TEXT_CHARS:
+            raise FieldError(
+                name, f"{name} has {len(value)} characters. The limit is {TEXT_CHARS}; split it."
+            )
+    if "input" not in fields:
+        raise FieldError("input", "input is missing. Give the text to speak.")
+    options = {name: fields.get(name) for name in ("model", "voice", "lang", "speed", "seed", "speaker_text")}
+    return Order(
+        fields["input"],
+        RESPONSE_FORMAT.parse(fields.get("response_format", "mp3"), "response_format"),
+        STREAM_FORMAT.parse(fields.get("stream_format", "audio"), "stream_format") == "sse",
+        options | {"instruct": fields.get("instructions")},
+        _hotwords(fields.get("hotwords", {})),
+        _clip(fields),
+    )
+
+
+def _hotwords(given: Any) -> dict[str, str]:
+    try:
+        given = json.loads(given) if isinstance(given, str) else given  # a form holds only strings
+        pairs = (
+            list(given.items()) if isinstance(given, dict) else [(each["from"], each["to"]) for each in given]
+        )
+        if all(written.strip() and isinstance(spoken, str) for written, spoken in pairs):
+            if len(pairs) <= HOTWORDS and all(len(text) <= HOTWORD_CHARS for pair in pairs for text in pair):
+                return {written.strip(): spoken for written, spoken in pairs}
+            raise FieldError(
+                "hotwords", f"hotwords takes {HOTWORDS} entries of {HOTWORD_CHARS} characters at most."
+            )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        pass
+    raise FieldError(
+        "hotwords", 'hotwords must be like {"K3": "K three"} or [{"from": "K3", "to": "K three"}].'
+    )
+
+
+def _clip(fields: dict[str, Any]) -> bytes | None:
+    upload, encoded = fields.get("speaker_ref"), fields.get("speaker_ref_b64")
+    if upload is not None and (encoded is not None or not isinstance(upload, bytes)):
+        raise FieldError("speaker_ref", "Give one clip: a multipart file as speaker_ref, or speaker_ref_b64.")
+    if encoded is None:
+        return upload
+    try:
+        return base64.b64decode("".join(encoded.rpartition("base64,")[2].split()), validate=True)
+    except (ValueError, TypeError, AttributeError):
+        raise FieldError(
+            "speaker_ref_b64", "speaker_ref_b64 must be an audio file's bytes in base64."
+        ) from None
