@@ -35,6 +35,10 @@ class HubFile:
 Source: TypeAlias = HubFile | Path
 
 
+def size_of(source: Source) -> int:
+    return source.size if isinstance(source, HubFile) else source.stat().st_size if source.exists() else 0
+
+
 @dataclass(frozen=True)
 class Setting:
     """A value that `--set NAME=VALUE` reaches. A default of None leaves it to the model."""
@@ -76,7 +80,8 @@ class Voice:
     language: str | None = None  # the speaker's own; the model decides what can be spoken
     licence: str = "unconfirmed"
     note: str = ""
-    file: Source | None = None
+    files: tuple[Source, ...] = ()  # fetched only when this voice is used
+    is_monolingual: bool = False  # it speaks only `language`, whatever else its model does
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +113,7 @@ class Speaker:
 
     language: str
     voice: str | None = None
-    file: Path | None = None  # the voice's file, or a speaker file in the engine's own format
+    files: tuple[Path, ...] = ()  # the voice's, or a speaker file in the engine's own format
     encoding: Encoding | None = None  # from `Synthesizer.encode`
     transcript: str | None = None
     instruct: str | None = None
@@ -207,6 +212,10 @@ class Engine(ABC):
 
     def check(self, model: Model, settings: Mapping[str, object]) -> None:  # noqa: B027
         """Raise RequestError if this model cannot honour a setting that the user gave."""
+
+    def memory(self, model: Model, precision: str) -> float:
+        """About the fewest bytes of memory in which the model runs on the CPU."""
+        return 1e8 + 1.5 * sum(map(size_of, model.files.values()))
 
     def cloner(self, model: Model, settings: Mapping[str, object]) -> str | None:
         """For a model that invents a new voice at each call: the model that can carry one on."""

@@ -8,10 +8,14 @@ from engines import derived
 from engines.contract import HubFile, Source
 
 
-def repo_folder(repo: str) -> Path:
+def cache() -> Path:
     from huggingface_hub import constants
 
-    return Path(constants.HF_HUB_CACHE) / f"models--{repo.replace('/', '--')}"
+    return Path(constants.HF_HUB_CACHE)
+
+
+def repo_folder(repo: str) -> Path:
+    return cache() / f"models--{repo.replace('/', '--')}"
 
 
 def is_commit(revision: str) -> bool:

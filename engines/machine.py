@@ -1,7 +1,10 @@
-"""What this machine offers: cores, and folders for our own files."""
+"""What this machine offers: cores, memory, disk, and folders for our own files."""
 
 import math
 import os
+import shutil
+import sys
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -23,12 +26,39 @@ def _words(path: Path) -> list[str]:
         return []
 
 
+def _cgroups(root: Path) -> list[Path]:
+    """This process's own, and those that enclose it."""
+    own = next((line[4:] for line in _words(root / "proc/self/cgroup") if line.startswith("0::/")), "")
+    return [root / "sys/fs/cgroup" / level for level in (Path(own), *Path(own).parents)]
+
+
+@cache
+def memory(root: Path = Path("/")) -> int:
+    """Bytes that this process could have if nothing else were running."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kilobytes = ctypes.c_ulonglong(2**40)  # stays so if the firmware does not say
+        ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes))
+        return kilobytes.value * 1024 or 2**50
+    files = [
+        root / "sys/fs/cgroup/memory/memory.limit_in_bytes",
+        *(level / "memory.max" for level in _cgroups(root)),
+    ]
+    limits = [int(word) for file in files for word in _words(file) if word.isdigit()]
+    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *limits])
+
+
+def free_space(path: Path) -> int:
+    """On the disk where this folder is, or would be."""
+    return shutil.disk_usage(next(at for at in (path, *path.absolute().parents) if os.path.exists(at))).free
+
+
 def _quota(root: Path) -> float:
     """Cores' worth of time that the tightest enclosing cgroup allows."""
     cgroups = root / "sys/fs/cgroup"
     limits = [_words(cgroups / "cpu/cpu.cfs_quota_us") + _words(cgroups / "cpu/cpu.cfs_period_us")]
-    own = next((line[4:] for line in _words(root / "proc/self/cgroup") if line.startswith("0::/")), "")
-    limits += [_words(cgroups / level / "cpu.max") for level in (Path(own), *Path(own).parents)]
+    limits += [_words(level / "cpu.max") for level in _cgroups(root)]
     return min((int(w[0]) / int(w[1]) for w in limits if len(w) == 2 and w[0].isdigit()), default=math.inf)
 
 

@@ -30,15 +30,20 @@ class Choice:
 
     @property
     def sources(self) -> list[Source]:
-        return [*self.model.files.values(), *([self.voice.file] if self.voice and self.voice.file else [])]
+        return [*self.model.files.values(), *(self.voice.files if self.voice else ())]
 
     @property
     def designs(self) -> bool:
         """Whether the model invents a new voice at each call."""
         return self.engine.cloner(self.model, {}) is not None
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        own = self.voice and self.voice.is_monolingual and self.voice.language
+        return (own,) if own else self.model.languages
+
     def speaks(self, tag: str) -> bool:
-        return languages.family(tag) in map(languages.family, self.model.languages)
+        return languages.family(tag) in map(languages.family, self.languages)
 
 
 @dataclass(frozen=True)
@@ -79,8 +84,9 @@ def choose(
     choice = _with_language(request, pool, script, declared)
     _check_engine(request, choice)
     if not request.voice and not request.speaker_file and choice.model.voices:
-        natives = [v for v in choice.model.voices if v.language == languages.family(choice.language)]
-        choice = replace(choice, voice=(natives or choice.model.voices)[0])
+        tag, voices = choice.language, choice.model.voices
+        natives = [v for v in voices if languages.family(v.language or "") == languages.family(tag)]
+        choice = replace(choice, voice=([v for v in natives if v.language == tag] or natives or voices)[0])
     return choice
 
 
@@ -205,7 +211,9 @@ def _tests(request: Request, mine: SavedVoice | None) -> Iterator[Test]:
         strict = "-" in tag and bool(request.voice or request.model)
 
         def speaks(choice: Choice) -> bool:
-            tags = choice.model.languages
+            if request.voice and not mine:
+                choice = replace(choice, voice=choice.engine.find_voice(choice.model, request.voice))
+            tags = choice.languages
             return tag in tags or languages.family(tag) in tags if strict else choice.speaks(tag)
 
         yield Test(speaks, f"does not speak --lang {request.lang}")
@@ -246,7 +254,7 @@ def _with_language(request: Request, pool: list[Choice], script: str | None, dec
         own = pool[0].voice and pool[0].voice.language
         wanted = [tag for tag in (own, declared) if tag and languages.written_in(tag, script)]
         wanted += languages.guesses(script)
-    choice = replace(pool[0], language=pool[0].model.languages[0])
+    choice = replace(pool[0], language=pool[0].languages[0])
     for tag in wanted:
         if speakers := [c for c in pool if c.speaks(tag)]:
             exact = [c for c in speakers if c.engine is speakers[0].engine and tag in c.model.languages]
@@ -264,7 +272,7 @@ def _with_language(request: Request, pool: list[Choice], script: str | None, dec
 
 def _reads_script(choice: Choice, script: str | None) -> bool:
     """Every model makes some sense of Latin letters."""
-    tags = (tag for tag in choice.model.languages if tag != "auto")
+    tags = (tag for tag in choice.languages if tag != "auto")
     return script == "Latin" or any(languages.written_in(tag, script) for tag in tags)
 
 

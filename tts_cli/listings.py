@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from engines import hub, languages
+from engines import hub, languages, machine
 from engines.contract import Engine, HubFile, Voice
 from engines.errors import RequestError
 from tts_cli import saved
@@ -31,12 +31,18 @@ def voices(filters: Mapping[str, Any]) -> Iterator[Row]:
     for choice in pool:
         for voice in choice.model.voices:
             key, own = (choice.engine.name, voice.name), voice.language or "en"
+            if voice.is_monolingual and tag and not _is_own(own, tag, choice):
+                continue
             if key not in best or (not tag and choice.speaks(own) and not best[key].speaks(own)):
                 best[key] = replace(choice, voice=voice)
     rows = [_voice(choice, tag) for choice in best.values()]
     ranks = {name: rank for rank, name in enumerate(dict.fromkeys(row["engine"] for row in rows))}
     yield from _saved(filters)
     yield from sorted(rows, key=lambda row: (row["language"] != row["native_language"], ranks[row["engine"]]))
+
+
+def _is_own(own: str, tag: str, choice: Choice) -> bool:
+    return own == tag if tag in choice.model.languages else languages.family(own) == languages.family(tag)
 
 
 def _saved(filters: Mapping[str, Any]) -> Iterator[Row]:
@@ -55,7 +61,7 @@ def _voice(choice: Choice, tag: str | None) -> Row:
     voice = choice.voice
     assert voice
     wanted = tag or voice.language or "en"
-    spoken = (t for t in choice.model.languages if languages.family(t) == languages.family(wanted))
+    spoken = (t for t in choice.languages if languages.family(t) == languages.family(wanted))
     language = next(spoken, choice.model.languages[0])
     foreign = f"native language: {voice.language}" if voice.language not in (None, language) else ""
     return {
@@ -85,6 +91,9 @@ def model(choice: Choice) -> Row:
         "flags": sorted(map(flag, choice.model.accepts)),
         "bytes": sum(file.size for file in files if isinstance(file, HubFile)),
         "on_disk": not hub.missing(files),
+        "memory_bytes": round(choice.engine.memory(choice.model, "auto")),
+        "fits_memory": choice.engine.memory(choice.model, "auto") <= machine.memory(),
+        "fits_disk": sum(file.size for file in hub.missing(files)) <= machine.free_space(hub.cache()),
     }
 
 

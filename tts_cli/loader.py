@@ -87,7 +87,7 @@ def _voice_files(plan: Plan) -> list[Path]:
     choice, clip = plan.choice, plan.request.speaker_file
     if clip or choice.saved:
         return [choice.saved.path if choice.saved else Path(clip or "").expanduser()]
-    return [path_of(choice.voice.file)] if choice.voice and choice.voice.file else []
+    return list(map(path_of, choice.voice.files)) if choice.voice else []
 
 
 def _speaker(plan: Plan) -> list[object]:
@@ -155,13 +155,11 @@ def _prepare(plan: Plan, clip: Clip | None) -> Any:
     if clip:
         speaker = replace(speaker, encoding=encode(plan, clip, request.speaker_text))
     elif request.speaker_file:
-        speaker = replace(speaker, file=Path(request.speaker_file).expanduser())
+        speaker = replace(speaker, files=tuple(_voice_files(plan)))
     elif choice.saved:
         speaker = _from_saved(plan, choice.saved, speaker)
     elif choice.voice:
-        speaker = replace(
-            speaker, voice=choice.voice.name, file=path_of(choice.voice.file) if choice.voice.file else None
-        )
+        speaker = replace(speaker, voice=choice.voice.name, files=tuple(_voice_files(plan)))
     with _with_remedy(choice):
         return synthesizer.prepare(speaker)
 
@@ -173,7 +171,7 @@ def _from_saved(plan: Plan, voice: saved.SavedVoice, speaker: Speaker) -> Speake
     from tts_cli.audio.clip import decode
 
     if not voice.has_clip:
-        return replace(speaker, file=voice.voice_file())
+        return replace(speaker, files=(voice.voice_file(),))
     parts = saved.read_whole(voice.path)[1]
     transcript = voice.transcript if "speaker_text" in plan.choice.model.accepts else None
     if (weights := fingerprint(plan.choice)) == voice.weights and saved.ENCODING in parts:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import product
 from typing import Any
 
-from engines import hub, languages, registry
+from engines import hub, languages, machine, registry
 from engines.contract import HubFile
-from engines.errors import DownloadError, RequestError
+from engines.errors import DownloadError, RequestError, TtsError
 from tts_cli.choose import Choice, candidates, choose
 from tts_cli.request import Request, flag
 from tts_cli.settings import Layer, Settings
@@ -95,8 +95,20 @@ def _fetch(plan: Plan, bar: bool) -> Plan:
     if small := hub.missing(plan.choice.model.preflight):
         download(small, plan.choice, offline=plan.request.offline, bar=bar)
         plan = replace(plan, choice=choose(plan.request, plan.script, [plan.choice.engine], plan.declared))
+    _check_fit(plan)
     download(plan.downloads, plan.choice, offline=plan.request.offline, bar=bar)
     return plan
+
+
+def _check_fit(plan: Plan) -> None:
+    choice, request = plan.choice, plan.request
+    needed, there = choice.engine.memory(choice.model, request.precision), machine.memory()
+    if needed > there and request.device in ("auto", "cpu"):
+        lighter = choice.engine.memory(choice.model, "auto") <= there
+        raise TtsError(
+            f"{choice} needs about {hub.size_text(needed)} of memory, and this machine has {hub.size_text(there)}. "
+            + ("Leave out --precision." if lighter else "Choose one that fits, from `tts models`.")
+        )
 
 
 def _announce(plan: Plan, reason: str) -> None:

@@ -44,5 +44,5 @@ def remove(choice: Choice) -> int:
 
 
 def _files(model: Model) -> list[HubFile]:
-    sources = (*model.files.values(), *(voice.file for voice in model.voices))
+    sources = (*model.files.values(), *(file for voice in model.voices for file in voice.files))
     return [source for source in sources if isinstance(source, HubFile)]

@@ -1,24 +1,18 @@
-"""Open a Piper graph so that its noise comes from an input, and a seed can repeat a sentence."""
+"""Rewrite a Piper graph so that its noise comes from an input, and a seed can repeat a sentence."""
 
-import logging
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-import onnxruntime as ort
+if TYPE_CHECKING:
+    from onnx import GraphProto
 
-from engines import derived
-from engines.errors import ModelError
-
-NOISE = "noise"
-log = logging.getLogger(__name__)
+NOISE, VERSION = "noise", 1
 
 
-def with_noise_input(path: Path) -> bytes:
+def take_noise_as_input(graph: "GraphProto") -> None:
     """Replace each random draw by values from one flat input, which wraps around if it is too short."""
-    import onnx
     from onnx import TensorProto, helper
 
-    model = onnx.load_model_from_string(path.read_bytes())
-    graph, nodes, draws = model.graph, [], 0
+    nodes, draws = [], 0
     for node in graph.node:
         if node.op_type != "RandomNormalLike":
             nodes.append(node)
@@ -41,30 +35,3 @@ def with_noise_input(path: Path) -> bytes:
     graph.ClearField("node")
     graph.node.extend(nodes)
     graph.input.append(helper.make_tensor_value_info(NOISE, TensorProto.FLOAT, ["supply"]))
-    return model.SerializeToString()
-
-
-def _session(model: Path | bytes, threads: int, save_to: Path | None = None) -> ort.InferenceSession:
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 4
-    if save_to:  # the levels above this one are tied to a processor
-        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-        options.optimized_model_filepath = str(save_to)
-    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def open_session(path: Path, threads: int) -> ort.InferenceSession:
-    """The rewritten graph is kept, already optimised, so that later runs skip both steps."""
-
-    def build(target: Path) -> None:
-        _session(with_noise_input(path), threads, target)
-
-    try:
-        return derived.cached(path, "graph", f"1 {ort.__version__}", build, lambda p: _session(p, threads))
-    except Exception as error:
-        log.debug("Not cached: %s", error)
-    try:
-        return _session(with_noise_input(path), threads)
-    except Exception as error:  # onnx and onnxruntime share no base class
-        raise ModelError(f"{path} is damaged or is not an ONNX model.") from error

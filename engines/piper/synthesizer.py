@@ -1,23 +1,26 @@
 """Piper's phonemizer and graph behind the engine contract."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from piper import PiperConfig, PiperVoice
 
+from engines import espeak
 from engines.contract import Sampling, Segment, Speaker, Stream, Synthesizer
 from engines.errors import ModelError
+from engines.graphs import open_session
 from engines.piper import speaker_number
-from engines.piper.graph import NOISE, open_session
+from engines.piper.graph import NOISE, VERSION, take_noise_as_input
 
 NOISE_PER_PHONEME = 192 * 4  # latent channels, times more frames than an average phoneme lasts
 
 
 class PiperSynthesizer(Synthesizer):
     def __init__(self, graph: Path, config: dict[str, Any], threads: int) -> None:
-        self.piper = PiperVoice(open_session(graph, threads), PiperConfig.from_dict(config))
+        self.piper = PiperVoice(
+            open_session(graph, threads, take_noise_as_input, VERSION), PiperConfig.from_dict(config)
+        )
         self.sample_rate = self.piper.config.sample_rate
         inputs = {each.name for each in self.piper.session.get_inputs()}
         expected = {"input", "input_lengths", "scales", NOISE, *["sid"] * (config["num_speakers"] > 1)}
@@ -35,9 +38,9 @@ class PiperSynthesizer(Synthesizer):
 
     def stream(self, segment: Segment, voice: dict[str, Any], sampling: Sampling) -> Stream:
         random = np.random.default_rng(segment.seed)
-        # Piper and espeak read [[ ... ]] as raw phonemes, and stop at or obey control characters.
-        text = re.sub(r"[\x00-\x1f]", " ", re.sub(r"\[(?=\[)", "[ ", segment.spoken))
-        for phonemes in self.piper.phonemize(text):
+        with espeak.LOCK:
+            sentences = self.piper.phonemize(espeak.as_text(segment.spoken))
+        for phonemes in sentences:
             known = [p for p in phonemes if p in self.piper.config.phoneme_id_map]
             if not known:
                 continue

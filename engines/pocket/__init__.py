@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
 from engines.errors import RequestError, suggest
 from engines.pocket.packs import GATED_REPO, OPEN_REPO, PACKS, VOICES_REVISION, Pack
 
@@ -45,7 +45,7 @@ def _published(pack: Pack, cloning: bool) -> Model:
             "weights": HubFile(repo, f"{folder}/model.safetensors", revision, pack.megabytes * 10**6),
             "tokenizer": HubFile(OPEN_REPO, *pack.tokenizer, 250_000),
         },
-        _natives_first([Voice(v.name, v.language, v.licence, file=file(v)) for v in VOICES], pack),
+        _natives_first([Voice(v.name, v.language, v.licence, files=(file(v),)) for v in VOICES], pack),
         accepts=frozenset({"speaker_file"} if cloning else ()),
         aliases=(pack.name, repo),
         details=pack,
@@ -69,8 +69,8 @@ def _local(folder: Path, pack_name: str) -> Model:
     if not (tokenizer := next((path for path in (*places, *others) if path.is_file()), None)):
         raise RequestError(f"{folder} has no tokenizer. Copy {pack.tokenizer[0]} from {OPEN_REPO} into it.")
     found = {path.stem: path for path in sorted(folder.glob("embeddings/*.safetensors"))}
-    voices = [replace(voice, file=found.pop(voice.name)) for voice in VOICES if voice.name in found]
-    voices += [Voice(name, pack.language, file=path) for name, path in found.items()]
+    voices = [replace(voice, files=(found.pop(voice.name),)) for voice in VOICES if voice.name in found]
+    voices += [Voice(name, pack.language, files=(path,)) for name, path in found.items()]
     files: dict[str, Source] = {"weights": folder / "model.safetensors", "tokenizer": tokenizer}
     return Model(
         str(folder),
@@ -123,6 +123,9 @@ class Pocket(Engine):
     def reads(self, model: Model, speaker_file: Path) -> bool:
         with speaker_file.open("rb") as file:  # safetensors: a 64-bit length, then JSON
             return speaker_file.suffix == ".safetensors" or file.read(10)[4:] == b'\0\0\0\0{"'
+
+    def memory(self, model: Model, precision: str) -> float:
+        return 3e8 + {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.5) * size_of(model.files["weights"])
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.pocket.synthesizer import PocketSynthesizer

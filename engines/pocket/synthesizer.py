@@ -99,8 +99,8 @@ class PocketSynthesizer(Synthesizer):
         self.compute.share_cores()
         if speaker.encoding:
             return self.backbone.hear(torch.tensor(speaker.encoding["latents"], device=self.device))
-        assert speaker.file, "without a voice the model makes silence"
-        return voice.read_state(speaker.file, self.backbone.transformer)
+        assert speaker.files, "without a voice the model makes silence"
+        return voice.read_state(speaker.files[0], self.backbone.transformer)
 
     @torch.inference_mode()
     def stream(self, segment: Segment, voice: Cache, sampling: Sampling) -> Stream:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from engines import hub, languages
-from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
 from engines.errors import ModelError, RequestError
 
 LICENCE = "Apache-2.0"
@@ -175,6 +175,10 @@ class Qwen3(Engine):
             raise RequestError(
                 "--set clone_model is for a voice designed with --instruct alone. Leave it out."
             )
+
+    def memory(self, model: Model, precision: str) -> float:
+        share = {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.45)  # of the file, which is bf16
+        return 4e8 + share * size_of(model.files["weights"]) + 5e8 * (precision in ("fp32", "bf16"))
 
     def cloner(self, model: Model, settings: Mapping[str, object]) -> str | None:
         if not model.details or model.details.mode != "design":

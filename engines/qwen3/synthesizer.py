@@ -109,12 +109,11 @@ class Qwen3Synthesizer(Synthesizer):
     @torch.inference_mode()
     def prepare(self, speaker: Speaker) -> PreparedVoice:
         self.compute.share_cores()
-        encoding = {"xvector": np.fromfile(speaker.file, "<f4")} if speaker.file else speaker.encoding or {}
+        file = next(iter(speaker.files), None)
+        encoding = {"xvector": np.fromfile(file, "<f4")} if file else speaker.encoding or {}
         xvector = torch.tensor(encoding["xvector"], device=self.device) if "xvector" in encoding else None
         if xvector is not None and not 0 < xvector.abs().max() < 1e4:  # NaN fails this too
-            raise RequestError(
-                f"{speaker.file or 'The voice'} is neither audio nor a usable float32 x-vector."
-            )
+            raise RequestError(f"{file or 'The voice'} is neither audio nor a usable float32 x-vector.")
         frames = torch.tensor(encoding["codes"]) if speaker.transcript and "codes" in encoding else None
         opening, reference = (
             self.prompter.opening(speaker, xvector),

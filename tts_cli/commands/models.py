@@ -20,8 +20,15 @@ def models(**flags: Any) -> None:
     settings = read_settings(flags)
     rows = [row for row in listings.models(settings.typed) if row["on_disk"] or not flags["on_disk"]]
     if not settings.get("json"):
-        rows = [row | {"size": size_text(row["bytes"])} for row in rows]
-    print_rows(rows, ("name", "engine", "size", "on_disk", "licence", "languages"), settings.get("json"))
+        rows = [row | _readable(row) for row in rows]
+    columns = "name", "engine", "size", "memory", "fits", "on_disk", "licence", "languages"
+    print_rows(rows, columns, settings.get("json"))
+
+
+def _readable(row: listings.Row) -> listings.Row:
+    lacking = " and ".join(name for name in ("memory", "disk") if not row[f"fits_{name}"])
+    sizes = {"size": size_text(row["bytes"]), "memory": size_text(row["memory_bytes"])}
+    return sizes | {"fits": f"no: {lacking}" if lacking else "yes"}
 
 
 @models.command()

@@ -67,7 +67,7 @@ def test_the_three_voice_forms_speak_alike(model, tmp_path):
     spoken = []
     for form in ("pad", "offset", "current_end"):
         seeded.save(pocket.voice_tensors(PACK, form=form), path := tmp_path / f"{form}.safetensors")
-        spoken.append(say(model, model.prepare(Speaker("en", file=path)), frames=4).samples)
+        spoken.append(say(model, model.prepare(Speaker("en", files=(path,))), frames=4).samples)
     assert np.isfinite(spoken).all() and (spoken[0] == spoken[1]).all() and (spoken[0] == spoken[2]).all()
 
 

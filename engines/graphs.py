@@ -1,0 +1,53 @@
+"""Open an ONNX graph after rewriting it. The result is kept, already optimised, so later runs skip both steps."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import onnxruntime as ort
+
+from engines import derived
+from engines.errors import ModelError
+
+if TYPE_CHECKING:
+    from onnx import GraphProto
+
+log = logging.getLogger(__name__)
+
+
+def _session(model: Path | bytes, threads: int, save_to: Path | None = None) -> ort.InferenceSession:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    if save_to:  # the levels above this one are tied to a processor
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath = str(save_to)
+    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def open_session(
+    path: Path, threads: int, rewrite: "Callable[[GraphProto], None]", version: int
+) -> ort.InferenceSession:
+    """`version` is the rewrite's, and changes when it does."""
+
+    def rewritten() -> bytes:
+        import onnx
+
+        model = onnx.load_model_from_string(path.read_bytes())
+        rewrite(model.graph)
+        return model.SerializeToString()
+
+    def build(target: Path) -> None:
+        _session(rewritten(), threads, target)
+
+    try:
+        return derived.cached(
+            path, "graph", f"{version} {ort.__version__}", build, lambda p: _session(p, threads)
+        )
+    except Exception as error:
+        log.debug("Not cached: %s", error)
+    try:
+        return _session(rewritten(), threads)
+    except Exception as error:  # onnx and onnxruntime share no base class
+        raise ModelError(f"{path} is damaged or is not an ONNX model.") from error
