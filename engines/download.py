@@ -83,6 +83,13 @@ def fetch(files: Sequence[HubFile], what: str, *, offline: bool = False, bar: bo
                 _store(remote, progress.update)
 
 
+def probe(file: HubFile, what: str) -> None:
+    """Raise DownloadError unless the file could be fetched."""
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    with _explained(what, file):
+        _describe(file)
+
+
 def _timeout() -> float:
     return TIMEOUT.parse(os.environ.get(TIMEOUT.name) or TIMEOUT.default, TIMEOUT.name)
 

@@ -49,9 +49,13 @@ def memory(root: Path = Path("/")) -> int:
     return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *limits])
 
 
+def nearest(path: Path) -> Path:
+    """The path, or else the closest folder above it that exists."""
+    return next(at for at in (path, *path.absolute().parents) if os.path.exists(at))
+
+
 def free_space(path: Path) -> int:
-    """On the disk where this folder is, or would be."""
-    return shutil.disk_usage(next(at for at in (path, *path.absolute().parents) if os.path.exists(at))).free
+    return shutil.disk_usage(nearest(path)).free
 
 
 def _quota(root: Path) -> float:

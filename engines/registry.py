@@ -30,9 +30,13 @@ def _load(name: str) -> Engine:
     return engine
 
 
+def names() -> list[str]:
+    return sorted(_entry_points())
+
+
 def get(name: str) -> Engine:
     """One engine, without importing the others."""
-    known = sorted(_entry_points())
+    known = names()
     if name.lower() not in known:
         raise RequestError(f"Unknown engine {name!r}.{suggest(name, known)} Installed: {', '.join(known)}.")
     return _load(name.lower())

@@ -13,7 +13,7 @@ from typing import NoReturn
 import click
 
 from engines.errors import RequestError, TtsError
-from tts_cli.commands import engines, models, serve, speak, stop, synth, voices
+from tts_cli.commands import batch, completions, doctor, engines, models, serve, speak, stop, synth, voices
 from tts_cli.commands.console import start_logging
 
 FAILED, WRONG_REQUEST, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -32,13 +32,8 @@ def tts() -> None:
 
 
 for command in (
-    synth.synth,
-    speak.speak,
-    voices.voices,
-    engines.engines,
-    models.models,
-    serve.serve,
-    stop.stop,
+    *(synth.synth, speak.speak, stop.stop, batch.batch, serve.serve),
+    *(voices.voices, models.models, engines.engines, doctor.doctor, completions.completions),
 ):
     tts.add_command(command)
 

@@ -1,0 +1,98 @@
+"""Kokoro-82M on ONNX Runtime, with the voices whose languages espeak can spell out."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.errors import RequestError, suggest
+
+REPO, REVISION = "onnx-community/Kokoro-82M-v1.0-ONNX", "1939ad2a8e416c0acfeecc08a694d14ef25f2231"
+LICENCE = "Apache-2.0"
+FILES = {"graph": ("onnx/model.onnx", 325_532_232), "tokenizer": ("tokenizer.json", 3497)}
+LANGUAGES = {
+    "a": "en-US",
+    "b": "en-GB",
+    "e": "es",
+    "f": "fr",
+    "h": "hi",
+    "i": "it",
+    "p": "pt-BR",
+}  # by first letter
+VOICES = """
+af_heart af_alloy af_aoede af_bella af_jessica af_kore af_nicole af_nova af_river af_sarah af_sky
+am_adam am_echo am_eric am_fenrir am_liam am_michael am_onyx am_puck am_santa
+bf_emma bf_alice bf_isabella bf_lily bm_daniel bm_fable bm_george bm_lewis
+ef_dora em_alex em_santa ff_siwis hf_alpha hf_beta hm_omega hm_psi if_sara im_nicola pf_dora pm_alex pm_santa
+""".split()
+
+
+def blend(name: str) -> list[tuple[str, float]]:
+    """The voices in af_heart(2)+af_bella, each with its weight."""
+    matches = [
+        re.fullmatch(r"\s*(.*?)(?:\((\d{1,6}(?:\.\d+)?)\))?\s*", part, re.S) for part in name.split("+")
+    ]
+    return [(match[1].lower(), float(match[2] or 1)) for match in matches if match]
+
+
+def _model(name: str, source: Callable[[str, int], Source], names: Sequence[str]) -> Model:
+    voices = tuple(
+        Voice(
+            each,
+            LANGUAGES[each[0]],
+            LICENCE,
+            files=(source(f"voices/{each}.bin", 522_240),),
+            is_monolingual=True,
+        )
+        for each in names
+    )
+    files = {role: source(*entry) for role, entry in FILES.items()}
+    return Model(name, tuple(dict.fromkeys(LANGUAGES[each[0]] for each in names)), LICENCE, files, voices)
+
+
+@cache
+def _published() -> Model:
+    model = _model("kokoro-82m", lambda path, size: HubFile(REPO, path, REVISION, size), VOICES)
+    return replace(model, aliases=("kokoro", REPO))
+
+
+class Kokoro(Engine):
+    name = "kokoro"
+    summary = "Natural voices in six languages, and blends such as af_heart+af_bella."
+    rank = 40
+    settings = (
+        Setting("pace", float, "The model's own speed; it rephrases rather than stretches.", 1.0, (0.5, 1.5)),
+    )
+
+    def models(self) -> Sequence[Model]:
+        return [_published()]
+
+    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
+        folder = Path(name).expanduser()
+        if not all((folder / path).is_file() for path, _ in FILES.values()):
+            return super().find_models(name, settings)
+        found = {path.stem for path in folder.glob(f"voices/[{''.join(LANGUAGES)}]?_*.bin")}
+        if not found:
+            raise RequestError(f"{folder} has no voices. Copy voices/af_heart.bin from {REPO} into it.")
+        names = [each for each in VOICES if each in found] + sorted(found - set(VOICES))
+        return [_model(str(folder), lambda path, size: folder / path, names)]
+
+    def find_voice(self, model: Model, name: str) -> Voice | None:
+        known, parts = {voice.name.lower(): voice for voice in model.voices}, blend(name)
+        if len(parts) == 1 or not any(part in known for part, _ in parts):
+            return known.get(name.lower())
+        for part, weight in parts:
+            if part not in known or not weight:
+                raise RequestError(
+                    f"Cannot blend {part!r} in --voice {name}.{suggest(part, known) if weight else ''} "
+                    "A blend is like af_heart(2)+af_bella, with weights above 0."
+                )
+        files = tuple(known[part].files[0] for part, _ in parts)
+        return replace(known[parts[0][0]], name="".join(name.lower().split()), files=files)
+
+    def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
+        from engines.kokoro.synthesizer import KokoroSynthesizer
+
+        return KokoroSynthesizer(files["graph"], files["tokenizer"], runtime.threads)

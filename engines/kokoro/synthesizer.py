@@ -1,0 +1,59 @@
+"""Kokoro's graph behind the engine contract. It draws no noise, so seeds and temperature change nothing."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engines.contract import Samples, Sampling, Segment, Speaker, Stream, Synthesizer
+from engines.errors import ModelError
+from engines.graphs import open_session
+from engines.kokoro import LANGUAGES, blend
+from engines.kokoro.graph import VERSION, simplify
+from engines.kokoro.phonemes import LIMIT, respell, runs
+
+STYLE = 256
+
+
+@dataclass(frozen=True)
+class Styles:
+    language: str
+    rows: Samples  # [LIMIT, STYLE]: one for each length of input
+
+
+def _read_styles(path: Path) -> Samples:
+    values = np.fromfile(path, "<f4")
+    if len(values) < LIMIT * STYLE or len(values) % STYLE or not np.isfinite(values).all():
+        raise ModelError(f"{path} is damaged or is not a Kokoro voice.")
+    return values.reshape(-1, STYLE)[:LIMIT]
+
+
+class KokoroSynthesizer(Synthesizer):
+    sample_rate = 24_000
+
+    def __init__(self, graph: Path, tokenizer: Path, threads: int) -> None:
+        try:
+            self.ids: dict[str, int] = json.loads(tokenizer.read_bytes())["model"]["vocab"]
+        except (ValueError, LookupError, TypeError) as error:
+            raise ModelError(f"{tokenizer} is damaged ({error}).") from error
+        self.session = open_session(graph, threads, simplify, VERSION)
+        if {each.name for each in self.session.get_inputs()} != {"input_ids", "style", "speed"}:
+            raise ModelError(f"{graph} is not Kokoro's graph.")
+
+    def prepare(self, speaker: Speaker) -> Styles:
+        names, weights = zip(*blend(speaker.voice or ""), strict=True)
+        rows = np.average([_read_styles(path) for path in speaker.files], 0, weights)
+        return Styles(LANGUAGES[names[0][0]], rows.astype(np.float32))
+
+    def stream(self, segment: Segment, voice: Styles, sampling: Sampling) -> Stream:
+        for run in runs(
+            "".join(each for each in respell(segment.spoken, voice.language) if each in self.ids)
+        ):
+            inputs = {
+                "input_ids": np.array([[0, *map(self.ids.get, run), 0]], np.int64),
+                "style": voice.rows[None, len(run) - 1],
+                "speed": np.array([sampling.settings["pace"]], np.float32),
+            }
+            yield self.session.run(None, inputs)[0].reshape(-1)
+        return True

@@ -1,0 +1,45 @@
+"""One record for each output, in DIR/.tts/: what it was made from, and that we made it.
+
+A record is written before its audio is moved into place, and keeps the entry of the file that is being
+replaced. So at every moment it describes the file that is there.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from engines.atomic import replacing
+from engines.errors import RequestError
+
+VERSION = 1
+Entry = dict[str, Any]  # "recipe": a hash of all that went into the audio; "result": what --json reported
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Record:
+    def __init__(self, folder: Path, name: str) -> None:
+        self.output, self.path = folder / name, folder / ".tts" / f"{name}.json"
+
+    def current(self) -> dict[str, Entry]:
+        """The entry for the file that is there, under its hash; empty if there is none or it is not ours."""
+        try:
+            stored = json.loads(self.path.read_bytes())
+            if stored["version"] != VERSION:
+                raise RequestError(
+                    f"{self.path} is from a newer tts. Upgrade, or delete it and pass --force."
+                )
+            entry = stored["files"][digest := _digest(self.output)]
+            return {digest: {"recipe": entry["recipe"], "result": dict(entry["result"])}}
+        except (OSError, ValueError, LookupError, TypeError):
+            return {}
+
+    def write(self, draft: Path, entry: Entry) -> None:
+        files = self.current() | {_digest(draft): entry}
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path) as record:
+            record.write_text(json.dumps({"version": VERSION, "files": files}) + "\n")
