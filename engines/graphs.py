@@ -1,4 +1,4 @@
-"""Open an ONNX graph after rewriting it. The result is kept, already optimised, so later runs skip both steps."""
+"""Open an ONNX graph. It is kept rewritten and optimised, so that later runs skip both steps."""
 
 import logging
 from collections.abc import Callable
@@ -27,11 +27,13 @@ def _session(model: Path | bytes, threads: int, save_to: Path | None = None) -> 
 
 
 def open_session(
-    path: Path, threads: int, rewrite: "Callable[[GraphProto], None]", version: int
+    path: Path, threads: int, rewrite: "Callable[[GraphProto], None] | None" = None, version: int = 0
 ) -> ort.InferenceSession:
     """`version` is the rewrite's, and changes when it does."""
 
     def rewritten() -> bytes:
+        if not rewrite:
+            return path.read_bytes()
         import onnx
 
         model = onnx.load_model_from_string(path.read_bytes())

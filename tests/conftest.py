@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
@@ -11,9 +10,8 @@ from huggingface_hub import constants
 from engines import registry
 from tests.support.hub import Hub
 from tests.support.outside import ROOT
+from tests.support.processes import PROGRAM
 from tts_cli.main import run
-
-PROGRAM = str(Path(sys.executable).with_name("tts"))
 
 
 @dataclass
@@ -94,6 +92,24 @@ def shell():
 
 
 @pytest.fixture
+def tone_log(home, monkeypatch):
+    monkeypatch.setenv("TONE_LOG", str(home / "tone.log"))
+    return home / "tone.log"
+
+
+@pytest.fixture
+def spoken(tts):
+    """The segments that --dry-run shows."""
+
+    def segments(*arguments):
+        result = tts("synth", "--dry-run", *arguments)
+        assert result.status == 0, result.err
+        return result.out.splitlines()
+
+    return segments
+
+
+@pytest.fixture
 def hub(tmp_path_factory, monkeypatch):
     """An empty model cache, and a hub of our own in place of the real one."""
     server, cache = Hub(), tmp_path_factory.mktemp("hub")
@@ -121,6 +137,13 @@ def piper():
     if missing := hub.missing(files):
         download.fetch(missing, "the default Piper voice")
     return {file: hub.locate(file) for file in files}
+
+
+@pytest.fixture(scope="session")
+def kokoro():
+    from tests.support.kokoro import folder
+
+    return folder()
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,6 @@ from engines.contract import Samples, Sampling, Segment, Speaker, Stream, Synthe
 from engines.errors import ModelError
 from engines.graphs import open_session
 from engines.kokoro import LANGUAGES, blend
-from engines.kokoro.graph import VERSION, simplify
 from engines.kokoro.phonemes import LIMIT, respell, runs
 
 STYLE = 256
@@ -37,7 +36,7 @@ class KokoroSynthesizer(Synthesizer):
             self.ids: dict[str, int] = json.loads(tokenizer.read_bytes())["model"]["vocab"]
         except (ValueError, LookupError, TypeError) as error:
             raise ModelError(f"{tokenizer} is damaged ({error}).") from error
-        self.session = open_session(graph, threads, simplify, VERSION)
+        self.session = open_session(graph, threads)
         if {each.name for each in self.session.get_inputs()} != {"input_ids", "style", "speed"}:
             raise ModelError(f"{graph} is not Kokoro's graph.")
 

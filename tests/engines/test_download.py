@@ -17,7 +17,7 @@ CONTENT = os.urandom(1_500_000)
 
 def sources(name):
     model = registry.get("pocket").find_models(name, {})[0]
-    return [*model.files.values(), model.voices[0].file]
+    return [*model.files.values(), *model.voices[0].files]
 
 
 @pytest.fixture

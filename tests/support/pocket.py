@@ -15,7 +15,7 @@ from engines.pocket.packs import PACKS, Codec
 from engines.pocket.synthesizer import PocketSynthesizer
 from tests.support import seeded
 from tests.support.outside import GOLDEN, read_answer
-from tts_cli.pipeline import segment_seed
+from tts_cli.narrator import segment_seed
 
 SEED = 7
 SHORT, LONG = "Good morning.", "the ferry leaves when the tide turns, and not before"
@@ -108,7 +108,7 @@ def load(pack, folder, precision="fp32"):
 
 
 def alba(model, folder):
-    return model.prepare(Speaker("en", "alba", folder / "embeddings/alba.safetensors"))
+    return model.prepare(Speaker("en", "alba", (folder / "embeddings/alba.safetensors",)))
 
 
 def build(pack, layout, folder, *, ends=True, voice_length=12):

@@ -1,5 +1,6 @@
 """A plug-in engine that hums for 50 ms a character, and misbehaves on request."""
 
+import itertools
 import os
 import time
 
@@ -20,7 +21,17 @@ class ToneSynthesizer(Synthesizer):
         samples = 0.3 * np.sin(
             2 * np.pi * pitch * np.arange(len(segment.spoken) * 800) / RATE, dtype=np.float32
         )
-        for chunk in samples.reshape(-1, 800):
+        if "crash" in segment.spoken:
+            raise RuntimeError("the engine broke")
+        if "mute" in segment.spoken or ("flaky" in segment.spoken and segment.seed % 2):
+            samples *= 0
+        if "clipped" in segment.spoken:
+            samples = samples[:800]
+        if log := os.environ.get("TONE_LOG"):
+            with open(log, "a") as file:
+                print(os.getpid(), segment.spoken, file=file)
+        chunks = samples.reshape(-1, 800)
+        for chunk in itertools.cycle(chunks) if "babble" in segment.spoken else chunks:
             time.sleep(0.05 * sampling.settings["rtf"])
             yield chunk * (np.nan if "poison" in segment.spoken else 1)
         return "endless" not in segment.spoken
@@ -37,3 +48,8 @@ class Tone(Engine):
 
     def load(self, model, files, runtime):
         return ToneSynthesizer()
+
+
+def said(log):
+    """The segments that were spoken while TONE_LOG named this file."""
+    return [line.split(" ", 1)[1] for line in log.read_text().splitlines()] if log.exists() else []

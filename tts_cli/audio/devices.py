@@ -18,6 +18,7 @@ PLAYER_RATE = 48_000
 
 
 class Device(ABC):
+    name: str
     rate: int
     continuous = True  # it plays as it is written to, and wants silence between sentences
 
@@ -38,6 +39,7 @@ class PortAudio(Device):
         device = int(name) if name and name.isdecimal() else name
         self.error = sounddevice.PortAudioError
         info = sounddevice.query_devices(device, "output")
+        self.name = info["name"]
         self.rate, self.channels = int(info["default_samplerate"]), min(2, info["max_output_channels"])
         self.stream = sounddevice.OutputStream(
             self.rate, device=device, channels=self.channels, dtype="float32", latency=LATENCY
@@ -93,7 +95,7 @@ class Piped(Device):
 class Afplay(Device):
     """macOS's player takes only files, so it gets one for each sentence."""
 
-    rate, continuous = PLAYER_RATE, False
+    name, rate, continuous = "afplay", PLAYER_RATE, False
 
     def __init__(self) -> None:
         self.pending = bytearray()

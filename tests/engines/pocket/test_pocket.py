@@ -108,7 +108,7 @@ def test_a_damaged_file_is_named(tts, folder, tmp_path, file):
 def test_a_folder_is_known_by_its_name_or_by_a_setting(tts, folder):
     common = ("synth", "Hi.", "-m", folder.rename("mine"), "-o", "a.wav", "--set", "frames=3")
     assert tts(*common).fails(2, "--set pack=NAME")
-    assert tts(*common, "--set", "pack=english_7m_2026-10").fails(1, "its config says")
+    assert tts(*common, "--set", "pack=english_7m_2026-10").fails(1, "model.safetensors", "tensor")
     assert tts(*common, "--set", f"pack={PACK.name}").status == 0
     assert soundfile.info("a.wav").frames == 3 * 1920
 

@@ -14,6 +14,8 @@ import pytest
 import soundfile
 
 from tests.support.hearing import SENTENCES, hear, word_errors
+from tests.support.processes import until
+from tts_cli.meeting import meeting_place
 
 RATE = 48_000
 pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="pulseaudio is not installed")
@@ -162,3 +164,30 @@ def test_afplay_is_given_a_file_for_each_sentence(shell, monkeypatch):
     Path("afplay").chmod(0o755)
     assert shell("speak", "-e", "tone", "This lasts a second. This lasts a second.").status == 0
     assert [round(int(size) / 2 / RATE) for size in Path("played").read_text().split()] == [1, 1]
+
+
+def test_overlapping_calls_take_turns(shell, recording):
+    with shell.start(
+        "speak", "-e", "tone", "This one lasts for two seconds, in total", stderr=subprocess.DEVNULL
+    ) as first:
+        wait_for_sound(recording, first)
+        assert shell("speak", "-e", "tone", "Short one.").status == 0
+    time.sleep(0.2)
+    assert first.returncode == 0 and sounds(recording()) == pytest.approx([2, 0.5], abs=0.06)
+
+
+@pytest.mark.parametrize("command", ["stop", "speak -e tone --interrupt Hi."])
+def test_the_speaker_and_those_waiting_can_be_cut_off(shell, recording, command):
+    runs = [
+        shell.start("speak", "-e", "tone", "On and on. " * 200, stderr=subprocess.DEVNULL) for _ in range(2)
+    ]
+    wait_for_sound(recording, runs[0])
+    until(lambda: len(list(meeting_place().glob("turn-*"))) == 2)
+    assert shell(*command.split()).status == 0 and [run.wait() for run in runs] == [130, 130]
+
+
+def test_a_killed_call_does_not_keep_its_turn(shell, recording):
+    with shell.start("speak", "-e", "tone", "On and on. " * 200, stderr=subprocess.DEVNULL) as run:
+        wait_for_sound(recording, run)
+        run.kill()
+    assert shell("speak", "-e", "tone", "Hi.").status == 0 and not list(meeting_place().glob("turn-*"))

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+
+import tts_cli
+from engines import registry
+from engines.contract import Speaker
+from engines.kokoro import phonemes
+from engines.kokoro.synthesizer import _read_styles
+from tests.support.hearing import SENTENCES, hear, word_errors
+from tts_cli import loader
+from tts_cli.plan import make_plan
+from tts_cli.settings import Settings
+
+
+def test_whisper_hears_twenty_sentences(kokoro):
+    clips = [tts_cli.synthesize(text, model=kokoro).samples for text in SENTENCES]
+    assert word_errors(SENTENCES, hear(clips, 24_000)) <= 0.03
+
+
+def test_one_segment_past_the_token_limit_is_spoken_whole(kokoro):
+    text = " ".join(SENTENCES[:14])
+    assert len(phonemes.respell(text, "en-US")) > phonemes.LIMIT
+    runs = [
+        part.samples for part in tts_cli.stream(text, model=kokoro, verbatim=True, settings={"pace": 1.2})
+    ]
+    assert len(runs) == 2 and word_errors([text], hear(runs, 24_000)) <= 0.03
+
+
+@pytest.mark.parametrize("symbols", ["ab " * 900, "abc, de " * 300, "a" * 2000])
+def test_runs_keep_every_symbol(symbols):
+    runs = list(phonemes.runs(symbols))
+    assert (
+        "".join(runs).replace(" ", "") == symbols.replace(" ", "") and max(map(len, runs)) <= phonemes.LIMIT
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "symbols"),
+    [
+        ("nice boat... church", "en-US", "nˈIs bˈOt, ʧˈɜɹʧ"),
+        ("bare boat", "en-GB", "bˈɛː bˈQt"),
+        ("pizza", "it", "pˈiʦːa"),
+    ],
+)
+def test_phonemes_are_in_the_symbols_it_was_trained_on(text, language, symbols):
+    assert phonemes.respell(text, language) == symbols
+
+
+@pytest.mark.parametrize("lang", ["en-GB", "es", "fr", "hi", "it", "pt"])
+def test_each_language_gets_its_own_voice_and_sounds(kokoro, lang):
+    assert make_plan(Settings.of({"model": kokoro, "lang": lang})).choice.voice.language.startswith(lang)
+    assert 0.3 < tts_cli.synthesize("42.", model=kokoro, lang=lang).seconds < 3
+
+
+def test_a_blend_is_a_weighted_mean(kokoro):
+    model, voice = loader.prepare(
+        make_plan(Settings.of({"model": kokoro, "voice": "AF_heart(3) + af_bella"}))
+    )
+    heart, bella = (_read_styles(kokoro / f"voices/af_{name}.bin") for name in ("heart", "bella"))
+    assert np.allclose(voice.rows, 0.75 * heart + 0.25 * bella, atol=1e-6)
+    with pytest.raises(tts_cli.ModelError, match="not a Kokoro voice"):
+        model.prepare(Speaker("en", "af_heart", (kokoro / "tokenizer.json",)))
+
+
+def test_a_blend_downloads_only_its_voices(tts, hub, kokoro):
+    model = registry.get("kokoro").models()[0]
+    for file in (*model.files.values(), *(voice.files[0] for voice in model.voices)):
+        hub.add(file, (kokoro / file.path).read_bytes())
+    assert tts("synth", "Hi.", "-v", "af_sky+bm_lewis", "-o", "a.wav").status == 0
+    assert {
+        row["name"] for row in tts("voices", "--on-disk", "--json").rows if row["engine"] == "kokoro"
+    } == {"af_sky", "bm_lewis"}
+
+
+def test_only_voices_that_can_be_spoken_are_listed(tts, kokoro):
+    assert (
+        len(tts("voices", "-e", "kokoro", "--json").rows)
+        == len(tts("voices", "-m", kokoro, "--json").rows)
+        == 41
+    )
+    assert [row["name"] for row in tts("voices", "-e", "kokoro", "-l", "fr", "--json").rows] == ["ff_siwis"]
+    assert {row["name"][0] for row in tts("voices", "-e", "kokoro", "-l", "en-GB", "--json").rows} == {"b"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "mention"),
+    [
+        ("Hi -v af_heart -l fr", "--lang fr"),
+        ("Hi -v af_heart+af_bela", "af_bella"),
+        ("Hi -v af_heart(0)+af_bella", "above 0"),
+        ("Hi -v jf_alpha", "Unknown voice"),
+        ("नमस्ते -v af_heart", "--lang"),
+        ("Hi -e kokoro --instruct Softly", "--instruct"),
+    ],
+)
+def test_what_it_cannot_do_is_refused(tts, arguments, mention):
+    assert tts("synth", "--dry-run", *arguments.split()).fails(2, mention)

@@ -1,0 +1,45 @@
+import pytest
+
+from tests.support.tone import ToneSynthesizer
+from tts_cli.testing import Conformance
+
+
+class TestPiper(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, piper):
+        self.options = {"engine": "piper"}
+
+
+class TestKokoro(Conformance):
+    texts = ("Good morning.", "Sit down.", "Thank you.")
+
+    @pytest.fixture(autouse=True)
+    def _model(self, kokoro):
+        self.options = {"model": kokoro, "settings": {"pace": 1.5}}
+
+
+class TestPocket(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, small_pocket):
+        self.options = {"model": small_pocket, "settings": {"frames": 9}}
+
+
+class TestQwen3(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_qwen3):
+        self.options = {"model": tiny_qwen3 / "0.6B-CustomVoice", "settings": {"frames": 9}}
+
+
+def test_the_suite_catches_an_engine_that_ignores_its_seed(monkeypatch):
+    import numpy as np
+
+    def noisy(self, segment, voice, sampling):
+        yield np.random.default_rng().random(100, np.float32)
+
+    monkeypatch.setattr(ToneSynthesizer, "stream", noisy)
+    suite = Conformance()
+    suite.options = {"engine": "tone"}
+    with pytest.raises(AssertionError):
+        suite.test_a_seed_repeats_its_audio_after_other_work()
+    with pytest.raises(AssertionError, match="must return True"):
+        suite.test_a_stream_is_mono_float32_and_says_whether_it_ended()

@@ -1,0 +1,36 @@
+"""Running the installed program beside a test."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+PROGRAM = str(Path(sys.executable).with_name("tts"))
+
+
+def until(condition, seconds=60):
+    """Wait for something that must happen. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+def memory(process, field="VmRSS"):
+    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1]) * 1024
+
+
+@contextmanager
+def serving(*arguments, program=PROGRAM, **options):
+    """`tts serve` on a free port. Yields the process, with its `url`."""
+    command = [program, "serve", "--port", "0", "--json", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
+        try:
+            process.url = json.loads(process.stdout.readline())["url"]
+            yield process
+        finally:
+            process.kill()

@@ -1,0 +1,94 @@
+import os
+import signal
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import until
+from tests.support.tone import said
+from tts_cli.meeting import meeting_place
+from tts_cli.server import residence
+
+SAY = "synth", "-e", "tone", "First one. Second one.", "--seed", 1, "-o", "-"
+
+
+@pytest.fixture(autouse=True)
+def cleanup():
+    yield
+    residence.stop()
+
+
+def speakers(log):
+    return [int(line.split()[0]) for line in log.read_text().splitlines()]
+
+
+def test_nothing_stays_unless_asked_and_then_it_is_used_unasked(shell, tone_log):
+    cold = shell(*SAY).stdout
+    assert residence.owner() is None
+    reader, writer = os.pipe()
+    assert shell(*SAY, "--keep-warm", "5m", pass_fds=[writer]).stdout == cold == shell(*SAY).stdout
+    os.close(writer)
+    assert os.read(reader, 1) == b"" and speakers(tone_log)[2:] == [residence.owner()] * 4
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (meeting_place(), residence.address())] == [
+        0o700,
+        0o600,
+    ]
+    assert shell("serve", "--stop").status == 0 and residence.owner() is None
+
+
+def test_it_exits_when_idle(shell, home):
+    (home / "config.toml").write_text('keep-warm = "2s"')
+    assert shell(*SAY).status == 0 and residence.owner()
+    until(lambda: residence.owner() is None)
+
+
+@pytest.mark.parametrize("output", ["-", "a.wav"])
+def test_real_engines_give_the_audio_of_a_cold_run_from_relative_paths(tts, piper, tiny_qwen3, output):
+    os.symlink(tiny_qwen3 / "0.6B-Base", "model")
+    clone = "-m", "model", "--speaker-file", "model/clip.wav", "--set", "frames=7"
+
+    def audio(*flags):
+        result = tts("synth", "This is one. And this is two.", "--seed", 1, "-o", output, "--debug", *flags)
+        assert result.status == 0 and ("--keep-warm" not in flags or "without a warm" not in result.err), (
+            result.err
+        )
+        return result.stdout or Path(output).read_bytes()
+
+    cold = [audio("-e", "piper"), audio(*clone)]
+    assert [audio("-e", "piper", "--keep-warm", "1m"), audio(*clone, "--keep-warm", "1m")] == cold
+
+
+@pytest.mark.parametrize("trouble", ["dead", "hung", "other install"])
+def test_trouble_means_a_normal_run(shell, tone_log, monkeypatch, trouble):
+    expected, warm = shell(*SAY, "--keep-warm", "5m").stdout, residence.owner()
+    if trouble == "other install":
+        monkeypatch.setenv("TTS_KERNEL", "c")
+    else:
+        os.kill(warm, signal.SIGKILL if trouble == "dead" else signal.SIGSTOP)
+    result = shell(*SAY)
+    assert (result.status, result.stdout) == (0, expected) and warm not in speakers(tone_log)[2:]
+    assert shell("serve", "--stop").status == 0
+    assert shell(*SAY, "--keep-warm", "5m").stdout == expected and speakers(tone_log)[-1] == residence.owner()
+
+
+def test_a_death_mid_sentence_repeats_and_loses_nothing(shell):
+    expected = shell(*SAY, "--keep-warm", "5m").stdout
+    with shell.start(*SAY, "--set", "rtf=2", stdout=subprocess.PIPE) as run:
+        opening = run.stdout.read(4000)
+        os.kill(residence.owner(), signal.SIGKILL)
+        assert opening + run.stdout.read() == expected and run.wait() == 0
+
+
+def test_a_killed_client_cancels_its_request(shell, tone_log):
+    long = "synth", "-e", "tone", "word " * 19, "--set", "rtf=10", "-o", "-", "--keep-warm", "0.5s"
+    with shell.start(*long, stdout=subprocess.PIPE) as run:
+        run.stdout.read(100)
+        run.kill()
+    until(lambda: residence.owner() is None, 20)  # the sentence would take 47 s
+    assert len(said(tone_log)) == 1
+
+
+def test_a_wrong_time_is_refused(tts):
+    assert tts(*SAY, "--keep-warm", "soon").fails(2, "10m")
