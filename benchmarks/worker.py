@@ -6,6 +6,7 @@ It runs under our Python for our side, and under the oracle's for the makers'.
 import json
 import re
 import sys
+import tempfile
 import time
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -13,18 +14,35 @@ from pathlib import Path
 RATE = 24_000
 
 
-def ours(folder, frames, **options):
-    from tts_cli.pipeline import Speech
-    from tts_cli.plan import make_plan
-    from tts_cli.settings import Settings
-    from tts_cli.text.sources import from_pieces
+def ours(live=True, **options):
+    import tts_cli
 
-    plan = make_plan(Settings.of({"model": folder, "seed": 1, "settings": {"frames": frames}, **options}))
+    def speak(text):
+        if live:
+            return (len(chunk.samples) for chunk in tts_cli.stream(text, seed=1, **options))
+        return [len(tts_cli.synthesize(text, seed=1, **options).samples)]
 
-    def begin(text):
-        return (len(chunk.samples) for chunk in Speech(plan, from_pieces([text])).chunks() if chunk.cost)
+    return speak
 
-    return begin
+
+def qwen_tts(folder, frames):
+    from tests.oracle.qwen3 import load
+
+    model = load(folder, "bfloat16")
+    options = {"speaker": "ryan", "language": "English", "max_new_tokens": frames + 1}
+    return lambda text: map(len, model.generate_custom_voice(text, **options)[0])
+
+
+def kokoro_onnx(folder):
+    import numpy as np
+    from kokoro_onnx import Kokoro
+
+    with tempfile.NamedTemporaryFile(suffix=".npz") as voices:
+        np.savez(
+            voices.name, af_heart=np.fromfile(f"{folder}/voices/af_heart.bin", "<f4").reshape(-1, 1, 256)
+        )
+        model = Kokoro(f"{folder}/onnx/model.onnx", voices.name)
+    return lambda text: [len(model.create(text, "af_heart")[0])]
 
 
 def pocket_tts(folder, frames, quantize):
@@ -36,14 +54,15 @@ def pocket_tts(folder, frames, quantize):
     return lambda text: map(len, model.generate_audio_stream(voice, text))
 
 
-def measure(chunks):
+def measure(speak, text):
     started, arrivals, samples = time.perf_counter(), [], 0
-    for count in filter(None, chunks):
+    for count in filter(None, speak(text)):
         arrivals.append(time.perf_counter() - started - samples / RATE)  # how late it is for playback
         samples += count
     wall = time.perf_counter() - started
     peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
     return {
+        "wall": wall,
         "rtf": wall / (samples / RATE),
         "first": arrivals[0],
         "delay": max(arrivals),
@@ -56,4 +75,4 @@ if __name__ == "__main__":
     with redirect_stdout(sys.stderr):
         speak = globals()[sys.argv[1]](**json.loads(sys.argv[2]))
         for line in sys.stdin:
-            print(json.dumps(measure(speak(json.loads(line)))), file=report, flush=True)
+            print(json.dumps(measure(speak, json.loads(line))), file=report, flush=True)

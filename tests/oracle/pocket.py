@@ -16,7 +16,7 @@ from tests.oracle.serve import layout_of, serve
 from tests.support.seeded import uniform
 
 
-def load(pack, folder, changes=(), weights=True, **options):
+def config_for(pack, folder, changes=(), weights=True):
     config = yaml.safe_load((CONFIGS_DIR / f"{pack}.yaml").read_text())
     config["weights_path"] = f"{folder}/model.safetensors" if weights else None
     table = config["flow_lm"]["lookup_table"]
@@ -28,8 +28,12 @@ def load(pack, folder, changes=(), weights=True, **options):
         for parent in parents:
             node = node[parent]
         node[key] = value
+    return config
+
+
+def load(pack, folder, changes=(), weights=True, **options):
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        yaml.safe_dump(config, file)
+        yaml.safe_dump(config_for(pack, folder, changes, weights), file)
         file.flush()
         return TTSModel.load_model(config=file.name, **options)
 
@@ -42,6 +46,10 @@ def configs(texts):
         rules = c.pad_with_spaces_for_short_inputs, c.remove_semicolons, True, True, c.replace_characters
         found[path.stem] = c.model_dump() | {"prompts": [prepare_text_prompt(t, *rules)[0] for t in texts]}
     return {"json": found}
+
+
+def config(pack, folder):
+    return {"json": config_for(pack, folder)}
 
 
 def layout(pack, folder, changes):
@@ -87,4 +95,4 @@ def answers(pack, folder, changes, cases, stride):
 
 
 if __name__ == "__main__":
-    serve(configs, layout, answers)
+    serve(config, configs, layout, answers)

@@ -36,7 +36,7 @@ CASES = {
         "text shorter than the reference": CLONE | {"speaker_text": TRANSCRIPT, "text": "Hi."},
         "text longer than the reference": CLONE | {"speaker_text": TRANSCRIPT, "text": " ".join([TEXT] * 5)},
         "transcript longer than the reference": CLONE | {"speaker_text": " ".join([TRANSCRIPT] * 8)},
-        "text first": CLONE | {"speaker_text": TRANSCRIPT, "set": {"non_streaming_mode": True}},
+        "text first": CLONE | {"speaker_text": "We painted it red.", "set": {"non_streaming_mode": True}},
     },
     "1.7B-Base": {"transcript": CLONE | {"speaker_text": TRANSCRIPT}},
     "1.7B-VoiceDesign": {"design": {"instruct": "An old sailor, hoarse and slow."}},

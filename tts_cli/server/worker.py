@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Send
 
-IN_FLIGHT = 16  # requests at once
+IN_FLIGHT = 32  # requests at once
 STALL = 60.0  # seconds that a client may take nothing
 PULSE = 1.0  # seconds between signs of life
 Body = Generator[bytes, None, None]

@@ -21,6 +21,7 @@ from tests.support.hearing import SENTENCES, hear, word_errors
 from tests.support.processes import memory, serving, until
 from tests.support.tone import said
 from tts_cli.audio import wav
+from tts_cli.server.worker import IN_FLIGHT
 
 ROUTE = "/v1/audio/speech"
 
@@ -198,6 +199,7 @@ def test_a_clip_is_cloned_from_base64_or_a_form_but_a_playlist_is_not_followed(t
         )
         subprocess.run(["ffmpeg", "-v", "error", "-i", clip, "mine.aac"], check=True)
         playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\n{os.getcwd()}/mine.aac\n#EXT-X-ENDLIST\n"
+        playlist = playlist.ljust(999)  # not the size of an x-vector
         refusal = call(server, fields | {"speaker_ref_b64": base64.b64encode(playlist.encode()).decode()})
         assert refusal.status == 400 and refusal.json["error"]["message"].startswith("speaker_ref cannot")
 
@@ -211,16 +213,16 @@ def test_a_failure_after_the_first_sound_is_not_taken_for_success(tone):
 def test_stalled_clients_block_nobody_the_queue_is_bounded_and_leaving_stops_the_work(tone, tone_log):
     long = {"input": "Count 777777777. " * 200, "response_format": "pcm", "speed": 0.25}
     with ExitStack() as stack:
-        for _ in range(15):
+        for _ in range(IN_FLIGHT - 1):
             stack.enter_context(start(tone, long)).sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        until(lambda: active(tone) == 15)
+        until(lambda: active(tone) == IN_FLIGHT - 1)
         assert call(tone, {"input": "Hi."}).status == 200
-        until(lambda: active(tone) == 15)
+        until(lambda: active(tone) == IN_FLIGHT - 1)
         stack.enter_context(start(tone, long))
-        until(lambda: active(tone) == 16)
+        until(lambda: active(tone) == IN_FLIGHT)
         assert call(tone, {"input": "Hi."}).status == 429
     until(lambda: active(tone) == 0)
-    assert len(said(tone_log)) < 16 * 50
+    assert len(said(tone_log)) < IN_FLIGHT * 50
 
 
 def test_many_clients_each_get_their_own_audio_in_flat_memory(tone):

@@ -15,7 +15,7 @@ from tts_cli.text.sources import Source
 
 FRENCH = "L’été dernier, le garçon a visité un château près de la forêt."
 PROSE = [
-    *"the cat sat Dr. Green 2.5 $4.20 end. Why? (so) é 好。 a.org/b?c Yes! -- ... x,".split(),
+    *"the cat sat Dr. Green 2.5 $4.20 end. Why? (so) é 好。 a.org/b?c Yes! — ... x,".split(),
     '"Stop!"',
     "[pause:1]",
 ]
