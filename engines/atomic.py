@@ -3,10 +3,8 @@
 import errno
 import os
 import re
-import secrets
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -40,7 +38,7 @@ def replacing(target: Path, instead: Callable[[Path], Path | None] = lambda draf
 
     `instead` is shown the finished draft, and may name another target on the same disk.
     """
-    draft = target.with_name(f".{target.name[:STEM]}.{secrets.token_hex(4)}.tmp")
+    draft = target.with_name(f".{target.name[:STEM]}.{os.urandom(4).hex()}.tmp")
     with ExitStack() as stack:
         stack.callback(draft.unlink, missing_ok=True)
         draft.touch(exist_ok=False)
@@ -66,6 +64,8 @@ def sweep(folder: Path, names: Iterable[str]) -> None:
 
 def check_writable(target: Path) -> None:
     """Raise OSError unless `replacing(target)` can begin and `target` is not write-protected."""
+    import tempfile
+
     tempfile.TemporaryFile(dir=target.parent).close()
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))

@@ -124,6 +124,7 @@ class Sampling:
     temperature: float | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)  # every one of `Engine.settings`
     verbatim: bool = False
+    live: bool = True  # someone is waiting for the first sound, so small first chunks are worth their cost
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The failures that a user can act on. Each message names the cause and the remedy."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class TtsError(Exception):
@@ -26,6 +25,8 @@ class DownloadError(TtsError):
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence offering the known names nearest to `name`, or nothing."""
+    from difflib import get_close_matches
+
     by_fold = {each.casefold(): each for each in known}
     name = name.casefold()
     near = [each for each in by_fold if len(name) > 2 and name in each] + get_close_matches(name, by_fold)

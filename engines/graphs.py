@@ -11,7 +11,7 @@ from engines import derived
 from engines.errors import ModelError
 
 if TYPE_CHECKING:
-    from onnx import GraphProto
+    from onnx import ModelProto
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,7 @@ def _session(model: Path | bytes, threads: int, save_to: Path | None = None) -> 
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # idle threads leave the cores free
     if save_to:  # the levels above this one are tied to a processor
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
         options.optimized_model_filepath = str(save_to)
@@ -27,17 +28,20 @@ def _session(model: Path | bytes, threads: int, save_to: Path | None = None) -> 
 
 
 def open_session(
-    path: Path, threads: int, rewrite: "Callable[[GraphProto], None] | None" = None, version: int = 0
+    path: Path,
+    threads: int,
+    rewrite: "Callable[[ModelProto], None] | None" = None,
+    version: int = 0,
+    kind: str = "graph",
 ) -> ort.InferenceSession:
-    """`version` is the rewrite's, and changes when it does."""
+    """`version` changes when the rewrite does. `kind` tells apart the graphs made from one file."""
 
     def rewritten() -> bytes:
         if not rewrite:
             return path.read_bytes()
         import onnx
 
-        model = onnx.load_model_from_string(path.read_bytes())
-        rewrite(model.graph)
+        rewrite(model := onnx.load_model_from_string(path.read_bytes()))
         return model.SerializeToString()
 
     def build(target: Path) -> None:
@@ -45,11 +49,11 @@ def open_session(
 
     try:
         return derived.cached(
-            path, "graph", f"{version} {ort.__version__}", build, lambda p: _session(p, threads)
+            path, kind, f"{version} {ort.__version__}", build, lambda p: _session(p, threads)
         )
     except Exception as error:
         log.debug("Not cached: %s", error)
     try:
         return _session(rewritten(), threads)
     except Exception as error:  # onnx and onnxruntime share no base class
-        raise ModelError(f"{path} is damaged or is not an ONNX model.") from error
+        raise ModelError(f"{path} is damaged or is not this engine's ONNX model.") from error

@@ -8,18 +8,33 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from engines.errors import RequestError, TtsError
-from tts_cli.commands import batch, completions, doctor, engines, models, serve, speak, stop, synth, voices
+from engines.errors import RequestError, TtsError, suggest
 from tts_cli.commands.console import start_logging
 
 FAILED, WRONG_REQUEST, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+COMMANDS = "synth speak stop batch serve voices models engines doctor completions".split()
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Commands(click.Group):
+    """Only the command that runs is imported."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"No such command {cmd_name!r}.{suggest(cmd_name, COMMANDS)}")
+        return getattr(import_module(f"tts_cli.commands.{cmd_name}"), cmd_name)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="tts-cli", message="tts %(version)s")
 def tts() -> None:
     """Turn text into speech on this machine.
@@ -29,13 +44,6 @@ def tts() -> None:
       tts synth -f chapter.txt -o chapter.mp3
       tts voices --lang de
     """
-
-
-for command in (
-    *(synth.synth, speak.speak, stop.stop, batch.batch, serve.serve),
-    *(voices.voices, models.models, engines.engines, doctor.doctor, completions.completions),
-):
-    tts.add_command(command)
 
 
 def run(arguments: Sequence[str]) -> int:

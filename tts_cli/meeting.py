@@ -1,10 +1,9 @@
 """Where this user's tts processes find each other: a folder that nobody else can open."""
 
-import hashlib
 import os
 import stat
 import sys
-import tempfile
+import zlib
 from pathlib import Path
 
 from engines.machine import folder
@@ -16,8 +15,8 @@ def meeting_place(*, create: bool = True) -> Path:
     """Raises OSError if it is absent or is not private."""
     machine = os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
     path = folder("state").absolute() / f"run-{_short(machine)}"  # a home folder may be on many machines
-    if len(os.fsencode(path)) > LONGEST:
-        path = Path("/tmp" if os.path.isdir("/tmp") else tempfile.gettempdir(), f"tts-{_short(str(path))}")
+    if len(os.fsencode(path)) > LONGEST and sys.platform != "win32":
+        path = Path(f"/tmp/tts-{_short(str(path))}")
     if create:
         path.mkdir(0o700, parents=True, exist_ok=True)
     found = path.lstat()
@@ -29,4 +28,4 @@ def meeting_place(*, create: bool = True) -> Path:
 
 
 def _short(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:8]
+    return f"{zlib.crc32(os.fsencode(text)):08x}"

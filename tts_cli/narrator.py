@@ -69,7 +69,7 @@ class Narrator:
 
         Live audio is given as it is made. Otherwise only audio that has passed the guards is.
         """
-        items = iter(items)
+        items, self.sampling = iter(items), replace(self.sampling, live=live)
         while window := self._window(
             items, 1 if live or self.cloning or self.synthesizer.width == 1 else None
         ):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shlex
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,6 +95,8 @@ def _assignments(given: str | Mapping[str, Any] | Iterable[str], label: str) -> 
 
 
 def _read_config(path: Path) -> Layer:
+    import tomllib
+
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:

@@ -1,14 +1,59 @@
-"""Rewrite a Piper graph so that its noise comes from an input, and a seed can repeat a sentence."""
+"""Cut a Piper graph in two: the front, from phonemes to latent frames, and the vocoder, from those to sound.
+
+The vocoder can then run on a few frames at a time. The front takes its noise as an input, so a seed repeats.
+"""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from onnx import GraphProto
+    from onnx import GraphProto, ModelProto
 
-NOISE, VERSION = "noise", 1
+NOISE, VERSION = "noise", 2
 
 
-def take_noise_as_input(graph: "GraphProto") -> None:
+def _seam(graph: "GraphProto") -> list[str]:
+    """The latents, which the convolution before the first upsampling reads, then any speaker embedding.
+
+    In a graph of another shape it is the output, and the vocoder does nothing.
+    """
+    makers = {name: node for node in graph.node for name in node.output}
+    upsampling = next((node for node in graph.node if node.op_type == "ConvTranspose"), None)
+    step = makers.get(upsampling.input[0]) if upsampling else None
+    step = makers.get(step.input[0]) if step and step.op_type == "LeakyRelu" else None
+    firsts = [makers.get(name) for name in step.input] if step and step.op_type == "Add" else [step]
+    seam = [node.input[0] for node in firsts if node and node.op_type == "Conv"]
+    return seam if len(seam) == len(firsts) else [graph.output[0].name]
+
+
+def _keep(graph: "GraphProto", inputs: list[str], outputs: list[str]) -> None:
+    """Keep only what makes `outputs` from `inputs`, and make those the graph's own."""
+    from onnx import TensorProto, helper
+
+    needed = set(outputs)
+    for at in reversed(range(len(graph.node))):
+        if needed.intersection(graph.node[at].output).difference(inputs):
+            needed.update(graph.node[at].input)
+        else:
+            del graph.node[at]
+    for at in reversed(range(len(graph.initializer))):
+        if graph.initializer[at].name not in needed:
+            del graph.initializer[at]
+    for ends, names in ((graph.input, inputs), (graph.output, outputs)):
+        if names:
+            del ends[:]
+            ends.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names)
+
+
+def front(model: "ModelProto") -> None:
+    _keep(model.graph, [], _seam(model.graph))
+    _take_noise_as_input(model.graph)
+
+
+def vocoder(model: "ModelProto") -> None:
+    _keep(model.graph, _seam(model.graph), [model.graph.output[0].name])
+
+
+def _take_noise_as_input(graph: "GraphProto") -> None:
     """Replace each random draw by values from one flat input, which wraps around if it is too short."""
     from onnx import TensorProto, helper
 

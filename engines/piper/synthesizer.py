@@ -1,5 +1,6 @@
 """Piper's phonemizer and graph behind the engine contract."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -7,20 +8,21 @@ import numpy as np
 from piper import PiperConfig, PiperVoice
 
 from engines import espeak
-from engines.contract import Sampling, Segment, Speaker, Stream, Synthesizer
+from engines.contract import Samples, Sampling, Segment, Speaker, Stream, Synthesizer
 from engines.errors import ModelError
 from engines.graphs import open_session
 from engines.piper import speaker_number
-from engines.piper.graph import NOISE, VERSION, take_noise_as_input
+from engines.piper.graph import NOISE, VERSION, front, vocoder
 
 NOISE_PER_PHONEME = 192 * 4  # latent channels, times more frames than an average phoneme lasts
+FIRST, GROWTH, LARGEST = 24, 3, 648  # latent frames, of about 12 ms, in a live chunk
+CONTEXT = 14  # frames on each side that reach a sample through the vocoder
 
 
 class PiperSynthesizer(Synthesizer):
     def __init__(self, graph: Path, config: dict[str, Any], threads: int) -> None:
-        self.piper = PiperVoice(
-            open_session(graph, threads, take_noise_as_input, VERSION), PiperConfig.from_dict(config)
-        )
+        self.piper = PiperVoice(open_session(graph, threads, front, VERSION), PiperConfig.from_dict(config))
+        self.vocoder = open_session(graph, threads, vocoder, VERSION, "vocoder")
         self.sample_rate = self.piper.config.sample_rate
         inputs = {each.name for each in self.piper.session.get_inputs()}
         expected = {"input", "input_lengths", "scales", NOISE, *["sid"] * (config["num_speakers"] > 1)}
@@ -51,11 +53,29 @@ class PiperSynthesizer(Synthesizer):
                 "scales": self._scales(sampling),
                 NOISE: random.standard_normal(len(ids) * NOISE_PER_PHONEME, np.float32),
             }
-            samples = self.piper.session.run(None, inputs | voice)[0].reshape(-1)
+            seam = self.piper.session.run(None, inputs | voice)
             if sampling.settings["normalize"]:
-                samples = samples / max(np.abs(samples).max(), 1e-8)
-            yield samples
+                yield (samples := self._vocode(*seam)) / max(np.abs(samples).max(), 1e-8)
+            elif sampling.live and seam[0].ndim == 3 and seam[0].shape[1] > 1:
+                yield from self._chunks(*seam)
+            else:
+                yield self._vocode(*seam)
         return True
+
+    def _vocode(self, *seam: Samples) -> Samples:
+        names = (each.name for each in self.vocoder.get_inputs())
+        return self.vocoder.run(None, dict(zip(names, map(np.ascontiguousarray, seam), strict=True)))[
+            0
+        ].reshape(-1)
+
+    def _chunks(self, latents: Samples, *speaker: Samples) -> Iterator[Samples]:
+        start, size, total = 0, FIRST, latents.shape[2]
+        while start < total:
+            end = start + size if start + size + 2 * CONTEXT < total else total
+            low, high = max(0, start - CONTEXT), min(total, end + CONTEXT)
+            frames = self._vocode(latents[:, :, low:high], *speaker).reshape(high - low, -1)
+            yield frames[start - low : end - low].reshape(-1)
+            start, size = end, min(size * GROWTH, LARGEST)
 
     def _scales(self, sampling: Sampling) -> Any:
         config = self.piper.config

@@ -1,5 +1,6 @@
 """Write a stream of samples to a file, which appears whole or not at all, or to a pipe."""
 
+import io
 import os
 import shutil
 import tempfile
@@ -30,6 +31,19 @@ BLOCK = 1 << 15  # samples; libsndfile's Vorbis encoder overflows its stack on l
 
 class WriteError(TtsError):
     """The disk is full or cannot be written."""
+
+
+class Spout(io.BytesIO):
+    """A pipe in memory, for a sink whose bytes are passed on."""
+
+    def seekable(self) -> bool:
+        return False
+
+    def drain(self) -> bytes:
+        held = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return held
 
 
 @contextmanager

@@ -50,8 +50,8 @@ def _complete(command: click.Command, before: Sequence[str], current: str) -> Ca
         elif (option := _option(command, name)) and not option.is_flag:
             waiting = None if equals else option
             given[option.name or ""] = value
-        elif isinstance(command, click.Group) and word in command.commands:
-            command, path = command.commands[word], [*path, word]
+        elif word in (inner := _commands(command)):
+            command, path = inner[word], [*path, word]
     prefix = ""
     if not waiting and "=" in current and (waiting := _option(command, current.partition("=")[0])):
         prefix, current = current[: current.index("=") + 1], current.partition("=")[2]
@@ -73,13 +73,22 @@ def _complete(command: click.Command, before: Sequence[str], current: str) -> Ca
             yield prefix + value, about
 
 
+def _commands(command: click.Command) -> dict[str, click.Command]:
+    if not isinstance(command, click.Group):
+        return {}
+    context = click.Context(command)
+    return {
+        name: each for name in command.list_commands(context) if (each := command.get_command(context, name))
+    }
+
+
 def _option(command: click.Command, name: str) -> click.Option | None:
     return next((p for p in command.params if isinstance(p, click.Option) and name in p.opts), None)
 
 
 def _arguments(command: click.Command, path: list[str], given: dict[str, str]) -> Candidates:
     if isinstance(command, click.Group):
-        yield from ((name, each.get_short_help_str(80)) for name, each in command.commands.items())
+        yield from ((name, each.get_short_help_str(80)) for name, each in _commands(command).items())
     elif path == ["completions"]:
         yield from ((shell, "") for shell in SCRIPTS)
     elif path[0] in ("engines", "models"):

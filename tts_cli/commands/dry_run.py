@@ -7,14 +7,16 @@ import click
 from engines.contract import Segment
 from engines.hub import size_text
 from tts_cli.commands.console import print_json
-from tts_cli.plan import Plan
+from tts_cli.plan import make_plan
+from tts_cli.settings import Settings
 from tts_cli.text.segments import split
 from tts_cli.text.sources import Source
 
 log = logging.getLogger(__name__)
 
 
-def dry_run(plan: Plan, source: Source, as_json: bool) -> None:
+def dry_run(settings: Settings, source: Source) -> None:
+    plan, as_json = make_plan(settings, source.sample, source.metadata.language), settings.get("json")
     choice, origins = plan.choice, plan.origins
 
     def origin(*names: str, otherwise: str) -> str:

@@ -6,7 +6,6 @@ A lock, which the system lets go when its owner dies, says whether anyone is the
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,9 +13,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from engines.atomic import hold
+from engines.machine import folder
 from tts_cli.meeting import meeting_place
-
-PATH_VARIABLES = ("TTS_HOME", "HF_HOME", "HF_HUB_CACHE")
+from tts_cli.server import wire
 
 
 def address() -> Path:
@@ -78,11 +77,11 @@ def start(idle_seconds: float) -> None:
     if owner() is not None:
         _until(_listens, 1)
         return
-    paths = {
-        name: os.path.abspath(os.path.expanduser(os.environ[name]))
-        for name in PATH_VARIABLES
-        if os.environ.get(name)
-    }
+    import subprocess
+
+    paths = wire.variables() | (
+        {"TTS_HOME": str(folder("config").absolute())} if os.environ.get("TTS_HOME") else {}
+    )
     with (log := meeting_place() / "log").open("wb") as errors:
         child = subprocess.Popen(
             [

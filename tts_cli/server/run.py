@@ -19,8 +19,8 @@ from tts_cli import loader
 from tts_cli.server import residence
 from tts_cli.server.app import make_app
 from tts_cli.server.gate import Gate
-from tts_cli.server.lending import Lender
 from tts_cli.server.offer import Offer
+from tts_cli.server.warm_route import WarmRoute
 from tts_cli.server.worker import Worker
 from tts_cli.settings import Settings
 
@@ -67,7 +67,7 @@ def serve(
         apps = {listener: make_app(offer, worker, Gate([host, *names], key))}
         try:
             if private := stack.enter_context(residence.claim()):
-                apps[private] = Lender(worker, None)
+                apps[private] = WarmRoute(worker, None)
         except OSError as error:
             log.warning("Commands cannot borrow this server's models: %s.", error)
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", offer)
@@ -76,15 +76,15 @@ def serve(
 
 def stay_warm(idle_seconds: float) -> None:
     def is_idle() -> bool:
-        return not worker.active and time.monotonic() - worker.last_used > (lender.idle_seconds or 0)
+        return not worker.active and time.monotonic() - worker.last_used > (route.idle_seconds or 0)
 
     worker = Worker()
-    lender = Lender(worker, idle_seconds)
+    route = WarmRoute(worker, idle_seconds)
     loader.keep_models(MODELS)
     with residence.claim() as private:
         worker.last_used += 2  # time for the command that started it to call
         if private:
-            _run({private: lender}, is_idle)
+            _run({private: route}, is_idle)
 
 
 def _run(apps: Mapping[socket.socket, ASGIApp], is_idle: Callable[[], bool]) -> None:

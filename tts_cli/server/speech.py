@@ -1,7 +1,6 @@
 """POST /v1/audio/speech."""
 
 import base64
-import io
 import json
 import tempfile
 from contextlib import ExitStack, closing
@@ -16,7 +15,7 @@ from starlette.types import Receive, Scope, Send
 
 from engines.errors import RequestError, TtsError
 from tts_cli.audio.formats import Output, encoding_for
-from tts_cli.audio.sinks import open_sink
+from tts_cli.audio.sinks import Spout, open_sink
 from tts_cli.pipeline import begin
 from tts_cli.plan import Plan, fetch
 from tts_cli.server.fields import MEDIA_TYPES, Order, read_order
@@ -64,20 +63,9 @@ class SpeechRoute:
         return fetch(replace(plan, lexicon={**plan.lexicon, **order.hotwords})), source, output
 
 
-class _Pipe(io.BytesIO):
-    def seekable(self) -> bool:
-        return False
-
-    def drain(self) -> bytes:
-        held = self.getvalue()
-        self.seek(0)
-        self.truncate()
-        return held
-
-
 def _audio(plan: Plan, source: Source, output: Output, headers: dict[str, str]) -> Body:
     """Fills in the headers before its first bytes, which wait for the first speech."""
-    speech, pipe = begin(plan, source, live=True), _Pipe()
+    speech, pipe = begin(plan, source, live=True), Spout()
     choice = speech.plan.choice
     about = {
         "engine": choice.engine.name,

@@ -1,59 +1,37 @@
 """What a command and a warm process say to each other. It is private, and both must be the same install."""
 
+import json
 import os
 import struct
 import sys
-from dataclasses import asdict, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from tts_cli import loader
-from tts_cli.plan import Plan
-
-# The reply is a run of frames: a kind, a length, and that many bytes.
-HEAD = struct.Struct("<cI")
-READY, AUDIO, ENDED, CAPPED, WORKING = b"R", b"A", b"E", b"C", b"W"
-
-
-def frame(kind: bytes, payload: bytes = b"") -> bytes:
-    return HEAD.pack(kind, len(payload)) + payload
+# A reply is a run of frames: the lengths of a JSON object and of some bytes, then each. An empty one is a pulse.
+HEAD = struct.Struct("<II")
+PULSE = HEAD.pack(0, 0)
+VARIABLES = "TTS_KERNEL HF_HOME HF_HUB_CACHE HUGGINGFACE_HUB_CACHE XDG_CACHE_HOME XDG_DATA_HOME".split()
+Frame = tuple[dict[str, Any], bytes]
 
 
-def install() -> list[str]:
-    return [version("tts-cli"), sys.prefix, __file__, os.environ.get("TTS_KERNEL", "")]
+def pack(about: dict[str, Any], payload: bytes = b"") -> bytes:
+    text = json.dumps(about).encode()
+    return HEAD.pack(len(text), len(payload)) + text + payload
 
 
-def resolved(plan: Plan) -> list[Any]:
-    """What the plan came to. A process that makes something else of it, from another cache, must decline."""
-    choice = plan.choice
-    files = [str(loader.path_of(source).resolve()) for source in choice.sources]
-    return [
-        files,
-        choice.voice and choice.voice.name,
-        choice.language,
-        choice.saved and str(choice.saved.path.resolve()),
-    ]
+def variables() -> dict[str, str]:
+    """Those that say where files are or how models run, with paths made absolute."""
+    given = {name: value for name in VARIABLES if (value := os.environ.get(name))}
+    return {k: v if k == "TTS_KERNEL" else os.path.abspath(os.path.expanduser(v)) for k, v in given.items()}
 
 
-def describe(plan: Plan) -> dict[str, Any]:
-    """The plan, in terms that do not depend on this process's folder."""
-    request = plan.request
-    is_local = any(isinstance(file, Path) for file in plan.choice.model.files.values())
-    request = replace(
-        request,
-        model=_absolute(request.model) if is_local else request.model,
-        speaker_file=_absolute(request.speaker_file),
+def install() -> list[object]:
+    """An upgrade rewrites these folders. Asking for the version would cost every call 20 ms."""
+    root = Path(__file__).parents[2]
+    newest = max(
+        entry.stat().st_mtime_ns
+        for name in ("tts_cli", "engines")
+        for entry in os.scandir(root / name)
+        if entry.is_file()
     )
-    return {
-        "install": install(),
-        "request": asdict(request),
-        "engine": plan.choice.engine.name,
-        "script": plan.script,
-        "declared": plan.declared,
-        "resolved": resolved(plan),
-    }
-
-
-def _absolute(path: str | None) -> str | None:
-    return path and str(Path(path).expanduser().absolute())
+    return [sys.prefix, str(root), newest, variables()]

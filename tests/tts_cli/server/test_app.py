@@ -139,7 +139,7 @@ def test_bad_requests_are_refused_in_openais_form_and_fetch_nothing(tone, hub, t
         assert reply.json["error"].keys() == {"message", "type", "param", "code"}
     assert [call(tone, body).status for body in (b"{", b"[]", b"[" * 99_999)] == [400] * 3
     assert call(tone, b"", content_length="16000001").status == 413
-    assert call(tone, b"{}", "/engine").status == 404 and not hub.heads
+    assert call(tone, b"{}", "/").status == 405 and not hub.heads
 
 
 def test_downloads_can_be_allowed(piper, hub):
