@@ -95,9 +95,10 @@ def pocket():
 def qwen3(size):
     work, folder = f"Qwen3 {size}", checkpoints.qwen3_preset(size)
     options = {"model": folder, "settings": {"frames": FRAMES}}
-    with side("ours", **options) as us, side("qwen_tts", folder=folder, frames=FRAMES) as them:
-        ours, theirs = alternate(3, us, them)
-    yield from compared(work, ours, theirs, "qwen-tts bf16")
+    dtype = "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"  # whichever is faster for them
+    with side("ours", **options) as us, side("qwen_tts", folder=folder, frames=FRAMES, dtype=dtype) as them:
+        ours, theirs = alternate(1, lambda: alternate(3, us)[0], them)
+    yield from compared(work, ours, theirs, f"qwen-tts {dtype}")
     reads = {
         r"talker\.(model\.layers|codec_head|code_predictor\.lm_head)": 1,
         r"talker\.code_predictor\.model\.layers": 15,

@@ -25,10 +25,10 @@ def ours(live=True, **options):
     return speak
 
 
-def qwen_tts(folder, frames):
+def qwen_tts(folder, frames, dtype):
     from tests.oracle.qwen3 import load
 
-    model = load(folder, "bfloat16")
+    model = load(folder, dtype)
     options = {"speaker": "ryan", "language": "English", "max_new_tokens": frames + 1}
     return lambda text: map(len, model.generate_custom_voice(text, **options)[0])
 

@@ -59,7 +59,7 @@ class Sampler(ctypes.Structure):
 
 class Convolution(ctypes.Structure):
     _fields_ = (
-        *((name, c_void_p) for name in ("weights", "bias", "frequency", "gain")),
+        *((name, c_void_p) for name in ("weights", "scales", "bias", "frequency", "gain")),
         *((name, c_int) for name in ("taps", "dilation", "inputs", "outputs", "before")),
     )
 
@@ -84,8 +84,9 @@ def check(status: int) -> None:
         raise MemoryError
 
 
-def can_convolve() -> bool:
-    return bool(library().tts_can_convolve())
+def convolution_form() -> str | None:
+    """How our convolutions hold their weights with the kernel in use, if it comes with them."""
+    return (None, "bf16", "int16")[library().tts_convolution_form()]
 
 
 def kernels() -> list[str]:

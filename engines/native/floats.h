@@ -1,4 +1,4 @@
-/* Functions of one float, written so that loops over them vectorise. Include this after defining TARGET. */
+/* Small functions of floats, written so that they vectorise. Include this after defining TARGET. */
 #include "kernels.h"
 
 /* To the nearest whole number, for |x| < 2^22. */
@@ -18,4 +18,19 @@ TARGET INLINE float sine_squared(float x) {
     float turns = nearest(x * 0.318309886f), r = x - turns * 3.140625f - turns * 9.67653590e-4f, s = r * r;
     float sine = r * (1 + s * (-1 / 6.f + s * (1 / 120.f + s * (-1 / 5040.f + s * (1 / 362880.f - s * 2.50521e-8f)))));
     return sine * sine;
+}
+
+typedef float Eight __attribute__((vector_size(32), aligned(4), may_alias));
+
+TARGET INLINE float dot(const float *a, const float *b, int n) {
+    Eight even = {0}, odd = {0};
+    int i = 0;
+    for (; i + 16 <= n; i += 16) {
+        even += *(const Eight *)(a + i) * *(const Eight *)(b + i);
+        odd += *(const Eight *)(a + i + 8) * *(const Eight *)(b + i + 8);
+    }
+    even += odd;
+    float sum = ((even[0] + even[4]) + (even[1] + even[5])) + ((even[2] + even[6]) + (even[3] + even[7]));
+    for (; i < n; i++) sum += a[i] * b[i];
+    return sum;
 }

@@ -1,44 +1,72 @@
-/* AVX2. Its byte product is unsigned by signed, so each weight's sign moves onto the activation. */
+/* AVX2. Its byte product needs three more steps to be signed and summed, so one int16 product costs no more than
+ * one int8 term. Activations are therefore int16, and weights are widened as they are read. */
 #ifdef __x86_64__
 #include <immintrin.h>
 
 #define TARGET __attribute__((target("avx2,fma")))
 #include "rows.h"
 
+typedef struct __attribute__((may_alias)) {
+    int16_t values[GROUP]; /* each four in the order 0, 2, 1, 3, to meet the weights' even bytes and then the odd */
+    float scale, unused[3];
+} Wide;
+_Static_assert(sizeof(Wide) == 2 * sizeof(Quantised), "a wide group takes the room of two terms");
+
 static int supported(void) { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 
-TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, const int count,
-                        float *y) {
-    const __m256i ones = _mm256_set1_epi16(1);
-    memset(y, 0, count * PANEL * sizeof *y);
-    for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
-        __m256i sums[4][2] = {{{0}}};
-        __builtin_prefetch(scales + 8 * PANEL);
-#pragma GCC unroll 1
-        for (int quad = 0; quad < GROUP; quad += 4) {
-            const __m256i *at = (const __m256i *)(values + quad * PANEL);
-            __builtin_prefetch((const char *)at + PREFETCH, 0, 2);
-            for (int half = 0; half < 2; half++) {
-                __m256i w = _mm256_loadu_si256(at + half), magnitude = _mm256_abs_epi8(w);
-                for (int r = 0; r < count; r++) {
-                    __m256i a = _mm256_sign_epi8(_mm256_set1_epi32(word_at(x[r * groups].values + quad)), w);
-                    __m256i pairs = _mm256_maddubs_epi16(magnitude, a); /* 2 * 127 * 127 fits 16 bits */
-                    sums[r][half] = _mm256_add_epi32(sums[r][half], _mm256_madd_epi16(pairs, ones));
-                }
-            }
-        }
-        for (int half = 0; half < 2; half++) {
-            __m256i bits = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)scales + half));
-            __m256 scale = _mm256_castsi256_ps(_mm256_slli_epi32(bits, 16));
-            for (int r = 0; r < count; r++) {
-                float *out = y + r * PANEL + half * 8;
-                __m256 both = _mm256_mul_ps(scale, _mm256_set1_ps(x[r * groups].scale));
-                _mm256_storeu_ps(out, _mm256_fmadd_ps(_mm256_cvtepi32_ps(sums[r][half]), both, _mm256_loadu_ps(out)));
-            }
+TARGET static void widen(const float *x, int n, int terms, Quantised *slots) {
+    for (Wide *out = (Wide *)slots; n > 0; n -= GROUP, x += GROUP, out++) {
+        float group[GROUP] = {0};
+        if (n >= GROUP) memcpy(group, x, sizeof group);
+        else memcpy(group, x, n * sizeof *x);
+        float scale = out->scale = largest_of(group) / 32767, inverse = scale > 1e-30f ? 1 / scale : 0;
+        for (int i = 0; i < GROUP; i += 8) {
+            __m256i whole = _mm256_cvtps_epi32(_mm256_loadu_ps(group + i) * inverse);
+            whole = _mm256_shuffle_epi32(whole, _MM_SHUFFLE(3, 1, 2, 0));
+            __m128i halves = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+            _mm_storeu_si128((__m128i *)(out->values + i), halves);
         }
     }
 }
 
-PANEL_FROM_TILES
-const Kernel avx2_kernel = KERNEL("avx2");
+TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *slots,
+                        const int count, float *y) {
+    const Wide *x = (const Wide *)slots;
+    Eight totals[4][2] = {{{0}}};
+    for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
+        __m256i sums[4][2] = {{{0}}};
+        __builtin_prefetch(scales + 8 * PANEL);
+#pragma GCC unroll 8
+        for (int quad = 0; quad < GROUP; quad += 4) {
+            const __m256i *at = (const __m256i *)(values + quad * PANEL);
+            __builtin_prefetch((const char *)at + PREFETCH, 0, 2);
+#pragma GCC unroll 2
+            for (int odd = 0; odd < 2; odd++) {
+                __m256i low = _mm256_loadu_si256(at), high = _mm256_loadu_si256(at + 1);
+                low = _mm256_srai_epi16(odd ? low : _mm256_slli_epi16(low, 8), 8);
+                high = _mm256_srai_epi16(odd ? high : _mm256_slli_epi16(high, 8), 8);
+#pragma GCC unroll 4
+                for (int r = 0; r < count; r++) {
+                    __m256i pair = _mm256_set1_epi32(word_at(x[r * groups].values + quad + 2 * odd));
+                    sums[r][0] = _mm256_add_epi32(sums[r][0], _mm256_madd_epi16(low, pair));
+                    sums[r][1] = _mm256_add_epi32(sums[r][1], _mm256_madd_epi16(high, pair));
+                    __asm__("" : "+x"(sums[r][0]), "+x"(sums[r][1])); /* or the compiler reorders, and spills */
+                }
+            }
+        }
+#pragma GCC unroll 2
+        for (int half = 0; half < 2; half++) {
+            __m256i bits = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)scales + half));
+            __m256 scale = _mm256_castsi256_ps(_mm256_slli_epi32(bits, 16));
+#pragma GCC unroll 4
+            for (int r = 0; r < count; r++)
+                totals[r][half] =
+                    _mm256_fmadd_ps(_mm256_cvtepi32_ps(sums[r][half]), scale * x[r * groups].scale, totals[r][half]);
+        }
+    }
+    memcpy(y, totals, count * PANEL * sizeof *y);
+}
+
+PANEL_FROM_TILES(2)
+const Kernel avx2_kernel = {"avx2", supported, 1, panel, widen, normalise, activate, attend};
 #endif

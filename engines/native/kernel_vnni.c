@@ -30,6 +30,6 @@ TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups
     for (int r = 0; r < count; r++) _mm512_storeu_ps(y + r * PANEL, totals[r]);
 }
 
-PANEL_FROM_TILES
+PANEL_FROM_TILES(1)
 const Kernel vnni_kernel = KERNEL("avx512-vnni");
 #endif

@@ -29,6 +29,7 @@ typedef enum { GELU_TANH, SWIGLU } Activation;
 typedef struct {
     const char *name;
     int (*supported)(void);
+    int is_wide; /* it keeps a row of activations as int16, in the room of two terms */
     /* One panel times x[count][groups], into y[count][PANEL]. A row's result never depends on `count`. */
     void (*panel)(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, int count, float *y);
     /* The rest are described in rows.h. */
@@ -55,14 +56,16 @@ INLINE int32_t word_at(const void *bytes) {
     return word;
 }
 
-/* Define `panel` from a `tile` of up to four rows, specialised for each count so that sums stay in registers. */
-#define PANEL_FROM_TILES \
+/* Define `panel` from a `tile` of up to four rows, specialised for each count so that sums stay in registers.
+ * A row takes `slots` Quantised for each group. */
+#define PANEL_FROM_TILES(slots) \
     TARGET static void panel(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, \
                              int count, float *y) { \
-        for (; count >= 4; count -= 4, x += 4 * groups, y += 4 * PANEL) tile(values, scales, groups, x, 4, y); \
+        for (; count >= 4; count -= 4, x += 4 * slots * groups, y += 4 * PANEL) \
+            tile(values, scales, groups, x, 4, y); \
         if (count == 3) tile(values, scales, groups, x, 3, y); \
         if (count == 2) tile(values, scales, groups, x, 2, y); \
         if (count == 1) tile(values, scales, groups, x, 1, y); \
     }
 
-#define KERNEL(name) {name, supported, panel, quantise, normalise, activate, attend}
+#define KERNEL(name) {name, supported, 0, panel, quantise, normalise, activate, attend}

@@ -66,13 +66,13 @@ static void multiply_part(const void *job, int part) {
     const Product *p = job;
     const Matrix *m = p->matrix;
     int groups = groups_of(m->columns), end = smaller(m->rows, (part + 1) * p->task_rows);
-    int terms = m->terms, most = TASK_ROWS / terms;
+    int slots = terms_of(m), terms = kernel->is_wide ? 1 : slots, most = TASK_ROWS / slots;
     float sums[TASK_ROWS][PANEL];
     for (int first = 0; first < p->count; first += most)
         for (int row = part * p->task_rows; row < end; row += PANEL) {
             int count = smaller(most, p->count - first), width = smaller(PANEL, end - row);
             size_t at = (size_t)row * groups;
-            const Quantised *x = p->x + (size_t)first * terms * groups;
+            const Quantised *x = p->x + (size_t)first * slots * groups;
             kernel->panel(m->values + at * GROUP, m->scales + at, groups, x, count * terms, sums[0]);
             for (int r = 0; r < count; r++) {
                 float *y = p->y + (size_t)(first + r) * m->rows + row, *sum = sums[r * terms];
@@ -88,11 +88,11 @@ void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int
 }
 
 int tts_linear(const Matrix *matrix, const float *x, int count, float *y) {
-    size_t groups = groups_of(matrix->columns) * matrix->terms;
+    size_t groups = groups_of(matrix->columns) * terms_of(matrix);
     Quantised *quantised = malloc(count * groups * sizeof *quantised + 1);
     if (!quantised) return 1;
     for (int r = 0; r < count; r++)
-        kernel->quantise(x + (size_t)r * matrix->columns, matrix->columns, matrix->terms, quantised + r * groups);
+        kernel->quantise(x + (size_t)r * matrix->columns, matrix->columns, terms_of(matrix), quantised + r * groups);
     multiply(matrix, quantised, count, y, 0);
     free(quantised);
     return 0;

@@ -42,9 +42,11 @@ typedef struct {
 
 #define STRIP 32 /* a convolution's outputs that are interleaved */
 enum { NOTHING, ELU, SNAKE };
+enum { NO_FORM, BF16, INT16 };
 
 typedef struct {
-    const uint16_t *weights;              /* [strips][taps][inputs / 2][STRIP][2], bfloat16, zero past the edges */
+    const uint16_t *weights;              /* [strips][taps][inputs / 2][STRIP][2], zero past the edges */
+    const float *scales;                  /* [outputs] if the weights are int16, NULL if bfloat16 */
     const float *bias, *frequency, *gain; /* the last two are Snake's */
     int taps, dilation, inputs, outputs, before;
 } Convolution;
@@ -67,11 +69,11 @@ int tts_forward(const Transformer *model, float *x, const Cache *caches, int seq
 int tts_predict(const Predictor *predictor, const float *opening, int sequences, const Sampler *sampler,
                 const double *uniforms, int *codes);
 
-/* Whether the kernel in use comes with tts_convolve. */
-int tts_can_convolve(void);
+/* The form of weights that tts_convolve wants with the kernel in use, if it comes with one. */
+int tts_convolution_form(void);
 
 /* y[count][outputs] from x[count][inputs], plus `residual` if given. `past` is what an earlier call left in
- * `future`, [(taps - 1) * dilation][inputs, made even], or NULL for silence. */
+ * `future`, [(taps - 1) * dilation][inputs, made even; 2 more for int16], or NULL for silence. */
 int tts_convolve(const Convolution *conv, const float *x, int count, const uint16_t *past, uint16_t *future,
                  const float *residual, float *y);
 
@@ -79,4 +81,26 @@ int tts_convolve(const Convolution *conv, const float *x, int count, const uint1
 #pragma GCC visibility push(hidden)
 extern const Kernel *kernel;
 void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int accumulate);
+
+/* The Quantised slots that each group of a row of activations takes. */
+INLINE int terms_of(const Matrix *matrix) { return kernel->is_wide ? 2 : matrix->terms; }
+
+#if defined(__x86_64__) && (__GNUC__ >= 11 || __clang_major__ >= 17)
+#define HAS_BF16
+#endif
+#define TASK_TIMES 256 /* their inputs stay in cache beside a strip of weights */
+
+typedef struct {
+    const Convolution *conv;
+    const float *x, *residual;
+    float *y;
+    uint16_t *staged; /* [reach + count] rows, in the weights' form */
+    int count, reach, width, strips, staged_times;
+} Convolving;
+
+typedef struct {
+    Task *stage, *multiply;
+} Convolver;
+
+extern const Convolver bf16_convolver, int16_convolver;
 #pragma GCC visibility pop

@@ -6,29 +6,20 @@
 #define LANES 16
 #define SPAN 64 /* positions scored at a time */
 
-typedef float Eight __attribute__((vector_size(32), aligned(4), may_alias));
-
-TARGET INLINE float dot(const float *a, const float *b, int n) {
-    Eight even = {0}, odd = {0};
-    int i = 0;
-    for (; i + 16 <= n; i += 16) {
-        even += *(const Eight *)(a + i) * *(const Eight *)(b + i);
-        odd += *(const Eight *)(a + i + 8) * *(const Eight *)(b + i + 8);
-    }
-    even += odd;
-    float sum = ((even[0] + even[4]) + (even[1] + even[5])) + ((even[2] + even[6]) + (even[3] + even[7]));
-    for (; i < n; i++) sum += a[i] * b[i];
-    return sum;
-}
-
-/* Round a group, and leave in it what was lost. NaN ends up in the scale, so it is not hidden. */
-TARGET INLINE void round_group(float *restrict group, Quantised *restrict out) {
-    int32_t largest = 0, sum = 0;
+/* In size. NaN is the largest, so it ends up in the scale and is not hidden. */
+TARGET INLINE float largest_of(const float *group) {
+    int32_t largest = 0;
     for (int i = 0; i < GROUP; i++) {
         int32_t magnitude = word_at(group + i) & 0x7fffffff;
         largest = magnitude > largest ? magnitude : largest;
     }
-    float scale = from_bits(largest) / 127, inverse = scale > 1e-30f ? 1 / scale : 0;
+    return from_bits(largest);
+}
+
+/* Round a group, and leave in it what was lost. */
+TARGET INLINE void round_group(float *restrict group, Quantised *restrict out) {
+    int32_t sum = 0;
+    float scale = largest_of(group) / 127, inverse = scale > 1e-30f ? 1 / scale : 0;
     for (int i = 0; i < GROUP; i++) {
         int32_t value = (int8_t)word_at(&(float){group[i] * inverse + 12582912.0f});
         out->values[i] = value;
@@ -40,7 +31,7 @@ TARGET INLINE void round_group(float *restrict group, Quantised *restrict out) {
 }
 
 /* x[n] to out[terms][groups_of(n)]. */
-TARGET static void quantise(const float *x, int n, int terms, Quantised *out) {
+TARGET static inline void quantise(const float *x, int n, int terms, Quantised *out) {
     for (int groups = groups_of(n); n > 0; n -= GROUP, x += GROUP, out++) {
         float group[GROUP] = {0};
         if (n >= GROUP) memcpy(group, x, sizeof group);

@@ -27,7 +27,7 @@ static float *cached(const Pass *p, int row, int head, int slot) {
 }
 
 static void quantise_row(const Pass *p, int row, const float *values, int n) {
-    int terms = layer_of(p)->qkv.terms; /* the same in every product */
+    int terms = terms_of(&layer_of(p)->qkv); /* the same in every product */
     kernel->quantise(values, n, terms, p->quantised + (size_t)row * terms * groups_of(n));
 }
 

@@ -81,7 +81,7 @@ class TorchConv:
 
 
 class NativeConv:
-    """The same on our own bf16 kernel, which fuses the activation, the taps and the sums after them."""
+    """The same on our own 16-bit kernels, which fuse the activation, the taps and the sums after them."""
 
     def __init__(
         self, weights: Weights, taps: Tensor, bias: Tensor | None, before: Before, dilation: int
@@ -89,19 +89,23 @@ class NativeConv:
         """`taps` is [taps, inputs, up, outputs]: oldest first, but newest first if `up` is above 1."""
         count, self.inputs, self.up, self.outputs = taps.shape
 
-        def pack() -> Tensor:
-            edges = 0, -self.up * self.outputs % native.STRIP, 0, self.inputs % 2
-            padded = F.pad((taps.flip(0) if self.up > 1 else taps).bfloat16().flatten(2), edges)
-            return (
-                padded.unflatten(2, (-1, native.STRIP))
-                .unflatten(1, (-1, 2))
-                .permute(3, 0, 1, 4, 2)
-                .contiguous()
-            )
+        is_whole = native.convolution_form() == "int16"
 
-        self.before, self.past_shape = before, ((count - 1) * dilation, self.inputs + self.inputs % 2)
+        def find_scales() -> Tensor:  # for each output, so that its longest tap has a length of 32767
+            return (taps.float().norm(dim=1).amax(0) / 32767).clamp(min=1e-30).flatten()
+
+        def pack() -> Tensor:
+            flat = (taps.flip(0) if self.up > 1 else taps).flatten(2)
+            flat = flat.bfloat16() if scales is None else (flat.float() / find_scales()).round_().short()
+            padded = F.pad(flat, (0, -self.up * self.outputs % native.STRIP, 0, self.inputs % 2))
+            strips = padded.unflatten(2, (-1, native.STRIP)).unflatten(1, (-1, 2))
+            return strips.permute(3, 0, 1, 4, 2).contiguous()
+
+        scales = weights.prepared(find_scales, "scales") if is_whole else None
+        self.before = before
+        self.past_shape = (count - 1) * dilation, self.inputs + self.inputs % 2 + 2 * is_whole
         snake = (before.frequency, before.gain) if isinstance(before, Snake) else (None, None)
-        self.tensors = weights.prepared(pack), None if bias is None else bias.repeat(self.up), *snake
+        self.tensors = weights.prepared(pack), scales, None if bias is None else bias.repeat(self.up), *snake
         kind = 2 if isinstance(before, Snake) else bool(before)
         self.struct = native.Convolution(
             *map(address, self.tensors), count, dilation, self.inputs, self.up * self.outputs, kind
@@ -112,14 +116,14 @@ class NativeConv:
         x, y = x.contiguous(), torch.empty(count * self.up, self.outputs)
         assert inputs == self.inputs and x.dtype == torch.float32
         assert residual is None or (residual.shape == y.shape and residual.is_contiguous())
-        past, history[self] = history.get(self), torch.empty(self.past_shape, dtype=torch.bfloat16)
+        past, history[self] = history.get(self), torch.empty(self.past_shape, dtype=torch.int16)
         pointers = map(address, (past, history[self], residual, y))
         native.check(native.library().tts_convolve(self.struct, x.data_ptr(), count, *pointers))
         return y
 
 
 def _is_native(weights: Weights) -> bool:
-    return weights.precision == "native" and native.can_convolve()
+    return weights.precision == "native" and bool(native.convolution_form())
 
 
 def _laid_out(weights: Weights, taps: Callable[[], Tensor], depthwise: bool) -> Tensor:

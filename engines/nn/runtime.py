@@ -31,11 +31,11 @@ class Compute:
     @property
     def variant(self) -> str:
         """What decides the form of prepared weights."""
-        return f"{self.backbone} {self.codec} {self.codec == 'native' and native.can_convolve()}"
+        return f"{self.backbone} {self.codec} {self.codec == 'native' and native.convolution_form()}"
 
     def share_cores(self, *, encoding: bool = False) -> None:
         """Where our kernels do all the heavy work, torch's idle threads would only spin beside ours."""
-        ours = self.codec == "native" and native.can_convolve() and not encoding
+        ours = self.codec == "native" and native.convolution_form() and not encoding
         torch.set_num_threads(1 if ours else self.threads)
 
 

@@ -85,11 +85,15 @@ static float *predict(int top_k) {
 
 static void convolve(int inputs, int outputs, int taps, int dilation, int count, int before) {
     int width = inputs + inputs % 2, reach = (taps - 1) * dilation, cut = count / 3;
-    uint16_t *w = bf16_noise((outputs + STRIP - 1) / STRIP * taps * width * STRIP), *past = bf16_noise(reach * width);
-    Convolution c = {w, noise(outputs, 1), noise(inputs, 9), noise(inputs, 1), taps, dilation, inputs, outputs, before};
+    int whole = tts_convolution_form() == INT16, size = (outputs + STRIP - 1) / STRIP * taps * width * STRIP;
+    uint16_t *w = bf16_noise(size), *past = bf16_noise(reach * (width + 2 * whole));
+    for (int i = 0; whole && i < size; i++) w[i] = (int16_t)(widened(w[i]) * 32767 / sqrtf(width));
+    float *scales = whole ? noise(outputs, 1e-4) : NULL;
+    Convolution c = {w, scales, noise(outputs, 1), noise(inputs, 9), noise(inputs, 1), taps, dilation, inputs, outputs, before};
     float *x = noise(count * inputs, 3), *plain = noise(count * outputs, 1), *y = noise(count * outputs, 0);
     tts_convolve(&c, x, cut, NULL, past, plain, y);
-    tts_convolve(&c, x + cut * inputs, count - cut, past, bf16_noise(reach * width), plain + cut * outputs, y + cut * outputs);
+    tts_convolve(&c, x + cut * inputs, count - cut, past, bf16_noise(reach * (width + 2 * whole)),
+                 plain + cut * outputs, y + cut * outputs);
     for (int t = 0; t < count; t++)
         for (int o = 0; o < outputs; o++) {
             plain[t * outputs + o] += c.bias[o];
@@ -99,7 +103,8 @@ static void convolve(int inputs, int outputs, int taps, int dilation, int count,
                     if (before == SNAKE) a += c.gain[i] * powf(sinf(a * c.frequency[i]), 2);
                     if (before == ELU && a < 0) a = expm1f(a);
                     size_t pair = (o / STRIP * taps + tap) * width / 2 + i / 2;
-                    plain[t * outputs + o] += widened(rounded(a)) * widened(w[(pair * STRIP + o % STRIP) * 2 + i % 2]);
+                    uint16_t weight = w[(pair * STRIP + o % STRIP) * 2 + i % 2];
+                    plain[t * outputs + o] += whole ? a * (int16_t)weight * scales[o] : widened(rounded(a)) * widened(weight);
                 }
         }
     compare("a convolution", plain, y, count * outputs, 5e-4);
@@ -117,21 +122,22 @@ int main(void) {
     tts_set_threads(3);
     for (int n = 0; n <= plain; n++) {
         const int sizes[][3] = {{1, 1, 1}, {15, 31, 2}, {16, 32, 3}, {17, 33, 4}, {50, 100, 7}, {333, 515, 35}};
-        for (terms = 1; terms <= 2; terms++) {
+        int wide = (tts_use_kernel(n), kernel->is_wide); /* then it rounds as finely as two terms, but differently */
+        for (terms = 1 + wide; terms <= 2; terms++) {
             for (int i = 0; i < 6; i++)
-                AGAINST_PLAIN(linear(sizes[i][0], sizes[i][1], sizes[i][2]), sizes[i][0] * sizes[i][2], 1e-5);
+                AGAINST_PLAIN(linear(sizes[i][0], sizes[i][1], sizes[i][2]), sizes[i][0] * sizes[i][2], wide ? 1e-4 : 1e-5);
             for (int llama = 0; llama < 2; llama++) /* a last bit can tip an activation to the next int8 step */
                 AGAINST_PLAIN(forward(llama), 3 * POSITIONS * DIM, terms == 1 ? 3e-3 : 1e-4);
         }
         terms = 2;
         for (int top_k = 0; top_k < 30; top_k += 7) AGAINST_PLAIN(predict(top_k), 2 * STEPS, 0);
         puts(tts_kernel_name(n));
-        if (!tts_can_convolve()) continue;
+        if (!tts_convolution_form()) continue;
         for (int before = NOTHING; before <= SNAKE; before++) {
             convolve(1, 1, 1, 1, 1, before);
             convolve(33, 47, 7, 9, 31, before);
             convolve(70, 65, 2, 1, 413, before);
         }
-        puts("avx512-bf16");
+        puts("convolutions");
     }
 }

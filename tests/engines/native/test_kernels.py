@@ -26,7 +26,7 @@ def run_harness(compiler, *emulator, sources=SOURCES, flags=("-O2", "-fsanitize=
 def test_each_kernel_of_this_processor_matches_plain_c():
     done = run_harness("gcc")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert [name for name in done.stdout.split() if name != "avx512-bf16"] == native.kernels()
+    assert [name for name in done.stdout.split() if name != "convolutions"] == native.kernels()
 
 
 @pytest.mark.parametrize(("cpu", "kernels"), [("max", ["neon-dotprod", "c"]), ("cortex-a53", ["c"])])
