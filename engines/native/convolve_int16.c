@@ -3,15 +3,13 @@
  * One time's inputs, and one output's weights in a tap, are each scaled to a length of 32767. Their dot product
  * then fits 32 bits, and 1536 inputs still keep 69 dB. A staged row ends in its scale. */
 #ifdef __x86_64__
-#include <immintrin.h>
 #include <math.h>
 
+#include "avx2.h"
 #include "native.h"
-
-#define TARGET __attribute__((target("avx2,fma")))
 #include "activated.h"
 
-#define TILE 5 /* times whose sums stay in registers, for half a strip */
+#define TILE 6 /* times whose sums stay in registers, for half a strip */
 
 TARGET static void stage(const void *job, int part) {
     const Convolving *j = job;
@@ -27,6 +25,10 @@ TARGET static void stage(const void *job, int part) {
     }
 }
 
+TARGET INLINE __m256 load(const float *values, size_t at, Sums lanes) {
+    return values ? _mm256_maskload_ps(values + at, (__m256i)lanes) : _mm256_setzero_ps();
+}
+
 TARGET INLINE void tile(const Convolving *j, int first, int t, const int count) {
     const Convolution *c = j->conv;
     const size_t width = j->width, pitch = width + 2;
@@ -34,32 +36,33 @@ TARGET INLINE void tile(const Convolving *j, int first, int t, const int count) 
     Eight totals[TILE][2] = {{{0}}};
     for (int tap = 0; tap < c->taps; tap++) {
         const uint16_t *x = j->staged + (t + tap * c->dilation) * pitch, *end = x + width;
-        __m256i sums[TILE][2] = {{{0}}};
+        Sums sums[TILE][2] = {{{0}}};
         for (; x < end; x += 2, w += 2 * STRIP) {
             __m256i low = _mm256_loadu_si256((const __m256i *)w), high = _mm256_loadu_si256((const __m256i *)w + 1);
             __builtin_prefetch(w + PREFETCH);
 #pragma GCC unroll 8
             for (int r = 0; r < count; r++) {
                 __m256i pair = _mm256_set1_epi32(word_at(x + r * pitch));
-                sums[r][0] = _mm256_add_epi32(sums[r][0], _mm256_madd_epi16(low, pair));
-                sums[r][1] = _mm256_add_epi32(sums[r][1], _mm256_madd_epi16(high, pair));
-                __asm__("" : "+x"(sums[r][0]), "+x"(sums[r][1])); /* or the compiler reorders, and spills */
+                sums[r][0] = add_pairs(sums[r][0], low, pair);
+                sums[r][1] = add_pairs(sums[r][1], high, pair);
             }
         }
 #pragma GCC unroll 8
         for (int r = 0; r < count; r++) {
             __m256 scale = _mm256_set1_ps(from_bits(word_at(end + r * pitch)));
-            totals[r][0] = _mm256_fmadd_ps(_mm256_cvtepi32_ps(sums[r][0]), scale, totals[r][0]);
-            totals[r][1] = _mm256_fmadd_ps(_mm256_cvtepi32_ps(sums[r][1]), scale, totals[r][1]);
+            totals[r][0] = _mm256_fmadd_ps(_mm256_cvtepi32_ps((__m256i)sums[r][0]), scale, totals[r][0]);
+            totals[r][1] = _mm256_fmadd_ps(_mm256_cvtepi32_ps((__m256i)sums[r][1]), scale, totals[r][1]);
         }
     }
-    for (int r = 0, n = smaller(16, c->outputs - first); r < count; r++) {
-        size_t at = (size_t)(t + r) * c->outputs + first;
-        float *restrict y = j->y + at;
-        const float *total = (const float *)totals[r];
-        for (int i = 0; i < n; i++)
-            y[i] = fmaf(total[i], c->scales[first + i], c->bias ? c->bias[first + i] : 0) +
-                   (j->residual ? j->residual[at + i] : 0);
+    for (int half = 0; half < 2 && first < c->outputs; half++, first += 8) {
+        Sums lanes = (Sums){0, 1, 2, 3, 4, 5, 6, 7} < c->outputs - first;
+        __m256 scale = load(c->scales, first, lanes), bias = load(c->bias, first, lanes);
+        for (int r = 0; r < count; r++) {
+            size_t at = (size_t)(t + r) * c->outputs + first;
+            Eight y = _mm256_fmadd_ps(totals[r][half], scale, bias) + load(j->residual, at, lanes);
+            if (lanes[7]) *(Eight *)(j->y + at) = y;
+            else memcpy(j->y + at, &y, (c->outputs - first) * sizeof(float));
+        }
     }
 }
 
@@ -69,9 +72,7 @@ TARGET static void convolve_part(const void *job, int part) {
     int from = part % j->strips * STRIP, to = smaller(from + STRIP, j->conv->outputs);
     for (int first = from; first < to; first += 16) {
         int t = start;
-        for (; t + TILE <= end && (end - t) % 4; t += TILE) tile(j, first, t, TILE);
-        for (; t + 4 * TILE <= end; t += 4 * TILE)
-            for (int i = 0; i < 4; i++) tile(j, first, t + i * TILE, TILE);
+        for (int stop = end - (end - start) % (2 * TILE); t < stop; t += TILE) tile(j, first, t, TILE);
         for (; t + 4 <= end; t += 4) tile(j, first, t, 4);
         for (; t < end; t++) tile(j, first, t, 1);
     }

@@ -1,9 +1,7 @@
 /* AVX2. Its byte product needs three more steps to be signed and summed, so one int16 product costs no more than
  * one int8 term. Activations are therefore int16, and weights are widened as they are read. */
 #ifdef __x86_64__
-#include <immintrin.h>
-
-#define TARGET __attribute__((target("avx2,fma")))
+#include "avx2.h"
 #include "rows.h"
 
 typedef struct __attribute__((may_alias)) {
@@ -34,7 +32,7 @@ TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups
     const Wide *x = (const Wide *)slots;
     Eight totals[4][2] = {{{0}}};
     for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
-        __m256i sums[4][2] = {{{0}}};
+        Sums sums[4][2] = {{{0}}};
         __builtin_prefetch(scales + 8 * PANEL);
 #pragma GCC unroll 8
         for (int quad = 0; quad < GROUP; quad += 4) {
@@ -48,9 +46,8 @@ TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups
 #pragma GCC unroll 4
                 for (int r = 0; r < count; r++) {
                     __m256i pair = _mm256_set1_epi32(word_at(x[r * groups].values + quad + 2 * odd));
-                    sums[r][0] = _mm256_add_epi32(sums[r][0], _mm256_madd_epi16(low, pair));
-                    sums[r][1] = _mm256_add_epi32(sums[r][1], _mm256_madd_epi16(high, pair));
-                    __asm__("" : "+x"(sums[r][0]), "+x"(sums[r][1])); /* or the compiler reorders, and spills */
+                    sums[r][0] = add_pairs(sums[r][0], low, pair);
+                    sums[r][1] = add_pairs(sums[r][1], high, pair);
                 }
             }
         }
@@ -61,7 +58,7 @@ TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups
 #pragma GCC unroll 4
             for (int r = 0; r < count; r++)
                 totals[r][half] =
-                    _mm256_fmadd_ps(_mm256_cvtepi32_ps(sums[r][half]), scale * x[r * groups].scale, totals[r][half]);
+                    _mm256_fmadd_ps(_mm256_cvtepi32_ps((__m256i)sums[r][half]), scale * x[r * groups].scale, totals[r][half]);
         }
     }
     memcpy(y, totals, count * PANEL * sizeof *y);
