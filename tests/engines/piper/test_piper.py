@@ -128,3 +128,12 @@ def test_it_speaks_when_its_cache_is_damaged_or_cannot_be_written(shell, choir, 
     assert shell(*command).status == 0 and cached.stat().st_size > 1000
     monkeypatch.setenv("TTS_HOME", str(tmp_path / choir / "not a folder"))
     assert shell(*command).status == 0
+
+
+def test_live_speech_comes_in_chunks_that_add_up_to_the_whole(piper):
+    options = {"engine": "piper", "seed": 1, "verbatim": True}
+    chunks = [chunk.samples for chunk in tts_cli.stream(SENTENCES[2], **options)]
+    assert (
+        len(chunks) > 2
+        and snr(tts_cli.synthesize(SENTENCES[2], **options).samples, np.concatenate(chunks)) > 90
+    )

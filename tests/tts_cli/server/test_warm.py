@@ -73,9 +73,10 @@ def test_trouble_means_a_normal_run(shell, tone_log, monkeypatch, trouble):
     assert shell(*SAY, "--keep-warm", "5m").stdout == expected and speakers(tone_log)[-1] == residence.owner()
 
 
-def test_a_death_mid_sentence_repeats_and_loses_nothing(shell):
+@pytest.mark.parametrize("flags", [(), ("--subtitles", "a.srt")], ids=["handed over", "borrowed"])
+def test_a_death_mid_sentence_repeats_and_loses_nothing(shell, flags):
     expected = shell(*SAY, "--keep-warm", "5m").stdout
-    with shell.start(*SAY, "--set", "rtf=2", stdout=subprocess.PIPE) as run:
+    with shell.start(*SAY, *flags, "--set", "rtf=2", stdout=subprocess.PIPE) as run:
         opening = run.stdout.read(4000)
         os.kill(residence.owner(), signal.SIGKILL)
         assert opening + run.stdout.read() == expected and run.wait() == 0
@@ -88,6 +89,22 @@ def test_a_killed_client_cancels_its_request(shell, tone_log):
         run.kill()
     until(lambda: residence.owner() is None, 20)  # the sentence would take 47 s
     assert len(said(tone_log)) == 1
+
+
+def test_faults_read_the_same_warm_as_cold(shell):
+    def outcomes():
+        results = [
+            shell("synth", "-e", "tone", "-o", "-", "--seed", 1, *flags)
+            for flags in (["Hi. Poison poison."], ["Hi.", "-v", "x"])
+        ]
+        return [
+            (r.status, r.stdout, [line for line in r.err.splitlines() if "chatter" not in line])
+            for r in results
+        ]
+
+    cold = outcomes()
+    shell(*SAY, "--keep-warm", "5m")
+    assert outcomes() == cold and [status for status, *_ in cold] == [1, 2]
 
 
 def test_a_wrong_time_is_refused(tts):

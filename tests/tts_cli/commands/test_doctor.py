@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+from engines import machine, registry
+
+
+def findings(result):
+    return {row["check"]: row for row in result.rows}
+
+
+def test_each_lack_has_a_remedy(tts, hub, home, monkeypatch):
+    hub.add(registry.get("piper").models()[0].files["graph"], b"x")
+    monkeypatch.setenv("PATH", "")
+    result = tts("doctor", "--json")
+    found = findings(result)
+    assert result.status == 0 and [
+        found[name]["status"] for name in ("hub piper", "hub kokoro", "ffmpeg")
+    ] == ["ok", "warning", "warning"]
+    assert all(bool(row["remedy"]) == (row["status"] != "ok") for row in result.rows)
+    (home / "config.toml").write_text("vioce = 1")
+    hub.heads, result = 0, tts("doctor", "--offline")
+    assert result.status == 1 and "vioce" in result.out and not hub.heads
+
+
+def test_a_plug_in_that_fails_to_import_is_reported_and_breaks_nothing_else(shell, monkeypatch):
+    Path("bad-1.dist-info").mkdir()
+    Path("bad-1.dist-info/METADATA").write_text("Name: bad\nVersion: 1\n")
+    Path("bad-1.dist-info/entry_points.txt").write_text(f"[{registry.GROUP}]\nbad = absent_module:Bad\n")
+    monkeypatch.setenv("PYTHONPATH", os.getcwd(), prepend=os.pathsep)
+    result = shell("synth", "Hi.", "-v", "hum", "-o", "a.wav")
+    assert result.status == 0 and "absent_module" in result.err
+    assert shell("synth", "Hi.", "-e", "bad", "-o", "a.wav").fails(1, "absent_module")
+    assert findings(shell("doctor", "--offline", "--json"))["engine bad"]["status"] == "problem"
+
+
+def test_a_model_that_cannot_fit_is_marked_and_refused_before_its_download(tts, hub, monkeypatch):
+    monkeypatch.setattr(machine, "memory", lambda: 1.5e9)
+    monkeypatch.setattr(machine, "free_space", lambda path: 3e9)
+    fits = {row["name"]: (row["fits_memory"], row["fits_disk"]) for row in tts("models", "--json").rows}
+    assert fits["0.6b-base"] == (True, True) and fits["1.7b-base"] == (False, False)
+    assert tts("synth", "Hi.", "-m", "1.7b", "-o", "a.wav").fails(1, "memory", "1.5 GB")
+    assert tts("synth", "Hi.", "-m", "0.6b", "--precision", "fp32", "-o", "a.wav").fails(1, "--precision")
+    assert not hub.heads
