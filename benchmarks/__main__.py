@@ -21,9 +21,8 @@ BENCHMARKS = {
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
     sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
 processor = dict(re.findall(r"(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
-print(
-    f"{processor.get('model name')} (family {processor.get('cpu family')}), {machine.usable_cores()} cores, kernel {native.start(1)}\n"
-)
+name = f"{processor.get('model name')} (family {processor.get('cpu family')})"
+print(f"{name}, {machine.usable_cores()} cores, kernel {native.start(1)}\n")
 print("| Work | Measure | tts | Other | Ratio |\n|---|---|---|---|---|")
 for name in sys.argv[1:] or BENCHMARKS:
     for row in BENCHMARKS[name]():

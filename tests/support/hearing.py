@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 import jiwer
+import numpy as np
 import soxr
 import torch
 
@@ -50,6 +51,16 @@ def hear(clips, rate):
             tokens = model.generate(features, language="en", task="transcribe")
         heard += processor.batch_decode(tokens, skip_special_tokens=True)
     return heard
+
+
+def hear_together(clips, rate):
+    """The same, with as many clips at once as fit. Whisper takes as long over a short clip as a long one."""
+    runs = [np.zeros(0, np.float32)]
+    for clip in clips:
+        if len(runs[-1]) + len(clip) > 22 * rate:
+            runs.append(runs[-1][:0])
+        runs[-1] = np.concatenate([runs[-1], clip, np.zeros(rate // 2, np.float32)])
+    return hear(runs, rate)
 
 
 def words(text):

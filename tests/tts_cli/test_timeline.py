@@ -72,8 +72,10 @@ def test_subtitles_show_the_written_text_as_text(tts):
 
 
 def long_text(count):
-    people = "The farmer|My sister|Our teacher|The captain|A stranger|The doctor|His mother|The student|Her father|The driver"
-    deeds = "opened the wooden box|carried a heavy basket|painted the garden fence|washed the dirty windows|found a silver ring"
+    people = "The farmer|My sister|Our teacher|The captain|A stranger|The doctor|His mother|"
+    people += "The student|Her father|The driver"
+    deeds = "opened the wooden box|carried a heavy basket|painted the garden fence|"
+    deeds += "washed the dirty windows|found a silver ring"
     times = "early in the morning|just before dinner|on a cold winter night|during the summer holiday"
     return [
         " ".join(parts[::-1]) + "."
@@ -100,7 +102,8 @@ def test_whisper_hears_each_sentence_once_where_its_subtitle_is(tts, piper, text
     heard = hear([samples[max(0, round((a - 0.1) * rate)) : round((b + 0.1) * rate)] for a, b in spans], rate)
     errors = [word_errors([one], [other]) for one, other in zip(text, heard, strict=True)]
     print(
-        f"{len(samples) / rate:.0f} s, word errors {np.mean(errors):.3f}, subtitles within {np.abs(times - spans).max():.3f} s"
+        f"{len(samples) / rate:.0f} s, word errors {np.mean(errors):.3f},",
+        f"subtitles within {np.abs(times - spans).max():.3f} s",
     )
     assert max(errors) < 0.35 and np.mean(errors) < 0.05 and np.abs(times - spans).max() <= 0.1
 

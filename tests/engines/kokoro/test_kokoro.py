@@ -6,7 +6,7 @@ from engines import registry
 from engines.contract import Speaker
 from engines.kokoro import phonemes
 from engines.kokoro.synthesizer import _read_styles
-from tests.support.hearing import SENTENCES, hear, word_errors
+from tests.support.hearing import SENTENCES, hear, hear_together, word_errors
 from tts_cli import loader
 from tts_cli.plan import make_plan
 from tts_cli.settings import Settings
@@ -14,7 +14,7 @@ from tts_cli.settings import Settings
 
 def test_whisper_hears_twenty_sentences(kokoro):
     clips = [tts_cli.synthesize(text, model=kokoro).samples for text in SENTENCES]
-    assert word_errors(SENTENCES, hear(clips, 24_000)) <= 0.03
+    assert word_errors(SENTENCES, hear_together(clips, 24_000)) <= 0.03
 
 
 def test_one_segment_past_the_token_limit_is_spoken_whole(kokoro):

@@ -9,7 +9,7 @@ from onnx import TensorProto, helper
 
 import tts_cli
 from engines import derived
-from tests.support.hearing import SENTENCES, hear, word_errors
+from tests.support.hearing import SENTENCES, hear, hear_together, word_errors
 from tests.support.seeded import snr
 
 
@@ -56,7 +56,7 @@ def test_whisper_hears_twenty_plain_sentences(tts, piper):
         assert tts("synth", sentence, "-e", "piper", "--seed", 1, "-o", "a.wav").status == 0
         samples, rate = soundfile.read("a.wav", dtype="float32")
         clips.append(samples)
-    heard = hear(clips, rate)
+    heard = hear_together(clips, rate)
     print(errors := word_errors(SENTENCES, heard))
     assert errors <= 0.05
     assert word_errors(SENTENCES[::-1], heard) > 0.5

@@ -23,7 +23,8 @@ def check(tts, content, name="a.csv", *flags, encoding="utf-8"):
         ("a.txt", ("id\ttext\tspeed\tnotes\n" + BODY.format("\t", "1.25")).replace("\n", "\r\n"), "utf-16"),
         (
             "a.jsonl",
-            '{"id":"007","text":"Hello, café.","speed":1.25}\n\n{"ID":"b","text":"Say \\"hi\\"\\nagain.","speed":null,"x":[]}',
+            '{"id":"007","text":"Hello, café.","speed":1.25}\n\n'
+            '{"ID":"b","text":"Say \\"hi\\"\\nagain.","speed":null,"x":[]}',
             "utf-8",
         ),
     ],

@@ -27,6 +27,9 @@ LINES = {
     "tts synth -e kokoro --set pa": "tts synth -e kokoro --set pace=",
     "tts batch prom": "tts batch prompts.csv",
 }
+# Ctrl-T prints the line, and clears it.
+BASH_SHOW = """show() { echo "<<$READLINE_LINE>>"; READLINE_LINE=; }; bind -x '"\\C-t": show'"""
+ZSH_SHOW = 'show() { echo "<<$BUFFER>>"; BUFFER=; }; zle -N show; bindkey ^T show'
 
 
 @pytest.fixture(autouse=True)
@@ -70,15 +73,16 @@ def terminal(command):
     [
         (
             "bash --norc",
-            'eval "$(tts completions bash)"; show() { echo "<<$READLINE_LINE>>"; READLINE_LINE=; }; bind -x \'"\\C-t": show\'',
+            'eval "$(tts completions bash)"; ' + BASH_SHOW,
         ),
         (
             "zsh -f",
-            'autoload compinit; compinit -u; eval "$(tts completions zsh)"; show() { echo "<<$BUFFER>>"; BUFFER=; }; zle -N show; bindkey ^T show',
+            'autoload compinit; compinit -u; eval "$(tts completions zsh)"; ' + ZSH_SHOW,
         ),
         (
             "zsh -f",
-            'mkdir f; tts completions zsh >f/_tts; fpath+=$PWD/f; autoload compinit; compinit -u; show() { echo "<<$BUFFER>>"; BUFFER=; }; zle -N show; bindkey ^T show',
+            "mkdir f; tts completions zsh >f/_tts; fpath+=$PWD/f; autoload compinit; compinit -u; "
+            + ZSH_SHOW,
         ),
     ],
     ids=["bash", "zsh", "zsh from fpath"],

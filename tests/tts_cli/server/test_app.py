@@ -17,7 +17,7 @@ import pytest
 import soundfile
 
 import tts_cli
-from tests.support.hearing import SENTENCES, hear, word_errors
+from tests.support.hearing import SENTENCES, hear_together, word_errors
 from tests.support.processes import memory, serving, until
 from tests.support.tone import said
 from tts_cli.audio import wav
@@ -97,7 +97,7 @@ def test_the_openai_client_gets_speech_in_every_format_streamed_and_whole(piper)
             ).response.headers["content-type"]
             == "audio/mpeg"
         )
-    assert word_errors(SENTENCES[:6], hear(clips, 16_000)) <= 0.05
+    assert word_errors(SENTENCES[:6], hear_together(clips, 16_000)) <= 0.05
 
 
 def test_the_openai_client_raises_its_usual_errors():
@@ -246,11 +246,11 @@ def test_many_clients_each_get_their_own_audio_in_flat_memory(tone):
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_a_signal_mid_stream_leaves_nothing_that_blocks_the_next_start(shell, number, status):
-    with serving("-e", "tone", "--set", "rtf=1", stderr=subprocess.PIPE) as first:
-        with start(first, {"input": "Long. " * 99, "response_format": "wav"}) as link:
-            link.getresponse().read(100)
-            first.send_signal(number)
-            assert b"Traceback" not in first.stderr.read() and first.wait() == status
+    long = {"input": "Long. " * 99, "response_format": "wav"}
+    with serving("-e", "tone", "--set", "rtf=1", stderr=subprocess.PIPE) as first, start(first, long) as link:
+        link.getresponse().read(100)
+        first.send_signal(number)
+        assert b"Traceback" not in first.stderr.read() and first.wait() == status
     with serving("-e", "tone", "--port", first.url.rpartition(":")[2]) as second:
         assert call(second, {"input": "Hi."}).status == 200
         assert shell("serve", "--stop", "--json").rows == [{"stopped": True}] and second.wait() == 130
