@@ -12,7 +12,7 @@ from tts_cli.commands.flags import options, read_settings
 @click.argument("name", required=False)
 @options()
 def engines(name: str | None, **flags: Any) -> None:
-    """List the engines, or one engine's languages, flags and settings."""
+    """List the engines, or one's languages and settings."""
     as_json = read_settings(flags).get("json")
     rows = [listings.engine(each) for each in ([registry.get(name)] if name else registry.installed())]
     if as_json or not name:

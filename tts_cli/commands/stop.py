@@ -9,7 +9,10 @@ from tts_cli.commands.flags import options, read_settings
 @click.command()
 @options()
 def stop(**flags: Any) -> None:
-    """Stop talking: end each `tts speak` that is speaking or waiting its turn."""
+    """Stop talking.
+
+    This ends each `tts speak` that is speaking or waiting its turn.
+    """
     from tts_cli import turns
 
     settings = read_settings(flags)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -103,9 +104,7 @@ def fit(spans: Sequence[Span], limit: int) -> Iterator[Span]:
 def _cut(text: str, start: int, limit: int, inside: set[int]) -> int:
     if weight(text[start:].strip()) <= limit:
         return len(text)
-    reach = limit
-    while weight(text[start : start + reach]) > limit:
-        reach -= 1
+    reach = bisect(range(1, limit + 1), limit, key=lambda size: weight(text[start : start + size]))
     target = start + (len(text) - start) / -(-(len(text) - start) // reach)
     places = [
         (cost + INSIDE_A_SPAN * (match.end() in inside) + abs(match.end() - target) / reach, match.end())

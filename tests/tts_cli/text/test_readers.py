@@ -97,8 +97,14 @@ def test_a_word_file_and_an_oversized_epub_are_refused(tts):
 
 @pytest.mark.parametrize(("name", "opening"), [("a.html", "<div><span>"), ("a.md", "> "), ("a.md", "- ")])
 def test_deep_nesting_loses_nothing(spoken, name, opening):
-    Path(name).write_text(opening * (100_000 if "html" in name else 500) + "Deep down.")
+    Path(name).write_text(opening * (20_000 if "html" in name else 500) + "Deep down.")
     assert spoken("-f", name) == ["Deep down."]
+
+
+@pytest.mark.parametrize(("opening", "mention"), [("<div>", "100,000"), ("<a ", "never closed")])
+def test_endless_tags_are_refused(tts, opening, mention):
+    Path("a.html").write_text(opening * 2_000_000 + "Deep down.")
+    assert tts("synth", "-f", "a.html", "--dry-run").fails(2, mention)
 
 
 def items(blocks, format):

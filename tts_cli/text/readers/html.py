@@ -9,6 +9,7 @@ from tts_cli.text.marks import Break, Chapter, Metadata, Piece
 from tts_cli.text.readers.plain import INVISIBLE, pause_of
 
 LONGEST_TAG = 8_000_000  # characters, which allows for pictures and scripts held in the page
+MOST_TAGS = 100_000  # in a row, with no text among them
 UNSEEN = frozenset(
     "script style title template noscript svg nav rt rp select iframe canvas audio video".split()
 )
@@ -30,9 +31,11 @@ class _Parser(HTMLParser):
         self.unseen, self.depth = "", 0  # the element being skipped, and how many of its kind are open
         self.heading: list[str] | None = None
         self.in_pre = self.in_row = False
+        self.idle = 0  # tags since the last text
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
+        self.idle += not self.depth
         if (
             self.chapters
             and not self.depth
@@ -41,7 +44,7 @@ class _Parser(HTMLParser):
             self.found.append(Chapter(title))
         if self.depth:
             self.depth += tag == self.unseen
-        elif tag in UNSEEN or (tag in MAY_BE_HIDDEN and _is_hidden(given)):
+        elif tag in UNSEEN or (tag in MAY_BE_HIDDEN and given and _is_hidden(given)):
             self.unseen, self.depth = tag, 1
         elif tag == "html":
             self.metadata.language = self.metadata.language or given.get("lang") or given.get("xml:lang")
@@ -69,7 +72,8 @@ class _Parser(HTMLParser):
         data = INVISIBLE.sub("", data)
         if not self.depth:
             self._text(data if self.in_pre else re.sub(r"\s+", " ", data))
-            self.in_row = self.in_row or bool(data.strip())
+            if data.strip():
+                self.in_row, self.idle = True, 0
         elif self.unseen == "title" and not self.metadata.title:
             self.metadata.title = " ".join(data.split())
 
@@ -91,6 +95,12 @@ def _is_hidden(given: Mapping[str, str]) -> bool:
     return bool(invisible or re.search(r"\b(pagebreak|noteref|pagenum)\b", kind))
 
 
+def _check_closed(unread: str, name: str) -> None:
+    """The parser would try again from each <, which takes quadratic time."""
+    if unread.count("<") > 2000:
+        raise RequestError(f"{name} has a tag or comment that is never closed, at {unread[:40]!r}. Close it.")
+
+
 def read(
     pieces: Iterable[str], name: str, metadata: Metadata, chapters: Mapping[str, str] | None = None
 ) -> Iterator[Piece]:
@@ -103,8 +113,13 @@ def read(
                 raise RequestError(
                     f"{name} has a tag or script of over {LONGEST_TAG:,} characters, the limit."
                 )
+            if parser.idle > MOST_TAGS:
+                raise RequestError(f"{name} has over {MOST_TAGS:,} tags in a row with no text, the limit.")
+            if not parser.cdata_elem and not parser.rawdata.startswith("<!--"):
+                _check_closed(parser.rawdata, name)
             yield from parser.found
             parser.found.clear()
+        _check_closed("" if parser.cdata_elem else parser.rawdata, name)
         parser.close()
     except AssertionError as error:  # how the parser refuses a declaration
         raise RequestError(f"{name} is not HTML that can be read ({error}). Save it again.") from error
