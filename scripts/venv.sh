@@ -10,6 +10,7 @@ make_venv() {
   # On Linux the usual torch brings gigabytes of CUDA, which only a machine with a GPU can use.
   if [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
     "$1/bin/pip" install --quiet "torch==2.13.0+cpu" 2>/dev/null ||
-      "$1/bin/pip" install --quiet "torch==2.13.0" --index-url https://download.pytorch.org/whl/cpu
+      "$1/bin/pip" install --quiet --retries 1 torch --index-url https://download.pytorch.org/whl/cpu 2>/dev/null ||
+      echo "torch's CPU build could not be fetched, so the usual, larger one will be installed." >&2
   fi
 }

@@ -22,7 +22,7 @@ def run(*command, **variables):
     return done
 
 
-def test_it_speaks_from_a_wheel_and_from_git_with_and_without_a_compiler(piper, small_pocket):
+def test_it_speaks_from_a_wheel_and_from_git_with_and_without_a_compiler(piper, small_pocket, tiny_qwen3):
     for name in run("git", "-C", ROOT, "ls-files", "-co", "--exclude-standard").stdout.splitlines():
         (copy := Path("source", name)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, copy)
@@ -46,6 +46,7 @@ def test_it_speaks_from_a_wheel_and_from_git_with_and_without_a_compiler(piper, 
         }
         assert findings["kernel"]["detail"].startswith("torch" if variables else native.kernels()[0])
         pocket = run(tts, "synth", "Hello.", "-m", small_pocket, "--set", "frames=5", "-o", place / "é.wav")
+        run(tts, "synth", "Hello.", "-m", tiny_qwen3 / "0.6B-CustomVoice", "--set", "frames=5", "-o", "q.wav")
         assert ("slower kernels" in pocket.stderr) == bool(variables)
         spoken = run(
             tts, "synth", "It costs $5.", "-e", "piper", "-o", place / "é.mp3", "--json", "--keep-warm", "1m"

@@ -85,17 +85,19 @@ def long_text(count):
 
 @pytest.mark.parametrize(
     "text",
-    [SENTENCES[:8], pytest.param(long_text(160), marks=pytest.mark.full)],
+    [SENTENCES[:8], pytest.param(long_text(180), marks=pytest.mark.full)],
     ids=["short", "ten minutes"],
 )
 def test_whisper_hears_each_sentence_once_where_its_subtitle_is(tts, piper, text):
     assert (
-        tts("synth", "-e", "piper", " ".join(text), "--seed", 1, "-o", "a.wav", "--subtitles", "a.srt").status
+        tts(
+            "synth", "-e", "piper", "\n\n".join(text), "--seed", 1, "-o", "a.wav", "--subtitles", "a.srt"
+        ).status
         == 0
     )
     (samples, rate), spans, (times, texts) = (
         soundfile.read("a.wav"),
-        sounds("a.wav", 0.35, 0.004),
+        sounds("a.wav", 0.7, 0.004),
         cues("a.srt"),
     )
     assert texts == text and len(spans) == len(text) and (len(text) < 100 or len(samples) > 600 * rate)
