@@ -11,6 +11,7 @@ BENCHMARKS = {
     "pocket": models.pocket,
     "qwen3-0.6b": lambda: models.qwen3("0.6B"),
     "qwen3-1.7b": lambda: models.qwen3("1.7B"),
+    "piper": models.piper,
     "kokoro": models.kokoro,
     "cold": commands.cold,
     "warm": commands.warm,

@@ -96,6 +96,8 @@ def qwen3(size):
     work, folder = f"Qwen3 {size}", checkpoints.qwen3_preset(size)
     options = {"model": folder, "settings": {"frames": FRAMES}}
     dtype = "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"  # whichever is faster for them
+    with side("ours", **options):  # quantising, which happens once, would count towards the peak
+        pass
     with side("ours", **options) as us, side("qwen_tts", folder=folder, frames=FRAMES, dtype=dtype) as them:
         ours, theirs = alternate(1, lambda: alternate(3, us)[0], them)
     yield from compared(work, ours, theirs, f"qwen-tts {dtype}")
@@ -120,6 +122,15 @@ def qwen3(size):
         )
         with side("ours", model=folder, settings={"frames": round(30 / FRAME_SECONDS)}) as long:
             yield f"{work}, 30 s", "start delay for no gap", f"{long()['delay']:.2f} s"
+
+
+def piper():
+    with side("ours", live=False, engine="piper") as us:
+        yield (
+            "Piper, ten sentences",
+            "RTF",
+            f"{alternate(5, lambda: us(' '.join(SENTENCES[:10])))[0]['rtf']:.3f}",
+        )
 
 
 def kokoro():

@@ -20,7 +20,7 @@ def ours(live=True, **options):
     def speak(text):
         if live:
             return (len(chunk.samples) for chunk in tts_cli.stream(text, seed=1, **options))
-        return [len(tts_cli.synthesize(text, seed=1, **options).samples)]
+        return [tts_cli.synthesize(text, seed=1, **options).seconds * RATE]
 
     return speak
 
