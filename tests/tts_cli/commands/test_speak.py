@@ -16,6 +16,7 @@ import soundfile
 from tests.support.hearing import SENTENCES, hear, word_errors
 from tests.support.processes import until
 from tts_cli.meeting import meeting_place
+from tts_cli.server import residence
 
 RATE = 48_000
 pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="pulseaudio is not installed")
@@ -164,6 +165,18 @@ def test_afplay_is_given_a_file_for_each_sentence(shell, monkeypatch):
     Path("afplay").chmod(0o755)
     assert shell("speak", "-e", "tone", "This lasts a second. This lasts a second.").status == 0
     assert [round(int(size) / 2 / RATE) for size in Path("played").read_text().split()] == [1, 1]
+
+
+def test_a_warm_process_gives_the_speaker_every_sentence(shell, recording, tone_log):
+    try:
+        assert (
+            shell("speak", "-e", "tone", "This lasts a second. Short one.", "--keep-warm", "1m").status == 0
+        )
+        assert tone_log.read_text().startswith(f"{residence.owner()} ")
+    finally:
+        residence.stop()
+    time.sleep(0.2)
+    assert sounds(recording()) == pytest.approx([1, 0.5], abs=0.06)
 
 
 def test_overlapping_calls_take_turns(shell, recording):
