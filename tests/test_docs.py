@@ -25,6 +25,13 @@ def blocks(page, kinds):
     return re.findall(rf"^```({kinds})\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
+EXAMPLES = [
+    pytest.param(page, marks=() if page.name in ("README.md", "scripting.md") else pytest.mark.full)
+    for page in PAGES
+    if blocks(page, "sh|python")
+]
+
+
 @pytest.fixture
 def desk(piper, kokoro, hub, monkeypatch, home):
     """The files and programs that the examples mention, a sound card that discards, and models on disk."""
@@ -52,9 +59,7 @@ def desk(piper, kokoro, hub, monkeypatch, home):
     residence.stop()
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh|python")], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run(page, desk):
     def run(kind, code):
         lines = "\n".join(line for line in code.splitlines() if "# needs" not in line)

@@ -12,9 +12,11 @@ from tts_cli.plan import make_plan
 from tts_cli.settings import Settings
 
 
+@pytest.mark.full
 def test_whisper_hears_twenty_sentences(kokoro):
     clips = [tts_cli.synthesize(text, model=kokoro).samples for text in SENTENCES]
-    assert word_errors(SENTENCES, hear_together(clips, 24_000)) <= 0.03
+    print(errors := word_errors(SENTENCES, hear_together(clips, 24_000)))
+    assert errors <= 0.03
 
 
 def test_one_segment_past_the_token_limit_is_spoken_whole(kokoro):
