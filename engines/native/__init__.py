@@ -10,7 +10,7 @@ from itertools import count, takewhile
 from engines.errors import RequestError
 
 GROUP, PANEL, STRIP = 32, 16, 32
-VERSION = 1  # of the packed layout
+VERSION = 2  # of the packed layout
 
 
 class Matrix(ctypes.Structure):
@@ -59,8 +59,12 @@ class Sampler(ctypes.Structure):
 
 class Convolution(ctypes.Structure):
     _fields_ = (
-        *((name, c_void_p) for name in ("weights", "scales", "bias", "frequency", "gain")),
-        *((name, c_int) for name in ("taps", "dilation", "inputs", "outputs", "before")),
+        *(
+            (name, c_void_p)
+            for name in ("weights", "scales", "bias", "frequency", "gain", "spread", "gather")
+        ),
+        *((name, c_int) for name in ("taps", "inputs", "outputs", "dilation", "before", "points", "lead")),
+        *((name, c_void_p) for name in ("slope", "shift")),
     )
 
 
@@ -74,7 +78,8 @@ def library() -> ctypes.CDLL:
     loaded.tts_pack.argtypes = c_void_p, c_int, c_int, c_void_p, c_void_p
     loaded.tts_linear.argtypes = POINTER(Matrix), c_void_p, c_int, c_void_p
     loaded.tts_forward.argtypes = POINTER(Transformer), c_void_p, POINTER(Cache), c_int, c_int
-    loaded.tts_convolve.argtypes = POINTER(Convolution), c_void_p, c_int, *[c_void_p] * 4
+    loaded.tts_convolve.argtypes = POINTER(Convolution), c_void_p, c_int, *[c_void_p] * 3
+    loaded.tts_moments.argtypes = c_void_p, c_int, c_int, c_void_p, c_void_p
     loaded.tts_predict.argtypes = POINTER(Predictor), c_void_p, c_int, POINTER(Sampler), c_void_p, c_void_p
     return loaded
 

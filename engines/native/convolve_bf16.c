@@ -13,14 +13,13 @@ INLINE __mmask16 first_lanes(int n) { return n >= 16 ? 0xffff : n > 0 ? (1 << n)
 
 TARGET static void stage(const void *job, int part) {
     const Convolving *j = job;
-    const Convolution *c = j->conv;
-    int n = c->inputs;
+    int n = j->conv->inputs;
     float active[n];
-    for (int t = part * j->staged_times; t < smaller(j->count, (part + 1) * j->staged_times); t++) {
-        const float *x = activated(c, j->x + (size_t)t * n, active);
+    for (int t = part * j->task_rows; t < smaller(j->rows, (part + 1) * j->task_rows); t++) {
+        const float *x = activated(j, t, active);
         for (int i = 0; i < n; i += 16) {
             __m512 values = _mm512_maskz_loadu_ps(first_lanes(n - i), x + i);
-            _mm256_mask_storeu_epi16(j->staged + (size_t)(j->reach + t) * j->width + i, first_lanes(j->width - i),
+            _mm256_mask_storeu_epi16(j->staged + (size_t)t * j->width + i, first_lanes(j->width - i),
                                      (__m256i)_mm512_cvtneps_pbh(values));
         }
     }
@@ -60,7 +59,7 @@ TARGET INLINE void tile(const Convolving *j, int strip, int t, const int count) 
 
 TARGET static void convolve_part(const void *job, int part) {
     const Convolving *j = job;
-    int strip = part % j->strips, t = part / j->strips * TASK_TIMES, end = smaller(j->count, t + TASK_TIMES);
+    int strip = part % j->strips, t = part / j->strips * TASK_TIMES, end = smaller(j->times, t + TASK_TIMES);
     for (; t + TILE <= end; t += TILE) tile(j, strip, t, TILE);
     for (; t + 4 <= end; t += 4) tile(j, strip, t, 4);
     for (; t < end; t++) tile(j, strip, t, 1);

@@ -27,43 +27,59 @@ TARGET static void widen(const float *x, int n, int terms, Quantised *slots) {
     }
 }
 
-TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *slots,
-                        const int count, float *y) {
+/* y[panels][count][PANEL], where a panel lies `apart` scales after the last. There are at most four sums. */
+TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *slots,
+                         const int panels, const int count, float *y) {
     const Wide *x = (const Wide *)slots;
     Eight totals[4][2] = {{{0}}};
     for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
         Sums sums[4][2] = {{{0}}};
-        __builtin_prefetch(scales + 8 * PANEL);
 #pragma GCC unroll 8
-        for (int quad = 0; quad < GROUP; quad += 4) {
-            const __m256i *at = (const __m256i *)(values + quad * PANEL);
-            __builtin_prefetch((const char *)at + PREFETCH, 0, 2);
-#pragma GCC unroll 2
-            for (int odd = 0; odd < 2; odd++) {
-                __m256i low = _mm256_loadu_si256(at), high = _mm256_loadu_si256(at + 1);
-                low = _mm256_srai_epi16(odd ? low : _mm256_slli_epi16(low, 8), 8);
-                high = _mm256_srai_epi16(odd ? high : _mm256_slli_epi16(high, 8), 8);
+        for (int quad = 0; quad < GROUP; quad += 4)
 #pragma GCC unroll 4
-                for (int r = 0; r < count; r++) {
-                    __m256i pair = _mm256_set1_epi32(word_at(x[r * groups].values + quad + 2 * odd));
-                    sums[r][0] = add_pairs(sums[r][0], low, pair);
-                    sums[r][1] = add_pairs(sums[r][1], high, pair);
+            for (int p = 0; p < panels; p++) {
+                const __m256i *at = (const __m256i *)(values + p * apart * GROUP + quad * PANEL);
+                __builtin_prefetch((const char *)at + PREFETCH / panels, 0, 2);
+#pragma GCC unroll 2
+                for (int odd = 0; odd < 2; odd++) {
+                    __m256i low = _mm256_loadu_si256(at), high = _mm256_loadu_si256(at + 1);
+                    low = _mm256_srai_epi16(odd ? low : _mm256_slli_epi16(low, 8), 8);
+                    high = _mm256_srai_epi16(odd ? high : _mm256_slli_epi16(high, 8), 8);
+#pragma GCC unroll 4
+                    for (int r = 0; r < count; r++) {
+                        __m256i pair = _mm256_set1_epi32(word_at(x[r * groups].values + quad + 2 * odd));
+                        sums[p * count + r][0] = add_pairs(sums[p * count + r][0], low, pair);
+                        sums[p * count + r][1] = add_pairs(sums[p * count + r][1], high, pair);
+                    }
                 }
             }
-        }
-#pragma GCC unroll 2
-        for (int half = 0; half < 2; half++) {
-            __m256i bits = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)scales + half));
+#pragma GCC unroll 8
+        for (int i = 0; i < 2 * panels; i++) {
+            const uint16_t *own = scales + i / 2 * apart;
+            __builtin_prefetch(own + 8 * PANEL);
+            __m256i bits = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)own + i % 2));
             __m256 scale = _mm256_castsi256_ps(_mm256_slli_epi32(bits, 16));
 #pragma GCC unroll 4
-            for (int r = 0; r < count; r++)
-                totals[r][half] =
-                    _mm256_fmadd_ps(_mm256_cvtepi32_ps((__m256i)sums[r][half]), scale * x[r * groups].scale, totals[r][half]);
+            for (int r = 0; r < count; r++) {
+                int at = i / 2 * count + r;
+                __m256 sum = _mm256_cvtepi32_ps((__m256i)sums[at][i % 2]);
+                totals[at][i % 2] = _mm256_fmadd_ps(sum, scale * x[r * groups].scale, totals[at][i % 2]);
+            }
         }
     }
-    memcpy(y, totals, count * PANEL * sizeof *y);
+    memcpy(y, totals, panels * count * PANEL * sizeof *y);
+}
+
+TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, const int count,
+                        float *y) {
+    block(values, scales, 0, groups, x, 1, count, y);
+}
+
+TARGET static void streams(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x,
+                           float *y) {
+    block(values, scales, apart, groups, x, STREAMS, 1, y);
 }
 
 PANEL_FROM_TILES(2)
-const Kernel avx2_kernel = {"avx2", supported, 1, panel, widen, normalise, activate, attend};
+const Kernel avx2_kernel = {"avx2", supported, 1, panel, widen, normalise, activate, attend, streams};
 #endif

@@ -8,6 +8,7 @@
 #define PANEL 16             /* weight rows that are interleaved */
 #define BLOCK (GROUP * PANEL) /* bytes */
 #define PREFETCH 1536        /* bytes ahead */
+#define STREAMS 4
 #define INLINE static inline __attribute__((always_inline))
 
 typedef struct {
@@ -37,6 +38,9 @@ typedef struct {
     void (*normalise)(const float *x, int n, const float *weight, const float *bias, float eps, float *out);
     void (*activate)(float *x, int n, Activation kind);
     void (*attend)(const float *q, const float *keys, const float *values, int length, int dim, float *out);
+    /* STREAMS panels, each `apart` scales after the last, times one row, into y[STREAMS][PANEL], exactly as `panel`
+     * would. A core reads memory a quarter faster from several places than from one. May be NULL. */
+    void (*streams)(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x, float *y);
 } Kernel;
 
 extern const Kernel plain_kernel, avx2_kernel, vnni_kernel, neon_kernel;

@@ -62,6 +62,22 @@ typedef struct {
     int count, accumulate, task_rows;
 } Product;
 
+static void store(const Product *p, int r, int row, const float *sums) {
+    const Matrix *m = p->matrix;
+    float *y = p->y + (size_t)r * m->rows;
+    for (int end = smaller(row + PANEL, m->rows); row < end; row++)
+        y[row] = *sums++ + (p->accumulate ? y[row] : m->bias ? m->bias[row] : 0);
+}
+
+static void multiply_streams(const void *job, int part) {
+    const Product *p = job;
+    const Matrix *m = p->matrix;
+    size_t groups = groups_of(m->columns), apart = m->rows / STREAMS, at = part * PANEL * groups;
+    float sums[STREAMS][PANEL];
+    kernel->streams(m->values + at * GROUP, m->scales + at, apart * groups, groups, p->x, sums[0]);
+    for (int i = 0; i < STREAMS; i++) store(p, 0, part * PANEL + i * apart, sums[i]);
+}
+
 static void multiply_part(const void *job, int part) {
     const Product *p = job;
     const Matrix *m = p->matrix;
@@ -70,21 +86,24 @@ static void multiply_part(const void *job, int part) {
     float sums[TASK_ROWS][PANEL];
     for (int first = 0; first < p->count; first += most)
         for (int row = part * p->task_rows; row < end; row += PANEL) {
-            int count = smaller(most, p->count - first), width = smaller(PANEL, end - row);
+            int count = smaller(most, p->count - first);
             size_t at = (size_t)row * groups;
             const Quantised *x = p->x + (size_t)first * slots * groups;
             kernel->panel(m->values + at * GROUP, m->scales + at, groups, x, count * terms, sums[0]);
             for (int r = 0; r < count; r++) {
-                float *y = p->y + (size_t)(first + r) * m->rows + row, *sum = sums[r * terms];
+                float *sum = sums[r * terms];
                 for (int i = 0; terms > 1 && i < PANEL; i++) sum[i] += sums[r * terms + 1][i];
-                for (int i = 0; i < width; i++) y[i] = sum[i] + (p->accumulate ? y[i] : m->bias ? m->bias[row + i] : 0);
+                store(p, first + r, row, sum);
             }
         }
 }
 
 void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int accumulate) {
     int panel_bytes = groups_of(matrix->columns) * BLOCK, rows = (TASK_BYTES + panel_bytes - 1) / panel_bytes * PANEL;
-    pool_run(multiply_part, &(Product){matrix, x, y, count, accumulate, rows}, (matrix->rows + rows - 1) / rows);
+    Product product = {matrix, x, y, count, accumulate, rows};
+    if (kernel->streams && count == 1 && matrix->rows % (STREAMS * PANEL) == 0)
+        pool_run(multiply_streams, &product, matrix->rows / (STREAMS * PANEL));
+    else pool_run(multiply_part, &product, (matrix->rows + rows - 1) / rows);
 }
 
 int tts_linear(const Matrix *matrix, const float *x, int count, float *y) {

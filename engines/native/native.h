@@ -41,14 +41,18 @@ typedef struct {
 } Sampler;
 
 #define STRIP 32 /* a convolution's outputs that are interleaved */
+#define RUN 8    /* outputs that Winograd's method makes together */
 enum { NOTHING, ELU, SNAKE };
 enum { NO_FORM, BF16, INT16 };
 
 typedef struct {
-    const uint16_t *weights;              /* [strips][taps][inputs / 2][STRIP][2], zero past the edges */
+    const uint16_t *weights;              /* [strips][taps or points][inputs / 2][STRIP][2], zero past the edges */
     const float *scales;                  /* [outputs] if the weights are int16, NULL if bfloat16 */
     const float *bias, *frequency, *gain; /* the last two are Snake's */
-    int taps, dilation, inputs, outputs, before;
+    const float *spread, *gather;         /* as in winograd.py, if there are points */
+    int taps, inputs, outputs, dilation, before, points;
+    int lead;                   /* how far the newest tap looks ahead */
+    const float *slope, *shift; /* [inputs], applied before the activation, or NULL */
 } Convolution;
 
 /* The name of the nth kernel that this processor can run, best first, or NULL. */
@@ -72,10 +76,12 @@ int tts_predict(const Predictor *predictor, const float *opening, int sequences,
 /* The form of weights that tts_convolve wants with the kernel in use, if it comes with one. */
 int tts_convolution_form(void);
 
-/* y[count][outputs] from x[count][inputs], plus `residual` if given. `past` is what an earlier call left in
- * `future`, [(taps - 1) * dilation][inputs, made even; 2 more for int16], or NULL for silence. */
-int tts_convolve(const Convolution *conv, const float *x, int count, const uint16_t *past, uint16_t *future,
-                 const float *residual, float *y);
+/* y[count][outputs] from x[count][inputs], plus `residual` if given, which may be `y`. `past` is the inputs before
+ * these, [(taps - 1) * dilation][inputs], or NULL for silence. */
+int tts_convolve(const Convolution *conv, const float *x, int count, const float *past, const float *residual, float *y);
+
+/* mean[channels] and variance[channels] of x[count][channels]. */
+int tts_moments(const float *x, int count, int channels, float *mean, float *variance);
 
 /* Between this library's files. */
 #pragma GCC visibility push(hidden)
@@ -88,19 +94,23 @@ INLINE int terms_of(const Matrix *matrix) { return kernel->is_wide ? 2 : matrix-
 #if defined(__x86_64__) && (__GNUC__ >= 11 || __clang_major__ >= 17)
 #define HAS_BF16
 #endif
-#define TASK_TIMES 256 /* their inputs stay in cache beside a strip of weights */
+#define TASK_TIMES 240 /* their inputs stay in cache beside a strip of weights */
+#define TASK_RUNS 24
 
-typedef struct {
+typedef struct { /* one slab */
     const Convolution *conv;
-    const float *x, *residual;
+    const float *x, *past;
+    const float *residual; /* this and `y` start at the slab */
     float *y;
-    uint16_t *staged; /* [reach + count] rows, in the weights' form */
-    int count, reach, width, strips, staged_times;
+    uint16_t *staged;        /* [points, if any][rows], in the weights' form */
+    int count, first, times; /* all of x, and the slab's place in it */
+    int rows, task_rows;     /* a row is a time, or a run of them */
+    int width, strips;
 } Convolving;
 
 typedef struct {
     Task *stage, *multiply;
 } Convolver;
 
-extern const Convolver bf16_convolver, int16_convolver;
+extern const Convolver bf16_convolver, int16_convolver, winograd_convolver;
 #pragma GCC visibility pop

@@ -18,7 +18,10 @@ static const void *current_job;
 static int current_count, started;
 static _Alignas(64) atomic_int unclaimed;
 static _Alignas(64) atomic_int finished;
-static _Alignas(64) atomic_int sleepers, wanted;
+static _Alignas(64) atomic_int sleepers, wanted, lent;
+static _Thread_local int is_aside;
+
+static int helpers(void) { return wanted > lent ? wanted - lent : 0; }
 
 static void relax(void) {
 #if defined(__x86_64__)
@@ -38,7 +41,7 @@ static int64_t now(void) {
  * finish together. A job cannot end while a task is claimed, so the `current_` values are safe to read after one. */
 static void work(void) {
     for (int left = unclaimed; left > 0;) {
-        int shares = 2 * wanted + 1, run = left < shares ? 1 : left / shares;
+        int shares = 2 * helpers() + 1, run = left < shares ? 1 : left / shares;
         if (atomic_compare_exchange_weak(&unclaimed, &left, left - run)) {
             for (int i = 0; i < run; i++) current_task(current_job, current_count - left + i);
             finished += run;
@@ -50,14 +53,14 @@ static void work(void) {
 static void *helper(void *argument) {
     int number = (int)(intptr_t)argument;
     for (;;) {
-        for (int64_t deadline = now() + SPIN_NANOSECONDS; number < wanted && now() < deadline; relax())
+        for (int64_t deadline = now() + SPIN_NANOSECONDS; number < helpers() && now() < deadline; relax())
             if (unclaimed > 0) {
                 work();
                 deadline = now() + SPIN_NANOSECONDS;
             }
         pthread_mutex_lock(&bed);
         sleepers++;
-        if (unclaimed <= 0 || number >= wanted) pthread_cond_wait(&alarm_clock, &bed);
+        if (unclaimed <= 0 || number >= helpers()) pthread_cond_wait(&alarm_clock, &bed);
         sleepers--;
         pthread_mutex_unlock(&bed);
     }
@@ -76,8 +79,11 @@ void tts_set_threads(int count) {
     pthread_mutex_unlock(&busy);
 }
 
+void tts_lend_cores(int change) { lent += change; }
+void tts_stand_aside(void) { is_aside = 1; }
+
 void pool_run(Task *task, const void *job, int count) {
-    if (count < 2 || !wanted || pthread_mutex_trylock(&busy)) {
+    if (count < 2 || !helpers() || (is_aside && lent) || pthread_mutex_trylock(&busy)) {
         for (int i = 0; i < count; i++) task(job, i);
         return;
     }

@@ -6,16 +6,18 @@ plain one that makes `stride` outputs side by side. So the only state is the las
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, Protocol, TypeAlias
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from engines import native
-from engines.nn.layers import address
+from engines.native.convolution import Convolution, interleave, pack_int16
 from engines.nn.weights import Weights
 
 History: TypeAlias = "dict[Conv, Tensor]"  # never changed in place, so a shallow copy forks it
@@ -24,7 +26,10 @@ Before: TypeAlias = "Snake | Literal['elu'] | None"  # the activation on a convo
 
 class Conv(Protocol):
     def __call__(self, x: Tensor, history: History, residual: Tensor | None = None) -> Tensor:
-        """[time, inputs] to [time * up / down, outputs]. Only the last call may end mid-stride."""
+        """[time, inputs] to [time * up / down, outputs]. Only the last call may end mid-stride.
+
+        `residual` is added to the result, and may be overwritten.
+        """
 
 
 class Snake:
@@ -81,44 +86,40 @@ class TorchConv:
 
 
 class NativeConv:
-    """The same on our own 16-bit kernels, which fuse the activation, the taps and the sums after them."""
+    """The same on our own kernels."""
 
     def __init__(
         self, weights: Weights, taps: Tensor, bias: Tensor | None, before: Before, dilation: int
     ) -> None:
         """`taps` is [taps, inputs, up, outputs]: oldest first, but newest first if `up` is above 1."""
-        count, self.inputs, self.up, self.outputs = taps.shape
-
+        count, inputs, self.up, self.outputs = taps.shape
         is_whole = native.convolution_form() == "int16"
 
-        def find_scales() -> Tensor:  # for each output, so that its longest tap has a length of 32767
-            return (taps.float().norm(dim=1).amax(0) / 32767).clamp(min=1e-30).flatten()
-
-        def pack() -> Tensor:
+        @cache
+        def pack() -> Sequence[np.ndarray]:
             flat = (taps.flip(0) if self.up > 1 else taps).flatten(2)
-            flat = flat.bfloat16() if scales is None else (flat.float() / find_scales()).round_().short()
-            padded = F.pad(flat, (0, -self.up * self.outputs % native.STRIP, 0, self.inputs % 2))
-            strips = padded.unflatten(2, (-1, native.STRIP)).unflatten(1, (-1, 2))
-            return strips.permute(3, 0, 1, 4, 2).contiguous()
+            if is_whole:
+                return pack_int16(flat.float().numpy())
+            return [interleave(flat.bfloat16().view(torch.int16).numpy())]
 
-        scales = weights.prepared(find_scales, "scales") if is_whole else None
-        self.before = before
-        self.past_shape = (count - 1) * dilation, self.inputs + self.inputs % 2 + 2 * is_whole
-        snake = (before.frequency, before.gain) if isinstance(before, Snake) else (None, None)
-        self.tensors = weights.prepared(pack), scales, None if bias is None else bias.repeat(self.up), *snake
-        kind = 2 if isinstance(before, Snake) else bool(before)
-        self.struct = native.Convolution(
-            *map(address, self.tensors), count, dilation, self.inputs, self.up * self.outputs, kind
+        self.convolve = Convolution(
+            (count, inputs, self.up * self.outputs),
+            weights.prepared(lambda: torch.from_numpy(pack()[0])).numpy(),
+            weights.prepared(lambda: torch.from_numpy(pack()[1]), "scales").numpy() if is_whole else None,
+            None if bias is None else bias.repeat(self.up).numpy(),
+            (before.frequency.numpy(), before.gain.numpy()) if isinstance(before, Snake) else before,
+            dilation,
         )
 
     def __call__(self, x: Tensor, history: History, residual: Tensor | None = None) -> Tensor:
-        count, inputs = x.shape
-        x, y = x.contiguous(), torch.empty(count * self.up, self.outputs)
-        assert inputs == self.inputs and x.dtype == torch.float32
-        assert residual is None or (residual.shape == y.shape and residual.is_contiguous())
-        past, history[self] = history.get(self), torch.empty(self.past_shape, dtype=torch.int16)
-        pointers = map(address, (past, history[self], residual, y))
-        native.check(native.library().tts_convolve(self.struct, x.data_ptr(), count, *pointers))
+        y = torch.empty(len(x) * self.up, self.outputs) if residual is None else residual
+        x, past, out = x.contiguous(), history.get(self), y.numpy()
+        self.convolve(
+            x.numpy(), out, past if past is None else past.numpy(), residual if residual is None else out
+        )
+        if reach := self.convolve.reach:
+            past = x.new_zeros(reach, x.shape[1]) if past is None else past
+            history[self] = torch.cat([past[len(x) :], x[-reach:]])
         return y
 
 

@@ -2,13 +2,17 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
+from threading import Lock
 from typing import TypeVar
 
 import torch
 from torch import Tensor
 
+from engines import native
 from engines.contract import Stream
 
 
@@ -36,19 +40,56 @@ def side_by_side(rows: Iterable[R], step: Callable[[list[R]], None], width: int)
             yield started.popleft()
 
 
+def _beside(work: Callable[[], Tensor], other: Callable[[], bool]) -> Tensor:
+    """Do `work` on one core, while the rest call `other` until it has no more to do. Then all cores join in.
+
+    A step waits on memory and a codec on arithmetic, so together they take less time than in turn.
+    """
+    kernels = native.library()
+    with ThreadPoolExecutor(1, initializer=kernels.tts_stand_aside) as thread:
+        loan = Lock()  # taken by whichever side is done first
+
+        def repay(_: object = None) -> None:
+            if loan.acquire(blocking=False):
+                kernels.tts_lend_cores(-1)
+
+        try:
+            kernels.tts_lend_cores(1)
+            result = thread.submit(torch.inference_mode()(work))
+            result.add_done_callback(repay)
+            while not result.done() and other():
+                pass
+        finally:
+            repay()
+        return result.result()
+
+
 def decode_in_chunks(
-    row: R, step: Callable[[list[R]], None], decode: Callable[[Tensor], Tensor], sizes: Sequence[int]
+    row: R,
+    step: Callable[[list[R]], None],
+    decode: Callable[[Tensor], Tensor],
+    sizes: Sequence[int],
+    overlap: bool,
 ) -> Stream:
     """Decode `sizes[0]` frames, then `sizes[1]`, and so on, making them as needed. The last size repeats.
 
-    Small chunks give the first sound early, and large ones make efficient matrix products.
+    Small chunks give the first sound early, and large ones make efficient matrix products. With `overlap`, which
+    needs our own kernels throughout, later frames are made while a chunk is decoded.
     """
+
+    def advance(until: int) -> bool:
+        if is_short := row.ended is None and len(row.frames) < until:
+            step([row])
+        return is_short
+
     done, plan = 0, iter(sizes)
     while True:
         wanted = done + next(plan, sizes[-1])
-        while row.ended is None and len(row.frames) < wanted:
-            step([row])
+        while advance(wanted):
+            pass
         if not (chunk := row.frames[done:wanted]):
             return bool(row.ended)
-        yield decode(torch.stack(chunk)).cpu().numpy()
+        work = partial(decode, torch.stack(chunk))
+        is_shared = overlap and done and row.ended is None
+        yield (_beside(work, partial(advance, wanted + sizes[-1])) if is_shared else work()).cpu().numpy()
         done = wanted

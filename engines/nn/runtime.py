@@ -33,10 +33,18 @@ class Compute:
         """What decides the form of prepared weights."""
         return f"{self.backbone} {self.codec} {self.codec == 'native' and native.convolution_form()}"
 
+    @property
+    def is_all_native(self) -> bool:
+        """Whether our kernels do all the heavy work of speaking."""
+        return self.codec == "native" and bool(native.convolution_form())
+
+    @property
+    def overlaps(self) -> bool:
+        return self.is_all_native and self.threads > 1
+
     def share_cores(self, *, encoding: bool = False) -> None:
-        """Where our kernels do all the heavy work, torch's idle threads would only spin beside ours."""
-        ours = self.codec == "native" and native.convolution_form() and not encoding
-        torch.set_num_threads(1 if ours else self.threads)
+        """Where torch has no heavy work, its idle threads would only spin beside ours."""
+        torch.set_num_threads(1 if self.is_all_native and not encoding else self.threads)
 
 
 def _has_bf16(device: str) -> bool:

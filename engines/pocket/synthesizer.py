@@ -174,4 +174,4 @@ class PocketSynthesizer(Synthesizer):
                 samples[:FADE_IN] *= torch.linspace(0, 1, FADE_IN, device=self.device)
             return samples
 
-        return decode_in_chunks(row, step, decode, CHUNKS)
+        return decode_in_chunks(row, step, decode, CHUNKS, self.compute.overlaps)

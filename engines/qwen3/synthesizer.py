@@ -166,4 +166,6 @@ class Qwen3Synthesizer(Synthesizer):
 
     def _decode(self, row: Row, voice: PreparedVoice, sampling: Sampling) -> Stream:
         step, state = partial(self.talker.step, rules=self.rules(sampling)), voice.decoder.fork()
-        return decode_in_chunks(row, step, lambda chunk: self.decoder(chunk, state), CHUNKS)
+        return decode_in_chunks(
+            row, step, lambda chunk: self.decoder(chunk, state), CHUNKS, self.compute.overlaps
+        )

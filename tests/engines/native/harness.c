@@ -83,31 +83,58 @@ static float *predict(int top_k) {
     return y;
 }
 
-static void convolve(int inputs, int outputs, int taps, int dilation, int count, int before) {
-    int width = inputs + inputs % 2, reach = (taps - 1) * dilation, cut = count / 3;
-    int whole = tts_convolution_form() == INT16, size = (outputs + STRIP - 1) / STRIP * taps * width * STRIP;
-    uint16_t *w = bf16_noise(size), *past = bf16_noise(reach * (width + 2 * whole));
-    for (int i = 0; whole && i < size; i++) w[i] = (int16_t)(widened(w[i]) * 32767 / sqrtf(width));
-    float *scales = whole ? noise(outputs, 1e-4) : NULL;
-    Convolution c = {w, scales, noise(outputs, 1), noise(inputs, 9), noise(inputs, 1), taps, dilation, inputs, outputs, before};
-    float *x = noise(count * inputs, 3), *plain = noise(count * outputs, 1), *y = noise(count * outputs, 0);
-    tts_convolve(&c, x, cut, NULL, past, plain, y);
-    tts_convolve(&c, x + cut * inputs, count - cut, past, bf16_noise(reach * (width + 2 * whole)),
-                 plain + cut * outputs, y + cut * outputs);
-    for (int t = 0; t < count; t++)
-        for (int o = 0; o < outputs; o++) {
-            plain[t * outputs + o] += c.bias[o];
-            for (int tap = 0; tap < taps; tap++)
-                for (int i = 0, from = t - reach + tap * dilation; i < inputs && from >= 0; i++) {
-                    float a = x[from * inputs + i];
-                    if (before == SNAKE) a += c.gain[i] * powf(sinf(a * c.frequency[i]), 2);
-                    if (before == ELU && a < 0) a = expm1f(a);
-                    size_t pair = (o / STRIP * taps + tap) * width / 2 + i / 2;
-                    uint16_t weight = w[(pair * STRIP + o % STRIP) * 2 + i % 2];
-                    plain[t * outputs + o] += whole ? a * (int16_t)weight * scales[o] : widened(rounded(a)) * widened(weight);
+static float input_at(const Convolution *c, const float *x, int count, int t, int i) {
+    if (t < 0 || t >= count) return 0;
+    float a = c->slope ? x[t * c->inputs + i] * c->slope[i] + c->shift[i] : x[t * c->inputs + i];
+    if (c->before == SNAKE) return a + c->gain[i] * powf(sinf(a * c->frequency[i]), 2);
+    return c->before == ELU && a < 0 ? expm1f(a) : a;
+}
+
+/* With points, the two mixes are noise: test_convolution.py checks that the real ones make a convolution. */
+static void convolve_plainly(const Convolution *c, const float *x, int count, float *y) {
+    int width = c->inputs + c->inputs % 2, matrices = c->points ? c->points : c->taps, span = RUN + c->taps - 1;
+    for (int t = 0; t < count; t++) {
+        int oldest = t - (c->taps - 1) * c->dilation + c->lead, place = t / c->dilation % RUN;
+        for (int o = 0; o < c->outputs; o++) y[t * c->outputs + o] += c->bias[o];
+        for (int m = 0; m < matrices; m++)
+            for (int i = 0; i < c->inputs; i++) {
+                float a = c->points ? 0 : input_at(c, x, count, oldest + m * c->dilation, i);
+                for (int n = 0; c->points && n < span; n++)
+                    a += c->gather[place * matrices + m] * c->spread[m * span + n] *
+                         input_at(c, x, count, oldest + (n - place) * c->dilation, i);
+                for (int o = 0; o < c->outputs; o++) {
+                    uint16_t w = c->weights[(((o / STRIP * matrices + m) * width / 2 + i / 2) * STRIP + o % STRIP) * 2 + i % 2];
+                    y[t * c->outputs + o] += c->scales ? a * (int16_t)w * c->scales[o] : widened(rounded(a)) * widened(w);
                 }
-        }
+            }
+    }
+}
+
+/* In two calls, unless it looks ahead. The second adds its residual in place. */
+static void convolve(int form, int inputs, int outputs, int taps, int dilation, int count, int before, int points, int lead) {
+    int width = inputs + inputs % 2, reach = (taps - 1) * dilation, cut = lead ? 0 : count / 3 / (RUN * dilation) * RUN * dilation;
+    int size = (outputs + STRIP - 1) / STRIP * (points ? points : taps) * width * STRIP;
+    uint16_t *w = bf16_noise(size);
+    for (int i = 0; form == INT16 && i < size; i++) w[i] = (int16_t)(widened(w[i]) * 32767 / sqrtf(width));
+    Convolution c = {w, form == INT16 ? noise(outputs, 1e-4) : NULL, noise(outputs, 1), noise(inputs, 9), noise(inputs, 1),
+                     noise((points + 3) / 4 * 4 * (RUN + taps - 1), 1), noise(RUN * points, 1), taps, inputs, outputs,
+                     dilation, before, points, lead, lead ? noise(inputs, 1) : NULL, noise(inputs, 1)};
+    float *x = noise(count * inputs, 3), *plain = noise(count * outputs, 1), *y = noise(count * outputs, 0);
+    float *past = cut ? memcpy(noise(reach * inputs, 0), x + (cut - reach) * inputs, reach * inputs * sizeof *x) : NULL;
+    memcpy(y + cut * outputs, plain + cut * outputs, (count - cut) * outputs * sizeof *y);
+    tts_convolve(&c, x, cut, NULL, plain, y);
+    tts_convolve(&c, x + cut * inputs, count - cut, past, y + cut * outputs, y + cut * outputs);
+    convolve_plainly(&c, x, count, plain);
     compare("a convolution", plain, y, count * outputs, 5e-4);
+}
+
+static void moments(int count, int channels) {
+    float *x = noise(count * channels, 1), *plain = noise(2 * channels, 0), *y = noise(2 * channels, 0);
+    for (int i = 0; i < count * channels; i++) x[i] += 30, plain[i % channels] += x[i] / count;
+    for (int i = 0; i < count * channels; i++) plain[channels + i % channels] += powf(x[i] - plain[i % channels], 2) / count;
+    tts_moments(x, count, channels, y, y + channels);
+    compare("a mean", plain, y, channels, 1e-5);
+    compare("a variance", plain + channels, y + channels, channels, 1e-5);
 }
 
 #define AGAINST_PLAIN(call, size, tolerance) \
@@ -120,11 +147,12 @@ int main(void) {
     int plain = 0;
     while (tts_kernel_name(plain + 1)) plain++;
     tts_set_threads(3);
+    moments(2, 1), moments(733, 37);
     for (int n = 0; n <= plain; n++) {
-        const int sizes[][3] = {{1, 1, 1}, {15, 31, 2}, {16, 32, 3}, {17, 33, 4}, {50, 100, 7}, {333, 515, 35}};
+        const int sizes[][3] = {{1, 1, 1}, {15, 31, 2}, {16, 32, 3}, {17, 33, 4}, {50, 100, 7}, {192, 70, 3}, {333, 515, 35}};
         int wide = (tts_use_kernel(n), kernel->is_wide); /* then it rounds as finely as two terms, but differently */
         for (terms = 1 + wide; terms <= 2; terms++) {
-            for (int i = 0; i < 6; i++)
+            for (int i = 0; i < 7; i++)
                 AGAINST_PLAIN(linear(sizes[i][0], sizes[i][1], sizes[i][2]), sizes[i][0] * sizes[i][2], wide ? 1e-4 : 1e-5);
             for (int llama = 0; llama < 2; llama++) /* a last bit can tip an activation to the next int8 step */
                 AGAINST_PLAIN(forward(llama), 3 * POSITIONS * DIM, terms == 1 ? 3e-3 : 1e-4);
@@ -133,11 +161,17 @@ int main(void) {
         for (int top_k = 0; top_k < 30; top_k += 7) AGAINST_PLAIN(predict(top_k), 2 * STEPS, 0);
         puts(tts_kernel_name(n));
         if (!tts_convolution_form()) continue;
-        for (int before = NOTHING; before <= SNAKE; before++) {
-            convolve(1, 1, 1, 1, 1, before);
-            convolve(33, 47, 7, 9, 31, before);
-            convolve(70, 65, 2, 1, 413, before);
-        }
+        for (int form = tts_convolution_form(); form <= INT16; form++)
+            for (int before = NOTHING; before <= SNAKE; before++) {
+                int points = form == INT16 ? 5 : 0;
+                convolve(form, 1, 1, 1, 1, 1, before, 0, 0);
+                convolve(form, 33, 47, 7, 9, 31, before, 0, 0);
+                convolve(form, 70, 65, 2, 1, 413, before, 0, 0);
+                convolve(form, 33, 47, 7, 9, 31, before, 3 * points, 27);
+                convolve(form, 25, 33, 3, 2, 413, before, points, 0);
+                if (before == NOTHING) /* several slabs */
+                    convolve(form, 701, 3, 3, 1, 601, before, 0, 1), convolve(form, 701, 3, 3, 3, 601, before, points, 3);
+            }
         puts("convolutions");
     }
 }

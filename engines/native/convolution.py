@@ -1,0 +1,90 @@
+"""A convolution on our 16-bit kernels, which fuse the activation, the taps and the sums after them."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+
+from engines import native
+from engines.contract import Samples
+from engines.native import winograd
+
+# Narrower layers would lose the gain to its transforms. Wider ones see few times, and it has more weights to read.
+WINOGRAD_WIDTHS = range(64, 769)
+
+
+def _address(array: np.ndarray | None) -> int | None:
+    assert array is None or array.flags.c_contiguous
+    return None if array is None else array.ctypes.data
+
+
+def _plan(count: int, inputs: int, outputs: int) -> winograd.Plan | None:
+    pays = inputs in WINOGRAD_WIDTHS and outputs in WINOGRAD_WIDTHS
+    return winograd.plan(count) if pays and count in range(3, 12, 2) else None
+
+
+def interleave(matrices: np.ndarray) -> np.ndarray:
+    """[matrices, inputs, outputs], of 16-bit values, in the order that the kernels read them."""
+    count, inputs, outputs = matrices.shape
+    padded = np.pad(matrices, ((0, 0), (0, inputs % 2), (0, -outputs % native.STRIP)))
+    strips = padded.reshape(count, (inputs + 1) // 2, 2, -1, native.STRIP)
+    return np.ascontiguousarray(strips.transpose(3, 0, 1, 4, 2))
+
+
+def pack_int16(taps: Samples) -> tuple[np.ndarray, Samples]:
+    """The weights and the scales for [taps, inputs, outputs], oldest first."""
+    if plan := _plan(*taps.shape):
+        taps = np.tensordot(plan.taps, taps, 1)
+    scales = np.maximum(np.linalg.norm(taps, axis=1).max(0) / 32767, 1e-30)
+    return interleave(np.rint(taps / scales).astype(np.int16)), scales
+
+
+def moments(x: Samples) -> Samples:
+    """[time, channels] to each channel's mean and variance: [2, channels]."""
+    assert x.dtype == np.float32 and x.size
+    both = np.empty((2, x.shape[1]), np.float32)
+    native.check(native.library().tts_moments(_address(x), *x.shape, *map(_address, both)))
+    return both
+
+
+class Convolution:
+    def __init__(
+        self,
+        shape: tuple[int, int, int],
+        weights: np.ndarray,
+        scales: Samples | None,
+        bias: Samples | None,
+        before: tuple[Samples, Samples] | Literal["elu"] | None,
+        dilation: int,
+        *,
+        is_centred: bool = False,
+    ) -> None:
+        """`shape` is the taps'. Without `scales` the weights are bfloat16. Snake is a frequency and a gain."""
+        count, self.inputs, self.outputs = shape
+        self.reach, plan = (count - 1) * dilation, None if scales is None else _plan(*shape)
+        snake, kind = (before, 2) if isinstance(before, tuple) else ((None, None), int(bool(before)))
+        self.arrays = weights, scales, bias, *snake, *(plan[1:] if plan else (None, None))
+        self.numbers = *shape, dilation, kind, len(plan.taps) if plan else 0, self.reach // 2 * is_centred
+        self.struct = native.Convolution(*map(_address, self.arrays), *self.numbers)
+
+    def __call__(
+        self,
+        x: Samples,
+        y: Samples,
+        past: Samples | None = None,
+        residual: Samples | None = None,
+        affine: tuple[Samples, Samples] | None = None,
+    ) -> Samples:
+        """Fill `y`, which may be `residual`. `affine` is a slope and a shift for each input, before its activation."""
+        assert x.shape[1] == self.inputs and y.size == len(x) * self.outputs
+        assert past is None or past.shape == (self.reach, self.inputs)
+        assert residual is None or residual.size == y.size
+        assert all(
+            each is None or each.dtype == np.float32 for each in (x, y, past, residual, *(affine or ()))
+        )
+        struct = native.Convolution.from_buffer_copy(self.struct)
+        struct.slope, struct.shift = map(_address, affine or (None, None))
+        pointers = map(_address, (past, residual, y))
+        native.check(native.library().tts_convolve(struct, _address(x), len(x), *pointers))
+        return y

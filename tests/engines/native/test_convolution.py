@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+
+from engines import native
+from engines.native import winograd
+from engines.native.convolution import Convolution, pack_int16
+from tests.support.seeded import snr, uniform
+
+
+@pytest.mark.parametrize("taps", [3, 5, 7, 9, 11])
+def test_winograds_matrices_make_a_convolution(taps):
+    plan, random = winograd.plan(taps), np.random.default_rng(0)
+    weights, x = random.normal(size=taps), random.normal(size=winograd.RUN + taps - 1)
+    y = plan.gather @ ((plan.taps @ weights) * (plan.spread @ x)[: len(plan.taps)])
+    assert np.allclose(y, np.correlate(x, weights), atol=1e-5) and len(plan.taps) < winograd.RUN * taps / 2
+
+
+@pytest.mark.parametrize(("taps", "dilation", "inputs"), [(3, 1, 65), (7, 9, 96), (11, 5, 128), (7, 3, 20)])
+@pytest.mark.parametrize("times", [1, 50, 2500])
+def test_a_centred_convolution_is_torchs(taps, dilation, inputs, times):
+    if native.start(2) == "torch" or not native.convolution_form():
+        pytest.skip("this processor has no native convolution")
+    w, x, bias = uniform("w", (taps, inputs, 70)), uniform("x", (times, inputs)), uniform("b", (70,))
+    expected = F.conv1d(F.elu(x).T, w.permute(2, 1, 0), bias, 1, "same", dilation).T
+    layer = Convolution(w.shape, *pack_int16(w.numpy()), bias.numpy(), "elu", dilation, is_centred=True)
+    assert (layer.struct.points > 0) == (inputs >= 64)
+    assert snr(expected, torch.from_numpy(layer(x.numpy(), np.empty((times, 70), np.float32)))) > 60
