@@ -10,7 +10,7 @@ from itertools import count, takewhile
 from engines.errors import RequestError
 
 GROUP, PANEL, STRIP = 32, 16, 32
-VERSION = 2  # of the packed layout
+VERSION = 3  # of the packed layout
 
 
 class Matrix(ctypes.Structure):
@@ -89,9 +89,9 @@ def check(status: int) -> None:
         raise MemoryError
 
 
-def convolution_form() -> str | None:
-    """How our convolutions hold their weights with the kernel in use, if it comes with them."""
-    return (None, "bf16", "int16")[library().tts_convolution_form()]
+def can_convolve() -> bool:
+    """Whether the kernel in use comes with convolutions."""
+    return bool(library().tts_can_convolve())
 
 
 def kernels() -> list[str]:

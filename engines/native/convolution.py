@@ -1,4 +1,4 @@
-"""A convolution on our 16-bit kernels, which fuse the activation, the taps and the sums after them."""
+"""A convolution on our int16 kernels, which fuse the activation, the taps and the sums after them."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ def _plan(count: int, inputs: int, outputs: int) -> winograd.Plan | None:
     return winograd.plan(count) if pays and count in range(3, 12, 2) else None
 
 
-def interleave(matrices: np.ndarray) -> np.ndarray:
-    """[matrices, inputs, outputs], of 16-bit values, in the order that the kernels read them."""
+def _interleave(matrices: np.ndarray) -> np.ndarray:
+    """[matrices, inputs, outputs] in the order that the kernels read them."""
     count, inputs, outputs = matrices.shape
     padded = np.pad(matrices, ((0, 0), (0, inputs % 2), (0, -outputs % native.STRIP)))
     strips = padded.reshape(count, (inputs + 1) // 2, 2, -1, native.STRIP)
@@ -37,7 +37,7 @@ def pack_int16(taps: Samples) -> tuple[np.ndarray, Samples]:
     if plan := _plan(*taps.shape):
         taps = np.tensordot(plan.taps, taps, 1)
     scales = np.maximum(np.linalg.norm(taps, axis=1).max(0) / 32767, 1e-30)
-    return interleave(np.rint(taps / scales).astype(np.int16)), scales
+    return _interleave(np.rint(taps / scales).astype(np.int16)), scales
 
 
 def moments(x: Samples) -> Samples:
@@ -53,16 +53,16 @@ class Convolution:
         self,
         shape: tuple[int, int, int],
         weights: np.ndarray,
-        scales: Samples | None,
+        scales: Samples,
         bias: Samples | None,
         before: tuple[Samples, Samples] | Literal["elu"] | None,
         dilation: int,
         *,
         is_centred: bool = False,
     ) -> None:
-        """`shape` is the taps'. Without `scales` the weights are bfloat16. Snake is a frequency and a gain."""
+        """`shape` is the taps'. Snake is a frequency and a gain."""
         count, self.inputs, self.outputs = shape
-        self.reach, plan = (count - 1) * dilation, None if scales is None else _plan(*shape)
+        self.reach, plan = (count - 1) * dilation, _plan(*shape)
         snake, kind = (before, 2) if isinstance(before, tuple) else ((None, None), int(bool(before)))
         self.arrays = weights, scales, bias, *snake, *(plan[1:] if plan else (None, None))
         self.numbers = *shape, dilation, kind, len(plan.taps) if plan else 0, self.reach // 2 * is_centred

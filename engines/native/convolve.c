@@ -1,4 +1,4 @@
-/* The codecs' convolutions: stage a slab of inputs in 16 bits, then multiply it a strip of outputs at a time. */
+/* Convolutions: stage a slab of inputs in int16, then multiply it a strip of outputs at a time. */
 #include <stdlib.h>
 
 #include "native.h"
@@ -6,25 +6,15 @@
 #define SLAB_INPUTS 262144 /* which stay in cache from one step to the next */
 #define TASK_INPUTS 16384
 
-int tts_convolution_form(void) {
-#ifdef HAS_BF16
-    if (kernel == &vnni_kernel && __builtin_cpu_supports("avx512bf16")) return BF16;
-#endif
+/* The kernel in use's direct method and then Winograd's, if it comes with them. */
+static const Convolver *convolvers(void) {
 #ifdef __x86_64__
-    if (kernel != &plain_kernel) return INT16;
-#endif
-    return NO_FORM;
-}
-
-static const Convolver *convolver_of(const Convolution *c) {
-#ifdef __x86_64__
-    if (c->scales) return c->points ? &winograd_convolver : &int16_convolver;
-#endif
-#ifdef HAS_BF16
-    return &bf16_convolver;
+    if (kernel != &plain_kernel) return kernel == &vnni_kernel ? vnni_convolvers : avx2_convolvers;
 #endif
     return NULL;
 }
+
+int tts_can_convolve(void) { return convolvers() != NULL; }
 
 static int parts(int total, int each) { return (total + each - 1) / each; }
 
@@ -33,11 +23,12 @@ static int staged_rows(const Convolution *c, int times) {
 }
 
 int tts_convolve(const Convolution *c, const float *x, int count, const float *past, const float *residual, float *y) {
-    const Convolver *convolver = convolver_of(c);
+    if (!convolvers()) return 1;
+    const Convolver *convolver = convolvers() + (c->points > 0);
     int width = c->inputs + c->inputs % 2, strips = parts(c->outputs, STRIP), unit = 6 * RUN * c->dilation;
     int slab = parts(SLAB_INPUTS, unit * width) * unit, task_rows = parts(TASK_INPUTS, width * (c->points ? RUN : 1));
     size_t rows = (size_t)staged_rows(c, smaller(slab, count)) * (c->points ? c->points : 1);
-    uint16_t *staged = convolver ? malloc(rows * (width + 2) * sizeof *staged + 1) : NULL;
+    int16_t *staged = malloc(rows * (width + 2) * sizeof *staged + 1);
     if (!staged) return 1;
     for (int first = 0; first < count; first += slab) {
         int times = smaller(slab, count - first), rows = staged_rows(c, times);

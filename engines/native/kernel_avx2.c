@@ -76,10 +76,10 @@ TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups
 }
 
 TARGET static void streams(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x,
-                           float *y) {
+                           int terms, float *y) {
     block(values, scales, apart, groups, x, STREAMS, 1, y);
 }
 
-PANEL_FROM_TILES(2)
+PANEL_FROM_TILES(4, 2)
 const Kernel avx2_kernel = {"avx2", supported, 1, panel, widen, normalise, activate, attend, streams};
 #endif

@@ -44,6 +44,6 @@ TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups
     }
 }
 
-PANEL_FROM_TILES(1)
+PANEL_FROM_TILES(4, 1)
 const Kernel neon_kernel = KERNEL("neon-dotprod");
 #endif

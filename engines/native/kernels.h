@@ -38,9 +38,10 @@ typedef struct {
     void (*normalise)(const float *x, int n, const float *weight, const float *bias, float eps, float *out);
     void (*activate)(float *x, int n, Activation kind);
     void (*attend)(const float *q, const float *keys, const float *values, int length, int dim, float *out);
-    /* STREAMS panels, each `apart` scales after the last, times one row, into y[STREAMS][PANEL], exactly as `panel`
-     * would. A core reads memory a quarter faster from several places than from one. May be NULL. */
-    void (*streams)(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x, float *y);
+    /* STREAMS panels, each `apart` scales after the last, times one row, into y[STREAMS][terms][PANEL], exactly as
+     * `panel` would. A core reads memory a quarter faster from several places than from one. May be NULL. */
+    void (*streams)(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x, int terms,
+                    float *y);
 } Kernel;
 
 extern const Kernel plain_kernel, avx2_kernel, vnni_kernel, neon_kernel;
@@ -60,12 +61,14 @@ INLINE int32_t word_at(const void *bytes) {
     return word;
 }
 
-/* Define `panel` from a `tile` of up to four rows, specialised for each count so that sums stay in registers.
+/* Define `panel` from a `tile` of up to `most` rows, specialised for each count so that sums stay in registers.
  * A row takes `slots` Quantised for each group. */
-#define PANEL_FROM_TILES(slots) \
+#define PANEL_FROM_TILES(most, slots) \
     TARGET static void panel(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, \
                              int count, float *y) { \
-        for (; count >= 4; count -= 4, x += 4 * slots * groups, y += 4 * PANEL) \
+        for (; count >= most; count -= most, x += most * slots * groups, y += most * PANEL) \
+            tile(values, scales, groups, x, most, y); \
+        for (; most > 4 && count >= 4; count -= 4, x += 4 * slots * groups, y += 4 * PANEL) \
             tile(values, scales, groups, x, 4, y); \
         if (count == 3) tile(values, scales, groups, x, 3, y); \
         if (count == 2) tile(values, scales, groups, x, 2, y); \

@@ -59,12 +59,14 @@ typedef struct {
     const Matrix *matrix;
     const Quantised *x;
     float *y;
-    int count, accumulate, task_rows;
+    int count, accumulate, task_rows, terms;
 } Product;
 
-static void store(const Product *p, int r, int row, const float *sums) {
+/* One panel of row `r` of the result, from sums[terms][PANEL]. */
+static void store(const Product *p, int r, int row, float *restrict sums) {
     const Matrix *m = p->matrix;
     float *y = p->y + (size_t)r * m->rows;
+    for (int i = 0; p->terms > 1 && i < PANEL; i++) sums[i] += sums[PANEL + i];
     for (int end = smaller(row + PANEL, m->rows); row < end; row++)
         y[row] = *sums++ + (p->accumulate ? y[row] : m->bias ? m->bias[row] : 0);
 }
@@ -73,34 +75,30 @@ static void multiply_streams(const void *job, int part) {
     const Product *p = job;
     const Matrix *m = p->matrix;
     size_t groups = groups_of(m->columns), apart = m->rows / STREAMS, at = part * PANEL * groups;
-    float sums[STREAMS][PANEL];
-    kernel->streams(m->values + at * GROUP, m->scales + at, apart * groups, groups, p->x, sums[0]);
-    for (int i = 0; i < STREAMS; i++) store(p, 0, part * PANEL + i * apart, sums[i]);
+    float sums[STREAMS * 2][PANEL];
+    kernel->streams(m->values + at * GROUP, m->scales + at, apart * groups, groups, p->x, p->terms, sums[0]);
+    for (int i = 0; i < STREAMS; i++) store(p, 0, part * PANEL + i * apart, sums[i * p->terms]);
 }
 
 static void multiply_part(const void *job, int part) {
     const Product *p = job;
     const Matrix *m = p->matrix;
     int groups = groups_of(m->columns), end = smaller(m->rows, (part + 1) * p->task_rows);
-    int slots = terms_of(m), terms = kernel->is_wide ? 1 : slots, most = TASK_ROWS / slots;
+    int slots = terms_of(m), most = TASK_ROWS / slots;
     float sums[TASK_ROWS][PANEL];
     for (int first = 0; first < p->count; first += most)
         for (int row = part * p->task_rows; row < end; row += PANEL) {
             int count = smaller(most, p->count - first);
             size_t at = (size_t)row * groups;
             const Quantised *x = p->x + (size_t)first * slots * groups;
-            kernel->panel(m->values + at * GROUP, m->scales + at, groups, x, count * terms, sums[0]);
-            for (int r = 0; r < count; r++) {
-                float *sum = sums[r * terms];
-                for (int i = 0; terms > 1 && i < PANEL; i++) sum[i] += sums[r * terms + 1][i];
-                store(p, first + r, row, sum);
-            }
+            kernel->panel(m->values + at * GROUP, m->scales + at, groups, x, count * p->terms, sums[0]);
+            for (int r = 0; r < count; r++) store(p, first + r, row, sums[r * p->terms]);
         }
 }
 
 void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int accumulate) {
     int panel_bytes = groups_of(matrix->columns) * BLOCK, rows = (TASK_BYTES + panel_bytes - 1) / panel_bytes * PANEL;
-    Product product = {matrix, x, y, count, accumulate, rows};
+    Product product = {matrix, x, y, count, accumulate, rows, kernel->is_wide ? 1 : matrix->terms};
     if (kernel->streams && count == 1 && matrix->rows % (STREAMS * PANEL) == 0)
         pool_run(multiply_streams, &product, matrix->rows / (STREAMS * PANEL));
     else pool_run(multiply_part, &product, (matrix->rows + rows - 1) / rows);

@@ -43,11 +43,10 @@ typedef struct {
 #define STRIP 32 /* a convolution's outputs that are interleaved */
 #define RUN 8    /* outputs that Winograd's method makes together */
 enum { NOTHING, ELU, SNAKE };
-enum { NO_FORM, BF16, INT16 };
 
 typedef struct {
-    const uint16_t *weights;              /* [strips][taps or points][inputs / 2][STRIP][2], zero past the edges */
-    const float *scales;                  /* [outputs] if the weights are int16, NULL if bfloat16 */
+    const int16_t *weights;               /* [strips][taps or points][inputs / 2][STRIP][2], zero past the edges */
+    const float *scales;                  /* [outputs] */
     const float *bias, *frequency, *gain; /* the last two are Snake's */
     const float *spread, *gather;         /* as in winograd.py, if there are points */
     int taps, inputs, outputs, dilation, before, points;
@@ -73,8 +72,8 @@ int tts_forward(const Transformer *model, float *x, const Cache *caches, int seq
 int tts_predict(const Predictor *predictor, const float *opening, int sequences, const Sampler *sampler,
                 const double *uniforms, int *codes);
 
-/* The form of weights that tts_convolve wants with the kernel in use, if it comes with one. */
-int tts_convolution_form(void);
+/* Whether the kernel in use comes with convolutions. */
+int tts_can_convolve(void);
 
 /* y[count][outputs] from x[count][inputs], plus `residual` if given, which may be `y`. `past` is the inputs before
  * these, [(taps - 1) * dilation][inputs], or NULL for silence. */
@@ -91,9 +90,6 @@ void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int
 /* The Quantised slots that each group of a row of activations takes. */
 INLINE int terms_of(const Matrix *matrix) { return kernel->is_wide ? 2 : matrix->terms; }
 
-#if defined(__x86_64__) && (__GNUC__ >= 11 || __clang_major__ >= 17)
-#define HAS_BF16
-#endif
 #define TASK_TIMES 240 /* their inputs stay in cache beside a strip of weights */
 #define TASK_RUNS 24
 
@@ -102,7 +98,7 @@ typedef struct { /* one slab */
     const float *x, *past;
     const float *residual; /* this and `y` start at the slab */
     float *y;
-    uint16_t *staged;        /* [points, if any][rows], in the weights' form */
+    int16_t *staged;         /* [points, if any][rows][width, then a float] */
     int count, first, times; /* all of x, and the slab's place in it */
     int rows, task_rows;     /* a row is a time, or a run of them */
     int width, strips;
@@ -112,5 +108,5 @@ typedef struct {
     Task *stage, *multiply;
 } Convolver;
 
-extern const Convolver bf16_convolver, int16_convolver, winograd_convolver;
+extern const Convolver avx2_convolvers[], vnni_convolvers[];
 #pragma GCC visibility pop

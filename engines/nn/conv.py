@@ -6,18 +6,17 @@ plain one that makes `stride` outputs side by side. So the only state is the las
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, Protocol, TypeAlias
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from engines import native
-from engines.native.convolution import Convolution, interleave, pack_int16
+from engines.native.convolution import Convolution, pack_int16
 from engines.nn.weights import Weights
 
 History: TypeAlias = "dict[Conv, Tensor]"  # never changed in place, so a shallow copy forks it
@@ -93,19 +92,11 @@ class NativeConv:
     ) -> None:
         """`taps` is [taps, inputs, up, outputs]: oldest first, but newest first if `up` is above 1."""
         count, inputs, self.up, self.outputs = taps.shape
-        is_whole = native.convolution_form() == "int16"
-
-        @cache
-        def pack() -> Sequence[np.ndarray]:
-            flat = (taps.flip(0) if self.up > 1 else taps).flatten(2)
-            if is_whole:
-                return pack_int16(flat.float().numpy())
-            return [interleave(flat.bfloat16().view(torch.int16).numpy())]
-
+        pack = cache(lambda: pack_int16((taps.flip(0) if self.up > 1 else taps).flatten(2).float().numpy()))
         self.convolve = Convolution(
             (count, inputs, self.up * self.outputs),
             weights.prepared(lambda: torch.from_numpy(pack()[0])).numpy(),
-            weights.prepared(lambda: torch.from_numpy(pack()[1]), "scales").numpy() if is_whole else None,
+            weights.prepared(lambda: torch.from_numpy(pack()[1]), "scales").numpy(),
             None if bias is None else bias.repeat(self.up).numpy(),
             (before.frequency.numpy(), before.gain.numpy()) if isinstance(before, Snake) else before,
             dilation,
@@ -124,7 +115,7 @@ class NativeConv:
 
 
 def _is_native(weights: Weights) -> bool:
-    return weights.precision == "native" and bool(native.convolution_form())
+    return weights.precision == "native" and native.can_convolve()
 
 
 def _laid_out(weights: Weights, taps: Callable[[], Tensor], depthwise: bool) -> Tensor:

@@ -31,12 +31,12 @@ class Compute:
     @property
     def variant(self) -> str:
         """What decides the form of prepared weights."""
-        return f"{self.backbone} {self.codec} {self.codec == 'native' and native.convolution_form()}"
+        return f"{self.backbone} {self.codec} {self.is_all_native}"
 
     @property
     def is_all_native(self) -> bool:
         """Whether our kernels do all the heavy work of speaking."""
-        return self.codec == "native" and bool(native.convolution_form())
+        return self.codec == "native" and native.can_convolve()
 
     @property
     def overlaps(self) -> bool:

@@ -12,7 +12,6 @@ static float *noise(size_t n, float size) {
 }
 
 static uint16_t rounded(float x) { return ((uint32_t)word_at(&x) + 0x7fff + (word_at(&x) >> 16 & 1)) >> 16; }
-static float widened(uint16_t x) { return from_bits((uint32_t)x << 16); }
 
 static uint16_t *bf16_noise(size_t n) {
     uint16_t *x = malloc(n * sizeof *x);
@@ -103,20 +102,20 @@ static void convolve_plainly(const Convolution *c, const float *x, int count, fl
                     a += c->gather[place * matrices + m] * c->spread[m * span + n] *
                          input_at(c, x, count, oldest + (n - place) * c->dilation, i);
                 for (int o = 0; o < c->outputs; o++) {
-                    uint16_t w = c->weights[(((o / STRIP * matrices + m) * width / 2 + i / 2) * STRIP + o % STRIP) * 2 + i % 2];
-                    y[t * c->outputs + o] += c->scales ? a * (int16_t)w * c->scales[o] : widened(rounded(a)) * widened(w);
+                    int16_t w = c->weights[(((o / STRIP * matrices + m) * width / 2 + i / 2) * STRIP + o % STRIP) * 2 + i % 2];
+                    y[t * c->outputs + o] += a * w * c->scales[o];
                 }
             }
     }
 }
 
 /* In two calls, unless it looks ahead. The second adds its residual in place. */
-static void convolve(int form, int inputs, int outputs, int taps, int dilation, int count, int before, int points, int lead) {
+static void convolve(int inputs, int outputs, int taps, int dilation, int count, int before, int points, int lead) {
     int width = inputs + inputs % 2, reach = (taps - 1) * dilation, cut = lead ? 0 : count / 3 / (RUN * dilation) * RUN * dilation;
     int size = (outputs + STRIP - 1) / STRIP * (points ? points : taps) * width * STRIP;
-    uint16_t *w = bf16_noise(size);
-    for (int i = 0; form == INT16 && i < size; i++) w[i] = (int16_t)(widened(w[i]) * 32767 / sqrtf(width));
-    Convolution c = {w, form == INT16 ? noise(outputs, 1e-4) : NULL, noise(outputs, 1), noise(inputs, 9), noise(inputs, 1),
+    int16_t *w = malloc(size * sizeof *w);
+    for (int i = 0; i < size; i++) w[i] = (rand() % 65535 - 32767) / sqrtf(width);
+    Convolution c = {w, noise(outputs, 1e-4), noise(outputs, 1), noise(inputs, 9), noise(inputs, 1),
                      noise((points + 3) / 4 * 4 * (RUN + taps - 1), 1), noise(RUN * points, 1), taps, inputs, outputs,
                      dilation, before, points, lead, lead ? noise(inputs, 1) : NULL, noise(inputs, 1)};
     float *x = noise(count * inputs, 3), *plain = noise(count * outputs, 1), *y = noise(count * outputs, 0);
@@ -160,18 +159,15 @@ int main(void) {
         terms = 2;
         for (int top_k = 0; top_k < 30; top_k += 7) AGAINST_PLAIN(predict(top_k), 2 * STEPS, 0);
         puts(tts_kernel_name(n));
-        if (!tts_convolution_form()) continue;
-        for (int form = tts_convolution_form(); form <= INT16; form++)
-            for (int before = NOTHING; before <= SNAKE; before++) {
-                int points = form == INT16 ? 5 : 0;
-                convolve(form, 1, 1, 1, 1, 1, before, 0, 0);
-                convolve(form, 33, 47, 7, 9, 31, before, 0, 0);
-                convolve(form, 70, 65, 2, 1, 413, before, 0, 0);
-                convolve(form, 33, 47, 7, 9, 31, before, 3 * points, 27);
-                convolve(form, 25, 33, 3, 2, 413, before, points, 0);
-                if (before == NOTHING) /* several slabs */
-                    convolve(form, 701, 3, 3, 1, 601, before, 0, 1), convolve(form, 701, 3, 3, 3, 601, before, points, 3);
-            }
+        if (!tts_can_convolve()) continue;
+        for (int before = NOTHING; before <= SNAKE; before++) {
+            convolve(1, 1, 1, 1, 1, before, 0, 0);
+            convolve(33, 47, 7, 9, 31, before, 0, 0);
+            convolve(70, 65, 2, 1, 413, before, 0, 0);
+            convolve(33, 47, 7, 9, 31, before, 15, 27);
+            convolve(25, 33, 3, 2, 413, before, 5, 0);
+        }
+        convolve(701, 3, 3, 1, 601, NOTHING, 0, 1), convolve(701, 3, 3, 3, 601, NOTHING, 5, 3); /* several slabs */
         puts("convolutions");
     }
 }

@@ -20,7 +20,7 @@ def test_winograds_matrices_make_a_convolution(taps):
 @pytest.mark.parametrize(("taps", "dilation", "inputs"), [(3, 1, 65), (7, 9, 96), (11, 5, 128), (7, 3, 20)])
 @pytest.mark.parametrize("times", [1, 50, 2500])
 def test_a_centred_convolution_is_torchs(taps, dilation, inputs, times):
-    if native.start(2) == "torch" or not native.convolution_form():
+    if native.start(2) == "torch" or not native.can_convolve():
         pytest.skip("this processor has no native convolution")
     w, x, bias = uniform("w", (taps, inputs, 70)), uniform("x", (times, inputs)), uniform("b", (70,))
     expected = F.conv1d(F.elu(x).T, w.permute(2, 1, 0), bias, 1, "same", dilation).T

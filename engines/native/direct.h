@@ -1,8 +1,7 @@
-/* Convolutions on AVX2, a tap at a time. */
-#ifdef __x86_64__
+/* Convolutions, a tap at a time. */
 #include "int16.h"
 
-TARGET static void stage(const void *job, int part) {
+TARGET static void stage_times(const void *job, int part) {
     const Convolving *j = job;
     float scratch[j->width];
     for (int t = part * j->task_rows; t < smaller(j->rows, (part + 1) * j->task_rows); t++)
@@ -11,7 +10,7 @@ TARGET static void stage(const void *job, int part) {
 
 TARGET INLINE void tile(const Convolving *j, int first, int t, const int count) {
     const Convolution *c = j->conv;
-    Eight totals[TILE][2];
+    Floats totals[TILE][2];
     for (int r = 0; r < count; r++) expect(j, t + TILE + r, first);
     multiply_rows(j, weights_of(j, first, c->taps, 0), t, count, 0, totals);
     for (int tap = 1; tap < c->taps; tap++)
@@ -19,17 +18,14 @@ TARGET INLINE void tile(const Convolving *j, int first, int t, const int count) 
     finish(j, t, 1, count, first, totals[0], 2);
 }
 
-TARGET static void convolve_part(const void *job, int part) {
+TARGET static void multiply_taps(const void *job, int part) {
     const Convolving *j = job;
     int start = part / j->strips * TASK_TIMES, end = smaller(j->times, start + TASK_TIMES);
     int from = part % j->strips * STRIP, to = smaller(from + STRIP, j->conv->outputs);
-    for (int first = from; first < to; first += 16) {
+    for (int first = from; first < to; first += PIECE) {
         int t = start;
         for (int stop = end - (end - start) % (2 * TILE); t < stop; t += TILE) tile(j, first, t, TILE);
         for (; t + 4 <= end; t += 4) tile(j, first, t, 4);
         for (; t < end; t++) tile(j, first, t, 1);
     }
 }
-
-const Convolver int16_convolver = {stage, convolve_part};
-#endif

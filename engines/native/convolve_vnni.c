@@ -1,0 +1,8 @@
+/* The convolutions, compiled for AVX-512 VNNI. */
+#ifdef __x86_64__
+#include "avx512.h"
+#include "direct.h"
+#include "winograd.h"
+
+const Convolver vnni_convolvers[] = {{stage_times, multiply_taps}, {stage_runs, multiply_points}};
+#endif
