@@ -99,7 +99,7 @@ def qwen3(size):
     with side("ours", **options):  # quantising, which happens once, would count towards the peak
         pass
     with side("ours", **options) as us, side("qwen_tts", folder=folder, frames=FRAMES, dtype=dtype) as them:
-        ours, theirs = alternate(1, lambda: alternate(3, us)[0], them)
+        ours, theirs = alternate(3, lambda: alternate(3, us)[0], them)
     yield from compared(work, ours, theirs, f"qwen-tts {dtype}")
     reads = {
         r"talker\.(model\.layers|codec_head|code_predictor\.lm_head)": 1,
@@ -121,7 +121,7 @@ def qwen3(size):
             ratio,
         )
         with side("ours", model=folder, settings={"frames": round(30 / FRAME_SECONDS)}) as long:
-            yield f"{work}, 30 s", "start delay for no gap", f"{long()['delay']:.2f} s"
+            yield f"{work}, 30 s", "start delay for no gap", f"{alternate(3, long)[0]['delay']:.2f} s"
 
 
 def piper():

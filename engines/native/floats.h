@@ -4,10 +4,10 @@
 /* To the nearest whole number, for |x| < 2^22. */
 TARGET INLINE float nearest(float x) { return (x + 12582912.0f) - 12582912.0f; }
 
-/* e^x, to about two parts in ten million. */
+/* e^x, to about two parts in ten million. Wider limits would lead callers to slow subnormals. */
 TARGET INLINE float exponential(float x) {
-    x = x < -87.0f ? -87.0f : x;
-    x = x > 87.0f ? 87.0f : x;
+    x = x < -50.0f ? -50.0f : x;
+    x = x > 50.0f ? 50.0f : x;
     float whole = nearest(x * 1.44269504f), r = x - whole * 0.693359375f + whole * 2.12194440e-4f;
     float series = 1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f))))));
     return series * from_bits((uint32_t)word_at(&(float){whole + 12582912.0f + 127}) << 23);

@@ -57,7 +57,7 @@ TARGET INLINE void multiply_rows(const Convolving *j, const int16_t *w, size_t a
 #pragma GCC unroll 2
     for (; x < end; x += 2, w += 2 * STRIP) {
         Pairs low = ((const Pairs *)w)[0], high = ((const Pairs *)w)[1];
-        for (int i = 0; i < 2 * PIECE; i += 32) __builtin_prefetch(w + PREFETCH + i);
+        for (int i = 0; i < 2 * PIECE; i += 32) __builtin_prefetch(w + PREFETCH / 2 + i);
 #pragma GCC unroll 8
         for (int r = 0; r < count; r++) {
             Pairs pair = INTRINSIC(set1_epi32)(word_at(x + r * pitch));

@@ -7,7 +7,7 @@
 #define GROUP 32             /* columns that share a scale */
 #define PANEL 16             /* weight rows that are interleaved */
 #define BLOCK (GROUP * PANEL) /* bytes */
-#define PREFETCH 1536        /* bytes ahead */
+#define PREFETCH 3072        /* bytes ahead */
 #define STREAMS 4
 #define INLINE static inline __attribute__((always_inline))
 

@@ -61,8 +61,9 @@ TARGET static void normalise(const float *x, int n, const float *weight, const f
 
 /* In place on x[n]. SWIGLU reads its gate there, and its other input from x[n..2n). */
 TARGET static void activate(float *x, int n, Activation kind) {
+    const float *other = x + n; /* x[n + i] would not vectorise under Python's -fwrapv */
     if (kind == SWIGLU)
-        for (int i = 0; i < n; i++) x[i] = x[i] * x[n + i] / (1 + exponential(-x[i]));
+        for (int i = 0; i < n; i++) x[i] = x[i] * other[i] / (1 + exponential(-x[i]));
     else
         for (int i = 0; i < n; i++) x[i] /= 1 + exponential(-1.59576912f * x[i] * (1 + 0.044715f * x[i] * x[i]));
 }

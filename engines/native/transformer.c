@@ -12,7 +12,7 @@ typedef struct {
     float *x;             /* [rows][dim] */
     float *wide;          /* [rows][the last product's outputs] */
     float *mixed;         /* [rows][width] */
-    float *turns;         /* [rows][head_dim / 2][cos, sin] */
+    float *turns;         /* [rows][cos, sin][head_dim / 2] */
     Quantised *quantised; /* [rows][terms][the next product's groups] */
 } Pass;
 
@@ -43,42 +43,42 @@ static void before_mlp(const void *p, int row) { normalise_row(p, row, layer_of(
 static void find_turns(const void *job, int row) {
     const Pass *p = job;
     float position = cache_of(p, row)->start + slot_of(p, row), *turn = p->turns + (size_t)row * p->model->head_dim;
-    for (int i = 0; i < p->model->head_dim / 2; i++) {
-        *turn++ = cosf(position * p->model->frequencies[i]);
-        *turn++ = sinf(position * p->model->frequencies[i]);
+    for (int i = 0, half = p->model->head_dim / 2; i < half; i++) {
+        turn[i] = cosf(position * p->model->frequencies[i]);
+        turn[half + i] = sinf(position * p->model->frequencies[i]);
     }
 }
 
-static void rotate_and_store(const void *job, int row) {
-    const Pass *p = job;
+static void rotate(const Pass *p, int row, Norm norm, float *head) {
     const Transformer *m = p->model;
-    int dim = m->head_dim, stride = m->adjacent_pairs ? 2 : 1, apart = m->adjacent_pairs ? 1 : dim / 2;
-    const float *turn = p->turns + (size_t)row * dim;
-    float *head = p->wide + (size_t)row * layer_of(p)->qkv.rows;
-    for (int h = 0; h < m->heads + 2 * m->kv_heads; h++, head += dim) {
-        if (h < m->heads + m->kv_heads) {
-            Norm norm = h < m->heads ? layer_of(p)->q_norm : layer_of(p)->k_norm;
-            if (norm.weight) kernel->normalise(head, dim, norm.weight, NULL, m->eps, head);
-            for (int i = 0; i < dim / 2; i++) {
-                float a = head[i * stride], b = head[i * stride + apart];
-                head[i * stride] = a * turn[2 * i] - b * turn[2 * i + 1];
-                head[i * stride + apart] = b * turn[2 * i] + a * turn[2 * i + 1];
-            }
-        }
-        if (h >= m->heads) memcpy(cached(p, row, h - m->heads, slot_of(p, row)), head, dim * sizeof *head);
+    const int half = m->head_dim / 2;
+    const float *cosines = p->turns + (size_t)row * m->head_dim, *sines = cosines + half;
+    if (norm.weight) kernel->normalise(head, m->head_dim, norm.weight, NULL, m->eps, head);
+    for (int i = 0; i < half; i++) {
+        float *a = head + (m->adjacent_pairs ? 2 * i : i), *b = a + (m->adjacent_pairs ? 1 : half), first = *a;
+        *a = first * cosines[i] - *b * sines[i];
+        *b = *b * cosines[i] + first * sines[i];
     }
 }
 
-/* One task is the heads that share a KV head, and a KV head's rows are neighbours, so its cache is read once. */
+/* One task is the heads that share a KV head, so its cache is read once and stays with one core. */
 static void attend(const void *job, int index) {
     const Pass *p = job;
     const Transformer *m = p->model;
-    int row = index % p->rows, kv = index / p->rows, sharing = m->heads / m->kv_heads, end = slot_of(p, row) + 1;
-    int first = m->window && end > m->window ? end - m->window : 0;
-    for (int h = kv * sharing; h < (kv + 1) * sharing; h++)
-        kernel->attend(p->wide + (size_t)row * layer_of(p)->qkv.rows + h * m->head_dim, cached(p, row, kv, first),
-                       cached(p, row, m->kv_heads + kv, first), end - first, m->head_dim,
-                       p->mixed + row * p->width + h * m->head_dim);
+    const size_t dim = m->head_dim;
+    int kv = index % m->kv_heads, sharing = m->heads / m->kv_heads;
+    for (int row = index / m->kv_heads * p->positions, left = p->positions; left; left--, row++) {
+        float *heads = p->wide + (size_t)row * layer_of(p)->qkv.rows, *key = heads + (m->heads + kv) * dim;
+        int slot = slot_of(p, row), first = m->window && slot >= m->window ? slot + 1 - m->window : 0;
+        rotate(p, row, layer_of(p)->k_norm, key);
+        memcpy(cached(p, row, kv, slot), key, dim * sizeof *key);
+        memcpy(cached(p, row, m->kv_heads + kv, slot), key + m->kv_heads * dim, dim * sizeof *key);
+        for (int h = kv * sharing; h < (kv + 1) * sharing; h++) {
+            rotate(p, row, layer_of(p)->q_norm, heads + h * dim);
+            kernel->attend(heads + h * dim, cached(p, row, kv, first), cached(p, row, m->kv_heads + kv, first),
+                           slot + 1 - first, dim, p->mixed + row * p->width + h * dim);
+        }
+    }
 }
 
 static void after_attention(const void *job, int row) {
@@ -110,8 +110,7 @@ int tts_forward(const Transformer *model, float *x, const Cache *caches, int seq
             const Layer *layer = layer_of(&p);
             pool_run(before_attention, &p, rows);
             multiply(&layer->qkv, quantised, rows, p.wide, 0);
-            pool_run(rotate_and_store, &p, rows);
-            pool_run(attend, &p, rows * model->kv_heads);
+            pool_run(attend, &p, sequences * model->kv_heads);
             pool_run(after_attention, &p, rows);
             multiply(&layer->out, quantised, rows, x, 1);
             pool_run(before_mlp, &p, rows);
