@@ -28,7 +28,7 @@ class Feed:
         self.rate = rate
         self.queue: deque[Chunk] = deque()
         self.changed = threading.Condition()
-        self.seconds = self.made = self.cost = 0.0
+        self.seconds = self.made = self.cost = self.longest = 0.0
         self.finished_sentences = 0  # in the queue
         self.done = self.abandoned = False
         self.error: BaseException | None = None
@@ -40,10 +40,8 @@ class Feed:
                 with self.changed:
                     self.queue.append(chunk)
                     self._count(chunk, +1)
-                    if chunk.cost:  # forget slowly, as the machine's load changes
-                        keep = 0.9 ** (len(chunk.samples) / self.rate)
-                        self.made = self.made * keep + len(chunk.samples) / self.rate
-                        self.cost = self.cost * keep + chunk.cost
+                    if chunk.cost:
+                        self._time(len(chunk.samples) / self.rate, chunk.cost)
                     self.changed.wait_for(lambda: not self.full or self.abandoned)
                     if self.abandoned:
                         return
@@ -52,6 +50,12 @@ class Feed:
         with self.changed:
             self.done = True
             self.changed.notify_all()
+
+    def _time(self, seconds: float, cost: float) -> None:
+        """Forget slowly, as the machine's load changes, but drop the small, costly chunks that open a stream."""
+        keep = 0 if seconds > 1.25 * self.longest else 0.9**seconds
+        self.made, self.cost = self.made * keep + seconds, self.cost * keep + cost
+        self.longest = max(self.longest, seconds)
 
     def _count(self, chunk: Chunk, sign: int) -> None:
         self.seconds += sign * len(chunk.samples) / self.rate
