@@ -1,4 +1,4 @@
-"""Open an ONNX graph. It is kept rewritten and optimised, so that later runs skip both steps."""
+"""Open an ONNX graph, or a piece of it. It is kept rewritten and optimised, so that later runs skip both steps."""
 
 import logging
 from collections.abc import Callable
@@ -11,9 +11,28 @@ from engines import derived
 from engines.errors import ModelError
 
 if TYPE_CHECKING:
-    from onnx import ModelProto
+    from onnx import GraphProto, ModelProto
 
 log = logging.getLogger(__name__)
+
+
+def keep(graph: "GraphProto", inputs: list[str], outputs: list[str]) -> None:
+    """Keep only what makes `outputs` from `inputs`, and make those the graph's own."""
+    from onnx import TensorProto, helper
+
+    needed = set(outputs)
+    for at in reversed(range(len(graph.node))):
+        if needed.intersection(graph.node[at].output).difference(inputs):
+            needed.update(graph.node[at].input)
+        else:
+            del graph.node[at]
+    for at in reversed(range(len(graph.initializer))):
+        if graph.initializer[at].name not in needed:
+            del graph.initializer[at]
+    for ends, names in ((graph.input, inputs), (graph.output, outputs)):
+        if names:
+            del ends[:]
+            ends.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names)
 
 
 def _session(model: Path | bytes, threads: int, save_to: Path | None = None) -> ort.InferenceSession:

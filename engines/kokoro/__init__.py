@@ -1,4 +1,4 @@
-"""Kokoro-82M on ONNX Runtime, with the voices whose languages espeak can spell out."""
+"""Kokoro-82M, with the voices whose languages espeak can spell out."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -95,4 +95,4 @@ class Kokoro(Engine):
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.kokoro.synthesizer import KokoroSynthesizer
 
-        return KokoroSynthesizer(files["graph"], files["tokenizer"], runtime.threads)
+        return KokoroSynthesizer(files["graph"], files["tokenizer"], runtime)

@@ -1,18 +1,24 @@
 """Kokoro's graph behind the engine contract. It draws no noise, so seeds and temperature change nothing."""
 
 import json
+import logging
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from engines.contract import Samples, Sampling, Segment, Speaker, Stream, Synthesizer
+from engines import native
+from engines.contract import Runtime, Samples, Sampling, Segment, Speaker, Stream, Synthesizer
 from engines.errors import ModelError
 from engines.graphs import open_session
 from engines.kokoro import LANGUAGES, blend
+from engines.kokoro.network import Network
 from engines.kokoro.phonemes import LIMIT, respell, runs
 
 STYLE = 256
+Run = Callable[[Mapping[str, np.ndarray]], Samples]
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -28,17 +34,28 @@ def _read_styles(path: Path) -> Samples:
     return values.reshape(-1, STYLE)[:LIMIT]
 
 
+def _open(graph: Path, runtime: Runtime) -> tuple[Run, str]:
+    """The fastest way to run the graph, and its precision."""
+    if runtime.precision == "auto" and native.start(runtime.threads) != "torch" and native.can_convolve():
+        try:
+            return Network(graph, runtime.threads), "int16"
+        except Exception as error:  # another export of the model, or damage, which is reported below
+            log.debug("Running the whole graph: %r", error)
+    session = open_session(graph, runtime.threads)
+    if {each.name for each in session.get_inputs()} != {"input_ids", "style", "speed"}:
+        raise ModelError(f"{graph} is not Kokoro's graph.")
+    return lambda inputs: session.run(None, inputs)[0], "fp32"
+
+
 class KokoroSynthesizer(Synthesizer):
     sample_rate = 24_000
 
-    def __init__(self, graph: Path, tokenizer: Path, threads: int) -> None:
+    def __init__(self, graph: Path, tokenizer: Path, runtime: Runtime) -> None:
         try:
             self.ids: dict[str, int] = json.loads(tokenizer.read_bytes())["model"]["vocab"]
         except (ValueError, LookupError, TypeError) as error:
             raise ModelError(f"{tokenizer} is damaged ({error}).") from error
-        self.session = open_session(graph, threads)
-        if {each.name for each in self.session.get_inputs()} != {"input_ids", "style", "speed"}:
-            raise ModelError(f"{graph} is not Kokoro's graph.")
+        self.run, self.precision = _open(graph, runtime)
 
     def prepare(self, speaker: Speaker) -> Styles:
         names, weights = zip(*blend(speaker.voice or ""), strict=True)
@@ -49,10 +66,10 @@ class KokoroSynthesizer(Synthesizer):
         for run in runs(
             "".join(each for each in respell(segment.spoken, voice.language) if each in self.ids)
         ):
-            inputs = {
+            inputs: dict[str, np.ndarray] = {
                 "input_ids": np.array([[0, *map(self.ids.get, run), 0]], np.int64),
                 "style": voice.rows[None, len(run) - 1],
                 "speed": np.array([sampling.settings["pace"]], np.float32),
             }
-            yield self.session.run(None, inputs)[0].reshape(-1)
+            yield self.run(inputs).reshape(-1)
         return True

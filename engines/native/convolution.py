@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -38,6 +39,13 @@ def pack_int16(taps: Samples) -> tuple[np.ndarray, Samples]:
         taps = np.tensordot(plan.taps, taps, 1)
     scales = np.maximum(np.linalg.norm(taps, axis=1).max(0) / 32767, 1e-30)
     return _interleave(np.rint(taps / scales).astype(np.int16)), scales
+
+
+def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> np.ndarray:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.empty(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def moments(x: Samples) -> Samples:

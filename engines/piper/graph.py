@@ -5,6 +5,8 @@ The vocoder can then run on a few frames at a time. The front takes its noise as
 
 from typing import TYPE_CHECKING
 
+from engines.graphs import keep
+
 if TYPE_CHECKING:
     from onnx import GraphProto, ModelProto
 
@@ -25,32 +27,13 @@ def _seam(graph: "GraphProto") -> list[str]:
     return seam if len(seam) == len(firsts) else [graph.output[0].name]
 
 
-def _keep(graph: "GraphProto", inputs: list[str], outputs: list[str]) -> None:
-    """Keep only what makes `outputs` from `inputs`, and make those the graph's own."""
-    from onnx import TensorProto, helper
-
-    needed = set(outputs)
-    for at in reversed(range(len(graph.node))):
-        if needed.intersection(graph.node[at].output).difference(inputs):
-            needed.update(graph.node[at].input)
-        else:
-            del graph.node[at]
-    for at in reversed(range(len(graph.initializer))):
-        if graph.initializer[at].name not in needed:
-            del graph.initializer[at]
-    for ends, names in ((graph.input, inputs), (graph.output, outputs)):
-        if names:
-            del ends[:]
-            ends.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names)
-
-
 def front(model: "ModelProto") -> None:
-    _keep(model.graph, [], _seam(model.graph))
+    keep(model.graph, [], _seam(model.graph))
     _take_noise_as_input(model.graph)
 
 
 def vocoder(model: "ModelProto") -> None:
-    _keep(model.graph, _seam(model.graph), [model.graph.output[0].name])
+    keep(model.graph, _seam(model.graph), [model.graph.output[0].name])
 
 
 def _take_noise_as_input(graph: "GraphProto") -> None:

@@ -1,11 +1,13 @@
 import numpy as np
+import onnx
 import pytest
+import soundfile
 
 import tts_cli
-from engines import registry
-from engines.contract import Speaker
+from engines import native, registry
+from engines.contract import Runtime, Speaker
 from engines.kokoro import phonemes
-from engines.kokoro.synthesizer import _read_styles
+from engines.kokoro.synthesizer import KokoroSynthesizer, _read_styles
 from tests.support.hearing import SENTENCES, hear, hear_together, word_errors
 from tts_cli import loader
 from tts_cli.plan import make_plan
@@ -26,6 +28,25 @@ def test_one_segment_past_the_token_limit_is_spoken_whole(kokoro):
         part.samples for part in tts_cli.stream(text, model=kokoro, verbatim=True, settings={"pace": 1.2})
     ]
     assert len(runs) == 2 and word_errors([text], hear(runs, 24_000)) <= 0.03
+
+
+def test_our_blocks_sound_as_the_whole_graph_does(tts, kokoro):
+    if native.start(2) == "torch" or not native.can_convolve():
+        pytest.skip("this processor has no native convolution")
+    say = "synth", "Good morning.", "-m", kokoro, "--verbatim", "--json", "-o"
+    runs = tts(*say, "ours.wav"), tts(*say, "whole.wav", "--precision", "fp32")
+    assert [run.rows[0]["precision"] for run in runs] == ["int16", "fp32"]
+    ours, whole = (soundfile.read(name)[0] for name in ("ours.wav", "whole.wav"))
+    assert 10 * np.log10(np.square(whole).sum() / np.square(ours - whole).sum()) > 50
+
+
+def test_another_export_of_the_graph_runs_whole(kokoro, tmp_path):
+    text = """<ir_version: 8, opset_import: ["": 17]>
+    other (int64[1, n] input_ids, float[1, 256] style, float[1] speed) => (float[1, 256] y) { y = Mul(style, speed) }"""
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "other.onnx")
+    model = KokoroSynthesizer(tmp_path / "other.onnx", kokoro / "tokenizer.json", Runtime())
+    inputs = {"input_ids": [[0]], "style": np.ones((1, 256), "f"), "speed": np.full(1, 2, "f")}
+    assert model.precision == "fp32" and model.run(inputs).sum() == 512
 
 
 @pytest.mark.parametrize("symbols", ["ab " * 900, "abc, de " * 300, "a" * 2000])
