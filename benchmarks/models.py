@@ -81,8 +81,14 @@ def bandwidth_share(work, folder, reads, rtf):
     )
 
 
+def prepare(folder):
+    """Quantising, which happens once, would count towards the peak."""
+    with side("ours", model=folder, settings={"frames": 1}):
+        pass
+
+
 def pocket():
-    folder = checkpoints.pocket_english()
+    prepare(folder := checkpoints.pocket_english())
     with (
         side("ours", model=folder, settings={"frames": FRAMES}) as us,
         side("pocket_tts", folder=folder, frames=FRAMES, quantize=True) as them,
@@ -96,8 +102,7 @@ def qwen3(size):
     work, folder = f"Qwen3 {size}", checkpoints.qwen3_preset(size)
     options = {"model": folder, "settings": {"frames": FRAMES}}
     dtype = "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"  # whichever is faster for them
-    with side("ours", **options):  # quantising, which happens once, would count towards the peak
-        pass
+    prepare(folder)
     with side("ours", **options) as us, side("qwen_tts", folder=folder, frames=FRAMES, dtype=dtype) as them:
         ours, theirs = alternate(3, lambda: alternate(3, us)[0], them)
     yield from compared(work, ours, theirs, f"qwen-tts {dtype}")
