@@ -52,8 +52,8 @@ class Feed:
             self.changed.notify_all()
 
     def _time(self, seconds: float, cost: float) -> None:
-        """Forget slowly, as the machine's load changes, but drop the small, costly chunks that open a stream."""
-        keep = 0 if seconds > 1.25 * self.longest else 0.9**seconds
+        """Forget slowly, as the machine's load changes, but faster while chunks grow, as small ones cost more."""
+        keep = 0.5 if seconds > 1.25 * self.longest else 0.9**seconds
         self.made, self.cost = self.made * keep + seconds, self.cost * keep + cost
         self.longest = max(self.longest, seconds)
 
