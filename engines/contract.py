@@ -73,6 +73,8 @@ class Model:
     aliases: tuple[str, ...] = ()  # may be shared: the flags then pick among the models
     preflight: tuple[HubFile, ...] = ()  # small files to fetch, then validate again, before the weights
     details: Any = None  # the engine's own
+    tags: tuple[str, ...] = ()  # such as "[laugh]": it performs them, so they reach it as they are written
+    terms: str | None = None  # what its licence asks of the user, shown before it is downloaded
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ class Segment:
     spoken: str
     pause: float = 0.0  # seconds of silence after it
     seed: int = 0
+    speed: float = 1.0  # within `Engine.speeds`
 
 
 @dataclass(frozen=True)
@@ -225,6 +228,10 @@ class Engine(Family[Synthesizer]):
 
     is_fallback: bool = False  # speaks when the default cannot be fetched
     default_for: frozenset[str] = frozenset()  # flags that choose this engine
+    yields: bool = (
+        False  # unless it is named, it leaves to the others any request or voice's name that they have
+    )
+    speeds: tuple[float, float] = (1.0, 1.0)  # how much of --speed it does itself; the rest is stretched
     is_random: bool = True  # another seed gives other audio
     max_chars: int = 300  # the longest segment it speaks reliably
     min_chars: int = 0  # a shorter sentence is joined to the next on its line

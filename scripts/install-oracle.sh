@@ -6,6 +6,6 @@ cd "$(dirname "$0")/.."
 source scripts/venv.sh
 
 make_venv .venv-oracle
-.venv-oracle/bin/pip install --quiet pocket-tts==4.0.1 transformers==4.57.3 \
-  accelerate einops kokoro-onnx==0.6.1 librosa misaki==0.9.4 onnxruntime pyyaml soundfile sox
-.venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1
+.venv-oracle/bin/pip install --quiet pocket-tts==4.0.1 supertonic==1.3.1 transformers==4.57.3 \
+  accelerate einops inflect kokoro-onnx==0.6.1 librosa misaki==0.9.4 onnx onnxruntime pyyaml soundfile sox unidecode
+.venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1 soprano-tts==0.2.0

@@ -212,6 +212,14 @@ def tiny_qwen3(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def tiny_supertonic(tmp_path_factory):
+    """Stand-in graphs, as version 3."""
+    from tests.support import supertonic
+
+    return supertonic.build(3, tmp_path_factory.mktemp("supertonic") / "supertonic-3")
+
+
 @pytest.fixture
 def widths(monkeypatch):
     """How many rows each step of Qwen3 has had."""

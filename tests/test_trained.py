@@ -18,6 +18,8 @@ MODES = {
     "qwen3 clone": {"speaker_file": "clip.wav"},
     "qwen3 clone with a transcript": {"speaker_file": "clip.wav", "speaker_text": TRANSCRIPT},
     "qwen3 design": {"instruct": "A calm woman with a clear, low voice."},
+    **{f"supertonic {version}": {"model": f"supertonic-{version}"} for version in (1, 2, 3)},
+    "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 
 

@@ -1,6 +1,5 @@
 """Qwen3-TTS 12 Hz: preset voices, cloning and voice design, on our own code."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any
 from engines import languages
 from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
 from engines.errors import ModelError, RequestError
+from engines.layout import read_json
 from engines.storage import hub
 
 LICENCE = "Apache-2.0"
@@ -46,13 +46,6 @@ AUDIO_MAGIC = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"ID3", b"FORM")
 class Kind:
     mode: str  # one of MODES' values
     width: int  # of the talker, and so of an x-vector
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_text("utf-8-sig")))
-    except (OSError, ValueError, TypeError) as error:
-        raise ModelError(f"{path} is damaged ({error}).") from error
 
 
 def _model(name: str, kind: Kind, files: Mapping[str, Source], *, small: bool, **rest: Any) -> Model:

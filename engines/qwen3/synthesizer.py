@@ -25,7 +25,8 @@ from engines.contract import (
     Utterance,
     collect,
 )
-from engines.errors import ModelError, RequestError
+from engines.errors import RequestError
+from engines.layout import checking_config, read_json
 from engines.nn.backend import Array
 from engines.nn.frames import decode_in_chunks, side_by_side
 from engines.nn.pending import PendingRows, Step
@@ -34,7 +35,7 @@ from engines.nn.runtime import inference, settle
 from engines.nn.sampling import Sampler
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
-from engines.qwen3 import Qwen3, memory_for, read_json
+from engines.qwen3 import Qwen3, memory_for
 from engines.qwen3.prompt import Prompter, Reference
 from engines.qwen3.talker import Row, Rules, Talker
 from engines.qwen3.tokenizer import load_tokenizer
@@ -97,14 +98,10 @@ class Qwen3Synthesizer(SteppedSynthesizer):
         def decoder(weights: Weights) -> Decoder:
             return Decoder(weights / "decoder", self.codec_config["decoder_config"])
 
-        try:
+        with checking_config(files["config"]):
             self.sample_rate = self.codec_config["output_sample_rate"]
             self.talker, self.prompter = construct(self.weights.at(compute.backbone), compute.variant, models)
             self.decoder = construct(self.codec.at(compute.codec), compute.variant, decoder)
-        except KeyError as error:
-            raise ModelError(f"A config in {files['config'].parent} lacks the key {error}.") from error
-        except (ValueError, TypeError, ArithmeticError) as error:
-            raise ModelError(f"A config in {files['config'].parent} has a wrong value: {error}.") from error
         self.weights.skip("speaker_encoder.")
         self.codec.skip("encoder.")
         self.weights.check_all_used()

@@ -31,6 +31,12 @@ class TestQwen3(Conformance):
         self.options = {"model": tiny_qwen3 / "0.6B-CustomVoice", "settings": {"frames": 9}}
 
 
+class TestSupertonic(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_supertonic):
+        self.options = {"model": tiny_supertonic}
+
+
 def test_the_suite_catches_an_engine_that_ignores_its_seed(monkeypatch):
     import numpy as np
 

@@ -1,11 +1,11 @@
-"""Remake tests/golden from the makers' packages: python -m tests.oracle.remake_golden [pocket|qwen3|kokoro]"""
+"""Remake tests/golden from the makers' packages: python -m tests.oracle.remake_golden [ENGINE...]"""
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import pocket, qwen3
+from tests.support import pocket, qwen3, supertonic
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -32,7 +32,15 @@ def remake_kokoro(scratch):
     subprocess.run(command, cwd=ROOT, check=True)
 
 
+def remake_supertonic(scratch):
+    for version in supertonic.CASES:
+        folder = supertonic.build(version, scratch / f"supertonic-{version}")
+        job = {"folder": folder, "version": version, "cases": supertonic.cases(version)}
+        ask("supertonic", "answers", GOLDEN / f"{folder.name}.safetensors", **job, stride=supertonic.STRIDE)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for engine in sys.argv[1:] or ("pocket", "qwen3", "kokoro"):
+        known = [name.removeprefix("remake_") for name in list(globals()) if name.startswith("remake_")]
+        for engine in sys.argv[1:] or known:
             globals()[f"remake_{engine}"](Path(folder))

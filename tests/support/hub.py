@@ -23,6 +23,16 @@ class Hub(ThreadingHTTPServer):
     def add(self, file, content):
         self.files[f"/{file.repo}/resolve/{file.revision}/{file.path}"] = content
 
+    def add_model(self, model, folder):
+        """Serve the folder's files at the model's published paths and revisions, with its first voice."""
+        for file in (*model.files.values(), *(model.voices[0].files if model.voices else ())):
+            self.add(file, (folder / file.path).read_bytes())
+
+    def add_repo(self, repo, folder):
+        for path in folder.rglob("*"):
+            if path.is_file():
+                self.files[f"/{repo}/resolve/main/{path.relative_to(folder)}"] = path.read_bytes()
+
     def handle_error(self, request, address):
         pass
 

@@ -14,6 +14,7 @@ from tts_cli.planning.candidates import candidates
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.choose import choose
 from tts_cli.planning.plan import Plan, fallback
+from tts_cli.planning.recognizers import RecognizerChoice
 from tts_cli.planning.unlisted import Unlisted
 
 log = logging.getLogger(__name__)
@@ -49,11 +50,15 @@ def fetch_cloner(plan: Plan, *, bar: bool = False) -> Plan:
     return _fetch(replace(plan, request=replace(plan.request, instruct=None), choice=choice), bar)
 
 
-def download(files: list[HubFile], what: object, *, offline: bool, bar: bool) -> None:
-    if files:
-        from engines.storage import download
+def download(files: list[HubFile], what: Choice | RecognizerChoice, *, offline: bool, bar: bool) -> None:
+    if not files:
+        return
+    from engines.storage import download
 
-        download.fetch(files, str(what), offline=offline, bar=bar)
+    model = what.model
+    if model.terms and not offline and hub.missing(model.files.values()):
+        log.warning("%s", model.terms, extra={"once": model.terms})
+    download.fetch(files, str(what), offline=offline, bar=bar)
 
 
 def described(choice: Choice, choose_again: Callable[[], Choice], *, offline: bool) -> Choice:

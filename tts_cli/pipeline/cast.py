@@ -61,7 +61,11 @@ class Role:
     @cached_property
     def say(self) -> Callable[[str], str]:
         """Spells out a text as this voice's own is."""
-        return Segmenter(self.plan.language, self.plan.choice.languages, self.plan.lexicon).say
+        return self.segmenter().say
+
+    def segmenter(self) -> Segmenter:
+        choice = self.plan.choice
+        return Segmenter(self.plan.language, choice.languages, self.plan.lexicon, choice.model.tags)
 
     @cached_property
     def sampling(self) -> Sampling:

@@ -41,7 +41,8 @@ def add(name: str, settings: Settings, *, force: bool, bar: bool) -> SavedVoice:
     path = saved.path_for(name)
     saved.check_free(path, force)
     for engine in registry.installed():
-        if any(voice.name.casefold() == name.casefold() for m in engine.models() for voice in m.voices):
+        names = (voice.name.casefold() for model in engine.models() for voice in model.voices)
+        if not engine.yields and name.casefold() in names:
             raise RequestError(f"{engine.name} already has a voice named {name}. Choose another name.")
     if ("speaker_file" in typed) == ("instruct" in typed):
         raise RequestError("Give either --speaker-file, to clone a voice, or --instruct, to design one.")

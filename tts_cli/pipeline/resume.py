@@ -46,7 +46,8 @@ def discard(output: Path) -> None:
 
 def _key(identity: str, segment: Segment) -> str:
     """`identity` is that of the voice and its settings."""
-    return hashlib.sha256(f"{identity}\0{segment.seed}\0{segment.spoken}".encode()).hexdigest()[:32]
+    voice = identity if segment.speed == 1 else f"{identity} {segment.speed}"
+    return hashlib.sha256(f"{voice}\0{segment.seed}\0{segment.spoken}".encode()).hexdigest()[:32]
 
 
 def _verdict(recognizer: str, samples: Samples) -> bytes:

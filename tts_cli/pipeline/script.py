@@ -40,7 +40,8 @@ Item: TypeAlias = Line | Mark
 def script(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[Item]:
     """The text's lines, with its marks among them. `request` gives the pace."""
     if request.verbatim:
-        return iter([Line(replace(verbatim(source.pieces), seed=seed), Part(cast.lead))])
+        speed = _native_speed(cast.lead.plan, request.speed)
+        return iter([Line(replace(verbatim(source.pieces), seed=seed, speed=speed), Part(cast.lead))])
     return _lines(cast, source, request, seed)
 
 
@@ -50,19 +51,25 @@ def _lines(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[
         plan = part.role.plan
         is_first = part.role not in segmenters
         if is_first:
-            segmenters[part.role] = Segmenter(plan.language, plan.choice.languages, plan.lexicon)
+            segmenters[part.role] = part.role.segmenter()
         speed = request.speed * part.prosody.rate
         pause = SENTENCE_PAUSE / speed if request.sentence_pause is None else request.sentence_pause
         lengths = _lengths(plan, source)
         items = segmenters[part.role].split(pieces, lengths, CLAUSE_PAUSE / speed, pause)
         if is_first and plan.choice.designs:
             items = with_long_opening(items, lengths.longest)
+        native = _native_speed(plan, speed)
         for item in items:
             if item is PART_END:
                 break
-            yield Line(replace(item, seed=seed), part) if isinstance(item, Segment) else item
+            yield Line(replace(item, seed=seed, speed=native), part) if isinstance(item, Segment) else item
     for role, segmenter in segmenters.items():
         segmenter.foreign.report(role.plan.choice)
+
+
+def _native_speed(plan: Plan, speed: float) -> float:
+    slowest, fastest = plan.choice.engine.speeds
+    return min(max(speed, slowest), fastest)
 
 
 def _parts(items: Iterable[Piece | Part]) -> Iterator[tuple[Part, Iterator[Piece]]]:

@@ -112,7 +112,7 @@ class Timeline:
         caption = take.line.caption
         prosody = take.line.part.prosody
         speed = min(max(self.speed * prosody.rate, SPEEDS[0]), SPEEDS[1])
-        speed *= squeeze
+        speed *= squeeze / take.line.segment.speed  # what the model has not done itself
         words = (
             TimedWord(text, self.lead + start / speed, self.lead + end / speed)
             for text, start, end in take.words

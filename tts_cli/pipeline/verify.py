@@ -1,5 +1,6 @@
 """--verify: listen to each try at a segment, and say how to make the next."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from tts_cli.text.clauses import halves
 from tts_cli.text.segments import CLAUSE_PAUSE
 from tts_cli.text.slips import Slip, slips
 from tts_cli.text.spelling import Span
+from tts_cli.text.spelling.rules import any_of
 
 
 class Verification:
@@ -49,10 +51,14 @@ class Verification:
         language = None if may_differ else self.role.language or None
         transcript = self.listener.transcribe(samples, self.rate, language, thorough=thorough)
         heard = transcript.text
-        said = Span(self.segment.written, self.segment.spoken)
+        said = Span(self._words(self.segment.written), self._words(self.segment.spoken))
         if self.role.sampling.verbatim:
             said = said._replace(spoken=self.role.say(said.written))
         return slips(said, Span(heard, self.role.say(heard)), transcript.language), heard
+
+    def _words(self, text: str) -> str:
+        """Without the tags, which are performed and not said."""
+        return re.sub(f"(?i){any_of(self.role.plan.choice.model.tags)}", " ", text)
 
     def make(self, speak: Callable[[Segment], Stream]) -> Stream:
         """Where a new seed would change nothing, the segment is cut in two, at another place each time."""

@@ -27,6 +27,8 @@ def choose(request: Request, clues: Clues = NO_CLUES, engines: Sequence[Engine] 
     mine = _saved_voice(request, pool)
     if mine:
         pool = _recorded_first(request, mine, pool)
+    elif request.voice:
+        pool = _without_namesakes(request.voice, pool)
     pool = narrow(request, mine, pool)
     if mine:
         pool = [replace(choice, voice=Voice(mine.name, mine.language), saved=mine) for choice in pool]
@@ -88,11 +90,24 @@ def _check_combination(request: Request) -> None:
 
 
 def _saved_voice(request: Request, pool: list[Choice]) -> SavedVoice | None:
-    """The saved voice of that name, unless a model that was named has its own."""
-    name = request.voice
-    if not name or (request.model and any(name.lower() in (v.name for v in c.model.voices) for c in pool)):
+    """The saved voice of that name, unless a model or engine that was named has its own."""
+    if not request.voice:
         return None
-    return saved.find(name)
+    named = pool if request.model or request.engine else []
+    if any(voice.name == request.voice.lower() for choice in named for voice in choice.model.voices):
+        return None
+    return saved.find(request.voice)
+
+
+def _without_namesakes(name: str, pool: list[Choice]) -> list[Choice]:
+    """An engine that yields does not stand in with its own voice of that name, whatever the other flags."""
+
+    def has_it(choices: list[Choice]) -> bool:
+        return any(choice.engine.find_voice(choice.model, name) for choice in choices)
+
+    others = [choice for choice in pool if not choice.engine.yields]
+    yielding = [choice for choice in pool if choice.engine.yields]
+    return others if has_it(yielding) and has_it(others) else pool
 
 
 def _recorded_first(request: Request, voice: SavedVoice, pool: list[Choice]) -> list[Choice]:

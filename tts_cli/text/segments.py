@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -15,6 +15,7 @@ from tts_cli.text.foreign import ForeignWords
 from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, Piece
 from tts_cli.text.sentences import sentences
 from tts_cli.text.spelling import rules_for, spell
+from tts_cli.text.spelling.rules import Pattern, any_of
 
 Item: TypeAlias = Segment | Mark
 CLAUSE_PAUSE, SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.2, 0.4, 0.8  # seconds from sound to sound, at speed 1
@@ -38,13 +39,16 @@ class Lengths:
 class Segmenter:
     """Spells out and cuts the text of one voice, in one language."""
 
-    def __init__(self, language: str, speaks: Iterable[str], entries: Mapping[str, str]) -> None:
-        """`speaks` are all the voice's languages, and `entries` the user's lexicon."""
+    def __init__(
+        self, language: str, speaks: Iterable[str], entries: Mapping[str, str], tags: Sequence[str] = ()
+    ) -> None:
+        """`speaks` are all the voice's languages, `entries` the user's lexicon, and `tags` what it performs."""
         self.language = languages.family(language)
         self.foreign = ForeignWords(speaks)
         usual = rules_for(language)
         own = [lexicon.as_rule(entries, usual)] if entries else []
-        self.rules = (*own, *usual, self.foreign)
+        kept = [Pattern(f"(?i){any_of(tags)}", lambda tag: tag[0].lower())] if tags else []
+        self.rules = (*kept, *own, *usual, self.foreign)
 
     def say(self, text: str) -> str:
         """A short text spelt out, and not cut."""
