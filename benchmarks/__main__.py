@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import commands, models, sharing
+from benchmarks import commands, models, ports, sharing
 from engines import machine, native
 from tests.support.outside import NO_ORACLE, find_oracle
 
@@ -21,12 +21,13 @@ BENCHMARKS = {
     "clients": sharing.clients,
     "piper": models.piper,
     "kokoro": models.kokoro,
+    **ports.BENCHMARKS,
     "cold": commands.cold,
     "warm": commands.warm,
     "batch": commands.batch,
     "scaling": commands.scaling,
 }
-USE_ORACLE = {"pocket", "qwen3-0.6b", "qwen3-1.7b", "kokoro", "cold"}
+USE_ORACLE = {"pocket", "qwen3-0.6b", "qwen3-1.7b", "kokoro", "cold", *ports.BENCHMARKS}
 
 
 def chosen():

@@ -5,7 +5,7 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import layouts, pocket, qwen3
+from tests.support import layouts, pocket, qwen3, soprano
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -25,4 +25,11 @@ def qwen3_preset(size):
     checkpoint = HOME / f"{size}-CustomVoice"
     if not (checkpoint / "clip.wav").exists():
         qwen3.build_full(checkpoint.name, checkpoint, TEXTS)
+    return checkpoint
+
+
+def soprano_80m():
+    checkpoint = HOME / "soprano"
+    if not (checkpoint / "decoder.pth").exists():
+        soprano.build(soprano.FULL, checkpoint, ends=False, words=re.findall(r"\w+", SENTENCE.lower()))
     return checkpoint

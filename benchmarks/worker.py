@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import redirect_stdout
+from importlib import import_module
 from pathlib import Path
 
 RATE = 24_000
@@ -19,7 +20,8 @@ def ours(live=True, **options):
 
     def speak(text):
         if live:
-            return (len(chunk.samples) for chunk in tts_cli.stream(text, seed=1, **options))
+            chunks = tts_cli.stream(text, seed=1, **options)
+            return (len(chunk.samples) * RATE / chunk.sample_rate for chunk in chunks)
         return [tts_cli.synthesize(text, seed=1, **options).seconds * RATE]
 
     return speak
@@ -65,6 +67,12 @@ def pocket_tts(folder, frames, quantize):
     model._estimate_max_gen_len = lambda tokens: frames
     voice = model.get_state_for_audio_prompt(Path(folder, "embeddings/alba.safetensors"))
     return lambda text: map(len, model.generate_audio_stream(voice, text))
+
+
+def oracle(engine, **options):
+    """The makers' code, as tests/oracle/<engine>.py runs it. Its `timed` speaks a text and gives the seconds."""
+    speak = import_module(f"tests.oracle.{engine}").timed(**options)
+    return lambda text: [speak(text) * RATE]
 
 
 def measure(speak, text):

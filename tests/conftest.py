@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+import soundfile
 from huggingface_hub import constants
 
 from engines import registry
@@ -218,6 +219,29 @@ def tiny_supertonic(tmp_path_factory):
     from tests.support import supertonic
 
     return supertonic.build(3, tmp_path_factory.mktemp("supertonic") / "supertonic-3")
+
+
+@pytest.fixture(scope="session")
+def tiny_soprano(tmp_path_factory):
+    from tests.support import soprano
+
+    return soprano.build(soprano.SIZES["1.1"], tmp_path_factory.mktemp("soprano"))
+
+
+@pytest.fixture
+def exactly(tts):
+    """The samples for one of the cases that are also given to a model's makers. Its keys are flags."""
+
+    def speak(folder, case, *more):
+        named = {name: value for name, value in case.items() if name not in ("text", "set", "seed")}
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in named.items()]
+        flags += [f"--set={name}={value}" for name, value in case.get("set", {}).items()]
+        exact = "--verbatim", "--precision", "fp32", "--seed", 1, "--sample-format", "f32"
+        done = tts("synth", case["text"], "-m", folder, *flags, *exact, *more, "-o", "a.wav")
+        assert done.status == 0, done.err
+        return soundfile.read("a.wav", dtype="float32")[0]
+
+    return speak
 
 
 @pytest.fixture

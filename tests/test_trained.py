@@ -19,6 +19,8 @@ MODES = {
     "qwen3 clone with a transcript": {"speaker_file": "clip.wav", "speaker_text": TRANSCRIPT},
     "qwen3 design": {"instruct": "A calm woman with a clear, low voice."},
     **{f"supertonic {version}": {"model": f"supertonic-{version}"} for version in (1, 2, 3)},
+    "soprano": {"engine": "soprano"},
+    "soprano fp32": {"engine": "soprano", "precision": "fp32", "temperature": 0},
     "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 

@@ -19,8 +19,8 @@ LARGEST_DILATION = 1024
 FINE_LENGTH = 65_000  # times a row's 32767, and both rounded, it stays under 2**31
 MOST_TAPS = 1024
 MOST_INPUTS = 16_384  # the kernels keep a row on the stack
-ACTIVATIONS = (None, "elu", "snake", "leaky", "gate")  # in the order of native.h
-Activation = tuple[Samples, Samples] | float | Literal["elu", "gate"] | None
+ACTIVATIONS = (None, "elu", "snake", "leaky", "gate", "gelu")  # in the order of native.h
+Activation = tuple[Samples, Samples] | float | Literal["elu", "gate", "gelu"] | None
 
 
 def _address(array: np.ndarray | None) -> int | None:

@@ -19,6 +19,13 @@ TARGET INLINE float gated(float a, float b) {
     return (1 - decay) / ((1 + decay) * (1 + exponential(-b)));
 }
 
+/* The exact form, by Abramowitz and Stegun's formula 7.1.26 for erfc, which is within 1.5e-7. */
+TARGET INLINE float gelu(float x) {
+    float size = x < 0 ? -x : x, t = 1 / (1 + 0.231641883f * size);
+    float series = t * (0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
+    return (x > 0 ? x : 0) - 0.5f * size * series * exponential(-0.5f * x * x);
+}
+
 /* sin(x)^2, whose period is pi. */
 TARGET INLINE float sine_squared(float x) {
     float turns = nearest(x * 0.318309886f), r = x - turns * 3.140625f - turns * 9.67653590e-4f, s = r * r;

@@ -25,7 +25,7 @@ typedef struct { /* one group of one row of activations */
     int32_t offset; /* -128 times their sum, for kernels that need unsigned weights */
 } Quantised;
 
-typedef enum { GELU_TANH, SWIGLU } Activation;
+typedef enum { GELU_TANH, SWIGLU, GELU_EXACT } Activation;
 
 typedef struct {
     const char *name;

@@ -64,6 +64,8 @@ TARGET static void activate(float *x, int n, Activation kind) {
     const float *other = x + n; /* x[n + i] would not vectorise under -fwrapv */
     if (kind == SWIGLU)
         for (int i = 0; i < n; i++) x[i] = x[i] * other[i] / (1 + exponential(-x[i]));
+    else if (kind == GELU_EXACT)
+        for (int i = 0; i < n; i++) x[i] = gelu(x[i]);
     else
         for (int i = 0; i < n; i++) x[i] /= 1 + exponential(-1.59576912f * x[i] * (1 + 0.044715f * x[i] * x[i]));
 }

@@ -10,7 +10,7 @@ from engines.nn.layers import Packed, address
 from engines.nn.transformer import Cache, Layer, Shape, Style, Transformer
 from engines.nn.weights import Weights
 
-ACTIVATIONS = ("gelu_tanh", "swiglu")  # in the order of kernels.h
+ACTIVATIONS = ("gelu_tanh", "swiglu", "gelu")  # in the order of kernels.h
 
 
 def transformer(weights: Weights, shape: Shape, style: Style) -> Transformer:

@@ -5,7 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.errors import ModelError
+
 Logits = NDArray[np.float32]
+
+
+def finite(logits: Logits, path: object) -> Logits:
+    if not np.isfinite(logits).all():
+        raise damaged(path)
+    return logits
+
+
+def damaged(path: object) -> ModelError:
+    return ModelError(f"{path} gave NaN, so it may be damaged.")
 
 
 def penalise(logits: Logits, seen: list[int], penalty: float) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from engines.errors import ModelError
 from engines.nn.backend import Array, Backend
 from engines.nn.numpy_backend import NUMPY
+from engines.nn.pickles import PICKLES, read_pickle
 from engines.nn.tensors import read_tensors
 
 
@@ -30,7 +31,7 @@ class Weights:
 
     @classmethod
     def open(cls, path: Path, backend: Backend = NUMPY) -> Weights:
-        return cls(path, read_tensors(path), backend)
+        return cls(path, read_pickle(path) if path.suffix in PICKLES else read_tensors(path), backend)
 
     def __truediv__(self, name: str | int) -> Weights:
         return replace(self, prefix=f"{self.prefix}{name}.")
@@ -48,11 +49,21 @@ class Weights:
         """A view in which nothing is used yet, for a part that is loaded on demand."""
         return replace(self, used=set())
 
+    def shape(self, name: str) -> tuple[int, ...]:
+        """For sizes that no config gives."""
+        if name not in self:
+            raise ModelError(f"{self.path} lacks the tensor {self.prefix}{name}, which its config calls for.")
+        return self.tensors[self.prefix + name].shape
+
+    def count(self) -> int:
+        """How many numbered parts lie just under this prefix."""
+        below = (name.removeprefix(self.prefix) for name in self.tensors if name.startswith(self.prefix))
+        return sum(map(str.isdigit, {name.partition(".")[0] for name in below}))
+
     def mapped(self, name: str, *shape: int) -> np.ndarray:
         """The tensor as it is stored, still in the file. `Backend.floats` makes numbers of it, or of some rows."""
+        self.shape(name)
         name = self.prefix + name
-        if name not in self.tensors:
-            raise ModelError(f"{self.path} lacks the tensor {name}, which its config calls for.")
         tensor = self.tensors[name]
         if tensor.shape != shape:
             raise ModelError(

@@ -7,24 +7,13 @@ from dataclasses import astuple
 import numpy as np
 
 from engines import native
-from engines.errors import ModelError
 from engines.nn.backend import Array
 from engines.nn.layers import Linear, Norm, Packed, address
 from engines.nn.native_transformer import NativeTransformer, transformer
-from engines.nn.sampling import Logits, Sampler
+from engines.nn.sampling import Sampler, damaged, finite
 from engines.nn.tensors import to_bfloat16
 from engines.nn.transformer import Shape, Style
 from engines.nn.weights import Weights
-
-
-def finite(logits: Logits, path: object) -> Logits:
-    if not np.isfinite(logits).all():
-        raise _damaged(path)
-    return logits
-
-
-def _damaged(path: object) -> ModelError:
-    return ModelError(f"{path} gave NaN, so it may be damaged.")
 
 
 class Predictor:
@@ -86,5 +75,5 @@ class NativePredictor(Predictor):
         )
         native.check(status)
         if codes.min() < 0:
-            raise _damaged(self.path)
+            raise damaged(self.path)
         return codes.astype(np.int64)

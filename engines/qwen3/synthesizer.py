@@ -1,6 +1,6 @@
 """Qwen3-TTS's generation loop behind the engine contract."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,26 +13,23 @@ from engines.codecs.qwen3 import Decoder
 from engines.codecs.state import DecoderState
 from engines.contract import (
     Encoding,
-    Pending,
     Runtime,
     Samples,
     Sampling,
     Segment,
     Setting,
     Speaker,
-    SteppedSynthesizer,
     Stream,
-    Utterance,
-    collect,
 )
 from engines.errors import RequestError
 from engines.layout import checking_config, read_json
 from engines.nn.backend import Array
-from engines.nn.frames import decode_in_chunks, side_by_side
-from engines.nn.pending import PendingRows, Step
+from engines.nn.frames import decode_in_chunks
+from engines.nn.pending import Step
 from engines.nn.prepared import construct
 from engines.nn.runtime import inference, settle
 from engines.nn.sampling import Sampler
+from engines.nn.stepped import FrameSynthesizer, Job
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
 from engines.qwen3 import Qwen3, memory_for
@@ -76,14 +73,10 @@ class PreparedVoice:
     decoder: DecoderState  # after the reference's sound
 
 
-class Qwen3Synthesizer(SteppedSynthesizer):
+class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
     def __init__(self, files: Mapping[str, Path], runtime: Runtime) -> None:
         compute = settle(runtime, partial(memory_for, files["weights"]), is_large=True)
-        self.compute = compute
-        self.xp = compute.backend
-        self.device = compute.device
-        self.precision = compute.precision
-        self.width = compute.width
+        super().__init__(compute)
         self.config = read_json(files["config"])
         self.codec_config = read_json(files["codec_config"])
         self.defaults = _sampling_defaults(files["generation"])
@@ -142,22 +135,8 @@ class Qwen3Synthesizer(SteppedSynthesizer):
         self.talker.read(self.xp.concat([opening, reference.text[:shared] + reference.sound[:shared]]), cache)
         return PreparedVoice(cache, len(opening), reference, self.decoder.state(frames))
 
-    def begin(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Pending:
-        rules = self.rules(sampling)
-        step = partial(self.talker.step, rules=rules)
-        rows = self._rows([segment], voice, sampling)
-        return PendingRows(self.compute, rows, step, rules, partial(self._decode, voice))
-
-    @inference
-    def synthesize(
-        self, segments: Sequence[Segment], voice: PreparedVoice, sampling: Sampling
-    ) -> Iterator[Utterance]:
-        step = partial(self.talker.step, rules=self.rules(sampling))
-        for row in side_by_side(self._rows(segments, voice, sampling), step, self.width):
-            yield collect(self._decode(voice, row, step))
-
-    def _rows(self, segments: Sequence[Segment], voice: PreparedVoice, sampling: Sampling) -> Iterator[Row]:
-        return (self.start(segment, voice, sampling) for segment in segments)
+    def step(self, rows: list[Row], rules: Rules) -> None:
+        self.talker.step(rows, rules)
 
     def rules(self, sampling: Sampling) -> Rules:
         values = dict(self.defaults)
@@ -189,8 +168,8 @@ class Qwen3Synthesizer(SteppedSynthesizer):
         random = np.random.default_rng(segment.seed)
         return Row(cache, hidden, text, random, settings["frames"] or limit, may_end=not settings["frames"])
 
-    def _decode(self, voice: PreparedVoice, row: Row, step: Step[Row]) -> Stream:
-        state = voice.decoder.fork()
+    def decode(self, job: Job, row: Row, step: Step[Row]) -> Stream:
+        state = job.voice.decoder.fork()
 
         def decode(chunk: list[Array]) -> Samples:
             return self.xp.numpy(self.decoder(np.stack(chunk), state))

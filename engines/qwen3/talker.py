@@ -10,12 +10,12 @@ from engines.nn.backend import Array
 from engines.nn.frames import Progress
 from engines.nn.layers import Linear, Norm
 from engines.nn.native_transformer import transformer
-from engines.nn.sampling import Sampler, penalise
+from engines.nn.sampling import Sampler, finite, penalise
 from engines.nn.styles import QWEN3, shape_of
 from engines.nn.tensors import widen
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
-from engines.qwen3.predictor import NativePredictor, Predictor, finite
+from engines.qwen3.predictor import NativePredictor, Predictor
 
 CONTROL_CODES = 1024  # the top of the talker's vocabulary, which is never sound
 EARLIEST_END = 2  # frames

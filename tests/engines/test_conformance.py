@@ -31,6 +31,12 @@ class TestQwen3(Conformance):
         self.options = {"model": tiny_qwen3 / "0.6B-CustomVoice", "settings": {"frames": 9}}
 
 
+class TestSoprano(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_soprano):
+        self.options = {"model": tiny_soprano, "settings": {"frames": 9}}
+
+
 class TestSupertonic(Conformance):
     @pytest.fixture(autouse=True)
     def _model(self, tiny_supertonic):

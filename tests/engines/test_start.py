@@ -48,6 +48,10 @@ def test_a_saved_voice_speaks_without_torch(tts, second_run, small_pocket, tiny_
     assert "torch" not in second_run("-v", "me", "-m", folder, *SHORT)
 
 
+def test_soprano_speaks_without_torch(second_run, tiny_soprano):
+    assert "torch" not in second_run("-m", tiny_soprano, *SHORT)
+
+
 def test_piper_speaks_without_torch(second_run, piper):
     assert "torch" not in second_run("-e", "piper")
 

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import pocket, qwen3, supertonic
+from tests.support import pocket, qwen3, soprano, supertonic
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -30,6 +30,16 @@ def remake_qwen3(scratch):
 def remake_kokoro(scratch):
     command = [oracle_python(), "-m", "tests.oracle.kokoro", GOLDEN / "kokoro-phonemes.json"]
     subprocess.run(command, cwd=ROOT, check=True)
+
+
+def remake_soprano(scratch):
+    for version, sizes in soprano.SIZES.items():
+        job = {
+            "folder": soprano.build(sizes, scratch / version),
+            "cases": soprano.cases(),
+            "stride": soprano.STRIDE,
+        }
+        ask("soprano", "answers", GOLDEN / f"soprano-{version}.safetensors", **job, longest=soprano.LONGEST)
 
 
 def remake_supertonic(scratch):

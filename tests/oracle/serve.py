@@ -14,6 +14,19 @@ def layout_of(module, dtype="F32"):
     }
 
 
+def inject_draws(seed):
+    """Make torch draw each token as we do: by one uniform from this seed, along the tokens from the likeliest down."""
+    random = np.random.default_rng(seed)
+
+    def multinomial(probabilities, num_samples):
+        ranked, tokens = probabilities.double().sort(dim=-1, descending=True, stable=True)
+        totals = ranked.cumsum(-1)
+        draws = torch.from_numpy(random.random((*totals.shape[:-1], 1))) * totals[..., -1:]
+        return tokens.gather(-1, torch.searchsorted(totals, draws))
+
+    torch.multinomial = multinomial
+
+
 def serve(*tasks):
     """A task returns arrays by name, and anything else under "json"."""
     task = next(task for task in tasks if task.__name__ == sys.argv[1])

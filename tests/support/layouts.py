@@ -1,4 +1,4 @@
-"""The tensors that Pocket and Qwen3-TTS checkpoints hold, from their sizes alone.
+"""The tensors that Pocket and Qwen3-TTS checkpoints hold, and the parts that others share, from their sizes alone.
 
 Each part yields (name, shape). Nothing here asks our loaders, so a mistake in one cannot hide in both.
 """
@@ -6,74 +6,90 @@ Each part yields (name, shape). Nothing here asks our loaders, so a mistake in o
 from engines.pocket.packs import Codec
 
 
-def _layout(tensors, dtype):
+def layout(tensors, dtype):
     return {name: {"dtype": dtype, "shape": list(shape)} for name, shape in tensors}
 
 
-def _layer(name, outputs, *inputs):
+def layer(name, outputs, *inputs):
     """A product, convolution or LayerNorm, with its bias."""
     yield f"{name}.weight", (outputs, *inputs)
     yield f"{name}.bias", (outputs,)
 
 
-def _transposed(name, inputs, outputs, kernel):
+def transposed(name, inputs, outputs, kernel):
     yield f"{name}.weight", (inputs, outputs, kernel)
     yield f"{name}.bias", (outputs,)
 
 
+def vocos(at, inputs, dim, blocks, kernels):
+    """`kernels` are the first layer's and the blocks'."""
+    yield from layer(f"{at}.embed", dim, inputs, kernels[0])
+    yield from layer(f"{at}.norm", dim)
+    for i in range(blocks):
+        block = f"{at}.convnext.{i}"
+        yield from layer(f"{block}.dwconv", dim, 1, kernels[1])
+        yield from layer(f"{block}.norm", dim)
+        yield from layer(f"{block}.pwconv1", 3 * dim, dim)
+        yield from layer(f"{block}.pwconv2", dim, 3 * dim)
+        yield f"{block}.gamma", (dim,)
+    yield from layer(f"{at}.final_layer_norm", dim)
+    yield from layer("head.out", 2050, dim)
+    yield "head.istft.window", (2048,)
+
+
 def _seanet_residual(at, width):
-    yield from _layer(f"{at}.block.1.conv", width // 2, width, 3)
-    yield from _layer(f"{at}.block.3.conv", width, width // 2, 1)
+    yield from layer(f"{at}.block.1.conv", width // 2, width, 3)
+    yield from layer(f"{at}.block.3.conv", width, width // 2, 1)
 
 
 def _seanet_encoder(at, dim, width, ratios):
-    yield from _layer(f"{at}.0.conv", width, 1, 7)
+    yield from layer(f"{at}.0.conv", width, 1, 7)
     for i, ratio in enumerate(reversed(ratios)):
         yield from _seanet_residual(f"{at}.{3 * i + 1}", width)
-        yield from _layer(f"{at}.{3 * i + 3}.conv", 2 * width, width, 2 * ratio)
+        yield from layer(f"{at}.{3 * i + 3}.conv", 2 * width, width, 2 * ratio)
         width *= 2
-    yield from _layer(f"{at}.{3 * len(ratios) + 2}.conv", dim, width, 3)
+    yield from layer(f"{at}.{3 * len(ratios) + 2}.conv", dim, width, 3)
 
 
 def _seanet_decoder(at, side, ratios):
     width = side.filters << len(ratios)
-    yield from _layer(f"{at}.0.conv", width, side.dim, side.kernel)
+    yield from layer(f"{at}.0.conv", width, side.dim, side.kernel)
     for i, ratio in enumerate(ratios):
-        yield from _transposed(f"{at}.{3 * i + 2}.convtr", width, width // 2, 2 * ratio)
+        yield from transposed(f"{at}.{3 * i + 2}.convtr", width, width // 2, 2 * ratio)
         width //= 2
         yield from _seanet_residual(f"{at}.{3 * i + 3}", width)
-    yield from _layer(f"{at}.{3 * len(ratios) + 2}.conv", 1, width, 3)
+    yield from layer(f"{at}.{3 * len(ratios) + 2}.conv", 1, width, 3)
 
 
 def _kyutai_transformer(at, sizes, queries, keys, scales=()):
     for i in range(sizes.layers):
-        layer = f"{at}.transformer.layers.{i}"
-        yield from _layer(f"{layer}.norm1", sizes.dim)
-        yield from _layer(f"{layer}.norm2", sizes.dim)
-        yield f"{layer}.self_attn.in_proj.weight", (queries + 2 * keys, sizes.dim)
-        yield f"{layer}.self_attn.out_proj.weight", (sizes.dim, queries)
-        yield f"{layer}.linear1.weight", (sizes.hidden, sizes.dim)
-        yield f"{layer}.linear2.weight", (sizes.dim, sizes.hidden)
+        block = f"{at}.transformer.layers.{i}"
+        yield from layer(f"{block}.norm1", sizes.dim)
+        yield from layer(f"{block}.norm2", sizes.dim)
+        yield f"{block}.self_attn.in_proj.weight", (queries + 2 * keys, sizes.dim)
+        yield f"{block}.self_attn.out_proj.weight", (sizes.dim, queries)
+        yield f"{block}.linear1.weight", (sizes.hidden, sizes.dim)
+        yield f"{block}.linear2.weight", (sizes.dim, sizes.hidden)
         for scale in scales:
-            yield f"{layer}.{scale}.scale", (sizes.dim,)
+            yield f"{block}.{scale}.scale", (sizes.dim,)
 
 
 def _pocket_flow(at, pack):
     dim = pack.flow_dim
-    yield from _layer(f"{at}.cond_embed", dim, pack.condition_dim or pack.dim)
-    yield from _layer(f"{at}.input_proj", dim, 32)
+    yield from layer(f"{at}.cond_embed", dim, pack.condition_dim or pack.dim)
+    yield from layer(f"{at}.input_proj", dim, 32)
     for i in range(2 if pack.flow == "lsd" else 0):
         yield f"{at}.time_embed.{i}.freqs", (128,)
-        yield from _layer(f"{at}.time_embed.{i}.mlp.0", dim, 256)
-        yield from _layer(f"{at}.time_embed.{i}.mlp.2", dim, dim)
+        yield from layer(f"{at}.time_embed.{i}.mlp.0", dim, 256)
+        yield from layer(f"{at}.time_embed.{i}.mlp.2", dim, dim)
         yield f"{at}.time_embed.{i}.mlp.3.alpha", (dim,)
     for i in range(pack.flow_depth):
-        yield from _layer(f"{at}.res_blocks.{i}.adaLN_modulation.1", 3 * dim, dim)
-        yield from _layer(f"{at}.res_blocks.{i}.in_ln", dim)
-        yield from _layer(f"{at}.res_blocks.{i}.mlp.0", dim, dim)
-        yield from _layer(f"{at}.res_blocks.{i}.mlp.2", dim, dim)
-    yield from _layer(f"{at}.final_layer.adaLN_modulation.1", 2 * dim, dim)
-    yield from _layer(f"{at}.final_layer.linear", 32, dim)
+        yield from layer(f"{at}.res_blocks.{i}.adaLN_modulation.1", 3 * dim, dim)
+        yield from layer(f"{at}.res_blocks.{i}.in_ln", dim)
+        yield from layer(f"{at}.res_blocks.{i}.mlp.0", dim, dim)
+        yield from layer(f"{at}.res_blocks.{i}.mlp.2", dim, dim)
+    yield from layer(f"{at}.final_layer.adaLN_modulation.1", 2 * dim, dim)
+    yield from layer(f"{at}.final_layer.linear", 32, dim)
 
 
 def _pocket_backbone(at, pack):
@@ -89,8 +105,8 @@ def _pocket_backbone(at, pack):
     yield f"{at}.speaker_proj_weight", (pack.dim, pack.encoded_dim)
     yield f"{at}.input_linear.weight", (pack.dim, 32)
     yield from _kyutai_transformer(at, pack, 64 * pack.heads, 64 * pack.kv_heads)
-    yield from _layer(f"{at}.out_norm", pack.dim)
-    yield from _layer(f"{at}.out_eos", 1, pack.condition_dim or pack.dim)
+    yield from layer(f"{at}.out_norm", pack.dim)
+    yield from layer(f"{at}.out_eos", 1, pack.condition_dim or pack.dim)
     yield from _pocket_flow(f"{at}.flow_net", pack)
 
 
@@ -111,11 +127,11 @@ def pocket(pack):
     """The small packs are stored in fp32, and so are the backbones of the deep English ones."""
     codec_dtype = "BF16" if pack.decoder == Codec() else "F32"
     backbone_dtype = "F32" if pack.language == "en" and pack.layers == 24 else codec_dtype
-    backbone = _layout(_pocket_backbone("flow_lm", pack), backbone_dtype)
-    return backbone | _layout(_pocket_mimi("mimi", pack), codec_dtype)
+    backbone = layout(_pocket_backbone("flow_lm", pack), backbone_dtype)
+    return backbone | layout(_pocket_mimi("mimi", pack), codec_dtype)
 
 
-def _qwen_transformer(at, config, *, in_codec=False):
+def qwen_transformer(at, config, *, in_codec=False):
     """A codec's has layer scales in place of norms on its heads. With GELU it is Mimi's, which has no gate."""
     dim = config["hidden_size"]
     hidden = config["intermediate_size"]
@@ -149,43 +165,43 @@ def _qwen_transformer(at, config, *, in_codec=False):
 def _qwen_talker(at, config):
     dim = config["hidden_size"]
     text_dim = config["text_hidden_size"]
-    yield from _qwen_transformer(f"{at}.model", config)
+    yield from qwen_transformer(f"{at}.model", config)
     yield f"{at}.model.text_embedding.weight", (config["text_vocab_size"], text_dim)
-    yield from _layer(f"{at}.text_projection.linear_fc1", text_dim, text_dim)
-    yield from _layer(f"{at}.text_projection.linear_fc2", dim, text_dim)
+    yield from layer(f"{at}.text_projection.linear_fc1", text_dim, text_dim)
+    yield from layer(f"{at}.text_projection.linear_fc2", dim, text_dim)
     yield f"{at}.model.codec_embedding.weight", (config["vocab_size"], dim)
     yield f"{at}.codec_head.weight", (config["vocab_size"], dim)
     inner = config["code_predictor_config"]
-    yield from _qwen_transformer(f"{at}.code_predictor.model", inner)
+    yield from qwen_transformer(f"{at}.code_predictor.model", inner)
     for i in range(inner["num_code_groups"] - 1):
         yield f"{at}.code_predictor.model.codec_embedding.{i}.weight", (inner["vocab_size"], dim)
         yield f"{at}.code_predictor.lm_head.{i}.weight", (inner["vocab_size"], inner["hidden_size"])
     if inner["hidden_size"] != dim:
-        yield from _layer(f"{at}.code_predictor.small_to_mtp_projection", inner["hidden_size"], dim)
+        yield from layer(f"{at}.code_predictor.small_to_mtp_projection", inner["hidden_size"], dim)
 
 
 def _qwen_speaker_encoder(at, config):
     dim, *_, wide = config["enc_channels"]
-    yield from _layer(f"{at}.blocks.0.conv", dim, 128, 5)
+    yield from layer(f"{at}.blocks.0.conv", dim, 128, 5)
     for i in (1, 2, 3):
         block = f"{at}.blocks.{i}"
-        yield from _layer(f"{block}.tdnn1.conv", dim, dim, 1)
+        yield from layer(f"{block}.tdnn1.conv", dim, dim, 1)
         for link in range(7):
-            yield from _layer(f"{block}.res2net_block.blocks.{link}.conv", dim // 8, dim // 8, 3)
-        yield from _layer(f"{block}.tdnn2.conv", dim, dim, 1)
-        yield from _layer(f"{block}.se_block.conv1", 128, dim, 1)
-        yield from _layer(f"{block}.se_block.conv2", dim, 128, 1)
-    yield from _layer(f"{at}.mfa.conv", wide, wide, 1)
-    yield from _layer(f"{at}.asp.tdnn.conv", 128, 3 * wide, 1)
-    yield from _layer(f"{at}.asp.conv", wide, 128, 1)
-    yield from _layer(f"{at}.fc", config["enc_dim"], 2 * wide, 1)
+            yield from layer(f"{block}.res2net_block.blocks.{link}.conv", dim // 8, dim // 8, 3)
+        yield from layer(f"{block}.tdnn2.conv", dim, dim, 1)
+        yield from layer(f"{block}.se_block.conv1", 128, dim, 1)
+        yield from layer(f"{block}.se_block.conv2", dim, 128, 1)
+    yield from layer(f"{at}.mfa.conv", wide, wide, 1)
+    yield from layer(f"{at}.asp.tdnn.conv", 128, 3 * wide, 1)
+    yield from layer(f"{at}.asp.conv", wide, 128, 1)
+    yield from layer(f"{at}.fc", config["enc_dim"], 2 * wide, 1)
 
 
 def qwen3_model(config):
     tensors = list(_qwen_talker("talker", config["talker_config"]))
     if config["tts_model_type"] == "base":
         tensors += _qwen_speaker_encoder("speaker_encoder", config["speaker_encoder_config"])
-    return _layout(tensors, "BF16")
+    return layout(tensors, "BF16")
 
 
 def _projections(at, dim, narrow):
@@ -200,7 +216,7 @@ def _qwen_encoder(at, config):
     yield from _seanet_encoder(
         f"{at}.encoder.layers", dim, config["num_filters"], config["upsampling_ratios"]
     )
-    yield from _qwen_transformer(f"{at}.encoder_transformer", config, in_codec=True)
+    yield from qwen_transformer(f"{at}.encoder_transformer", config, in_codec=True)
     yield f"{at}.downsample.conv.weight", (dim, dim, 4)
     for part, count in (("semantic", 1), ("acoustic", config["num_quantizers"] - 1)):
         quantizer = f"{at}.quantizer.{part}_residual_vector_quantizer"
@@ -219,27 +235,27 @@ def _snake(at, width):
 def _qwen_upsampler(at, config):
     latent = config["latent_dim"]
     for i, ratio in enumerate(config["upsampling_ratios"]):
-        yield from _transposed(f"{at}.upsample.{i}.0.conv", latent, latent, ratio)
+        yield from transposed(f"{at}.upsample.{i}.0.conv", latent, latent, ratio)
         block = f"{at}.upsample.{i}.1"
-        yield from _layer(f"{block}.dwconv.conv", latent, 1, 7)
-        yield from _layer(f"{block}.norm", latent)
-        yield from _layer(f"{block}.pwconv1", 4 * latent, latent)
-        yield from _layer(f"{block}.pwconv2", latent, 4 * latent)
+        yield from layer(f"{block}.dwconv.conv", latent, 1, 7)
+        yield from layer(f"{block}.norm", latent)
+        yield from layer(f"{block}.pwconv1", 4 * latent, latent)
+        yield from layer(f"{block}.pwconv2", latent, 4 * latent)
         yield f"{block}.gamma", (latent,)
     width = config["decoder_dim"]
-    yield from _layer(f"{at}.decoder.0.conv", width, latent, 7)
+    yield from layer(f"{at}.decoder.0.conv", width, latent, 7)
     for i, ratio in enumerate(config["upsample_rates"], 1):
         block = f"{at}.decoder.{i}.block"
         yield from _snake(f"{block}.0", width)
-        yield from _transposed(f"{block}.1.conv", width, width // 2, 2 * ratio)
+        yield from transposed(f"{block}.1.conv", width, width // 2, 2 * ratio)
         width //= 2
         for unit in (2, 3, 4):
             for half, kernel in ((1, 7), (2, 1)):
                 yield from _snake(f"{block}.{unit}.act{half}", width)
-                yield from _layer(f"{block}.{unit}.conv{half}.conv", width, width, kernel)
+                yield from layer(f"{block}.{unit}.conv{half}.conv", width, width, kernel)
     last = len(config["upsample_rates"]) + 1
     yield from _snake(f"{at}.decoder.{last}", width)
-    yield from _layer(f"{at}.decoder.{last + 1}.conv", 1, width, 7)
+    yield from layer(f"{at}.decoder.{last + 1}.conv", 1, width, 7)
 
 
 def _qwen_decoder(at, config):
@@ -252,14 +268,14 @@ def _qwen_decoder(at, config):
         for i in range(count):
             yield f"{quantizer}.vq.layers.{i}._codebook.embedding_sum", (size, dim // 2)
             yield f"{quantizer}.vq.layers.{i}._codebook.cluster_usage", (size,)
-    yield from _layer(f"{at}.pre_conv.conv", latent, dim, 3)
-    yield from _layer(f"{at}.pre_transformer.input_proj", config["hidden_size"], latent)
-    yield from _qwen_transformer(f"{at}.pre_transformer", config, in_codec=True)
-    yield from _layer(f"{at}.pre_transformer.output_proj", latent, config["hidden_size"])
+    yield from layer(f"{at}.pre_conv.conv", latent, dim, 3)
+    yield from layer(f"{at}.pre_transformer.input_proj", config["hidden_size"], latent)
+    yield from qwen_transformer(f"{at}.pre_transformer", config, in_codec=True)
+    yield from layer(f"{at}.pre_transformer.output_proj", latent, config["hidden_size"])
     yield from _qwen_upsampler(at, config)
 
 
 def qwen3_codec(config):
     encoder = _qwen_encoder("encoder", config["encoder_config"])
     decoder = _qwen_decoder("decoder", config["decoder_config"])
-    return _layout([*encoder, *decoder], "F32")
+    return layout([*encoder, *decoder], "F32")

@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import pytest
 from safetensors import safe_open
 
 ROOT = Path(__file__).parents[2]
@@ -15,9 +14,22 @@ STRIDE = 13  # a golden waveform keeps every 13th sample
 NO_ORACLE = "the makers' packages are not installed: run scripts/install-oracle.sh"
 
 
+def skip(reason):
+    import pytest  # which the oracle's environment lacks
+
+    pytest.skip(reason)
+
+
+def seeded_cases(cases, usual):
+    """Each over the usual values, with the seed that `--seed 1` gives its text."""
+    from tts_cli.pipeline.tries import segment_seed
+
+    return {name: usual | case | {"seed": segment_seed(1, case["text"])} for name, case in cases.items()}
+
+
 def published(*parts):
     if not (folder := os.environ.get("TTS_TEST_PUBLISHED")):
-        pytest.skip("TTS_TEST_PUBLISHED does not name a folder of the published configs and tensor lists")
+        skip("TTS_TEST_PUBLISHED does not name a folder of the published configs and tensor lists")
     return Path(folder, *parts)
 
 
@@ -28,7 +40,7 @@ def find_oracle():
 
 
 def oracle_python():
-    return find_oracle() or pytest.skip(NO_ORACLE)
+    return find_oracle() or skip(NO_ORACLE)
 
 
 def read_answer(path):

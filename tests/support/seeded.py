@@ -37,6 +37,10 @@ def tensor(name, shape):
     for pattern, low, high in RANGES:
         if re.search(pattern, name) and "cond_embed.weight" not in name:
             return uniform(name, shape, low, high)
+    if name.endswith("window"):
+        return torch.hann_window(shape[0]) * uniform(name, shape, 0.8, 1.2)
+    if name.endswith("weight") and len(shape) == 1:  # a norm's
+        return uniform(name, shape, 0.5, 1.5)
     fan_in = math.prod(shape[1:])
     if re.search(TRANSPOSED, name):
         fan_in = 2 * (shape[0] if shape[1] > 1 else 1)
@@ -49,6 +53,14 @@ def fill(layout):
     """Tensors for a {name: {dtype, shape}} list."""
     dtypes = {"BF16": torch.bfloat16, "F32": torch.float32}
     return {name: tensor(name, spec["shape"]).to(dtypes[spec["dtype"]]) for name, spec in layout.items()}
+
+
+def vocos(layout, loudest):
+    """Most bins are quiet, and a few pass the limit on their magnitude."""
+    tensors = fill(layout)
+    tensors["head.out.bias"][:1025] -= 1
+    tensors["head.out.bias"][40:1025:300] = math.log(loudest)
+    return tensors
 
 
 def weights(tensors, xp=TORCH):
@@ -92,6 +104,12 @@ def voiced(seconds, pitch=120.0, rate=24_000, silence=0.0):
     buzz = sum(np.sin(k * phase) / k for k in range(1, 30)) * (0.6 + 0.4 * np.sin(9 * time))
     hiss = uniform("hiss", len(time)).numpy()
     return np.concatenate([0.2 * buzz + 0.01 * hiss, np.zeros(round(silence * rate))]).astype(np.float32)
+
+
+def agreement(expected, actual):
+    """In dB, over the length that they share, for results that are meant to differ."""
+    length = min(len(expected), len(actual))
+    return snr(expected[:length], actual[:length])
 
 
 def snr(expected, actual):

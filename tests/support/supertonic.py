@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import onnx.parser
 
+from tests.support.outside import seeded_cases
 from tests.support.seeded import uniform
 
 CONFIGS = {
@@ -94,13 +95,9 @@ def build(version, folder):
 
 
 def cases(version):
-    """With the seed that a run's seed of 1 gives each text."""
-    from tts_cli.pipeline.tries import segment_seed
-
-    usual = {"voice": "M1", "lang": "en", "steps": 8, "speed": 1.0, "file": False}
-    return {
-        name: usual | case | {"seed": segment_seed(1, case["text"])} for name, case in CASES[version].items()
-    }
+    return seeded_cases(
+        CASES[version], {"voice": "M1", "lang": "en", "steps": 8, "speed": 1.0, "file": False}
+    )
 
 
 def record_feeds(patch, stride):

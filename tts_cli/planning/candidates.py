@@ -41,15 +41,10 @@ def has_own_format(request: Request) -> bool:
     return any(choice.engine.reads(choice.model, path) for choice in listed())
 
 
-def _known_first(found: list[Choice]) -> list[Choice]:
-    """A description that is still to be fetched is a guess, and yields to a known model."""
-    return [choice for choice in found if not choice.model.preflight] or found
-
-
 def _named(name: str, settings: Mapping[str, object], engines: Sequence[Engine]) -> list[Choice]:
     found = [Choice(engine, model) for engine in engines for model in engine.find_models(name, settings)]
-    if found:
-        return _known_first(found)
+    if found:  # a description still to be fetched is a guess, and yields to a known model
+        return [choice for choice in found if not choice.model.preflight] or found
     if recognizers.find(name):
         raise RequestError(f"{name} listens, and cannot speak. Give it to --recognizer, with --verify.")
     is_repo = hub.is_repo(name) and not os.path.exists(name)
@@ -60,7 +55,7 @@ def _named(name: str, settings: Mapping[str, object], engines: Sequence[Engine])
 
     found = [Choice(engine, model) for engine in engines for model in in_repo(engine)]
     if found:
-        return _known_first(found)
+        return found
     for other in registry.installed():
         if other not in engines and (other.find_models(name, settings) or in_repo(other)):
             raise RequestError(f"--model {name} is for {other.name}, not --engine {engines[0].name}.")

@@ -1,0 +1,52 @@
+"""Soprano: one English voice from an 80M-parameter Qwen3 and a Vocos, on our own code."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from engines.contract import Engine, Model, Runtime, Setting, Synthesizer, size_of
+from engines.layout import Held, LaidOut, picked, published
+
+REPO = "ekwek/Soprano-1.1-80M"
+REVISION = "27b5a5f5f541a1db3a51d6fd1b0fc7147b92cd01"
+PATHS = {
+    "config": ("config.json", 1117),
+    "tokenizer": ("tokenizer.json", 1_630_675),
+    "weights": ("model.safetensors", 159_400_000),
+    "decoder": ("decoder.pth", 121_400_000),
+}
+PUBLISHED = Model(
+    "soprano-1.1", ("en",), "Apache-2.0", published(REPO, REVISION, PATHS), aliases=("soprano", REPO)
+)
+
+
+class Soprano(Engine, LaidOut[Synthesizer]):
+    name = "soprano"
+    summary = "One English voice, at 32 kHz. Small, and streams."
+    rank = 120
+    yields = True
+    marker = "decoder.pth"
+    min_chars = 30
+    devices = ("cpu", "cuda", "mps")
+    precisions = ("int8", "bf16", "fp32")
+    settings = (
+        Setting("top_k", int, "Draw a token from this many; 0 is all.", 50, (0, 4096)),
+        Setting("top_p", float, "Draw it from this much of the probability.", 0.95, (0.01, 1)),
+        Setting("repetition_penalty", float, "Above 1, a token is less likely to recur.", 1.2, (0.5, 3)),
+        Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 8000)),
+    )
+
+    def models(self) -> Sequence[Model]:
+        return [PUBLISHED]
+
+    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+        return [Model(name, ("en",), "unconfirmed", picked(name, held, PATHS, REPO))]
+
+    def memory(self, model: Model, precision: str) -> float:
+        size = size_of(model.files["weights"]) + size_of(model.files["decoder"])
+        return 3e8 + 1.6 * size if precision in ("fp32", "bf16") else 1e8 + 0.55 * size
+
+    def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
+        from engines.nn.runtime import settle
+        from engines.soprano.synthesizer import SopranoSynthesizer
+
+        return SopranoSynthesizer(files, settle(runtime, lambda precision: self.memory(model, precision)))
