@@ -5,7 +5,7 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import layouts, pocket, qwen3, soprano
+from tests.support import layouts, moss, pocket, qwen3, soprano
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -32,4 +32,11 @@ def soprano_80m():
     checkpoint = HOME / "soprano"
     if not (checkpoint / "decoder.pth").exists():
         soprano.build(soprano.FULL, checkpoint, ends=False, words=re.findall(r"\w+", SENTENCE.lower()))
+    return checkpoint
+
+
+def moss_nano():
+    checkpoint = HOME / "moss"
+    if not (checkpoint / "clip.wav").exists():
+        moss.build(moss.FULL, checkpoint, ends=False, seconds=8)
     return checkpoint

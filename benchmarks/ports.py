@@ -3,18 +3,19 @@
 from benchmarks import checkpoints
 from benchmarks.models import our_side, their_side
 from benchmarks.timing import FIRST_AUDIO, PEAK_MEMORY, RTF, alternate
+from tests.support import moss
 
 SECONDS = 6
 
 
-def against_makers(work, engine, folder, frame_rate, rounds=3, **voice):
-    """`voice` is flags, by the names that both sides take."""
+def against_makers(work, engine, folder, frame_rate, rounds=3, code=None, **voice):
+    """`voice` is flags, by the names that both sides take. `code` says where the makers' is, if in no package."""
     frames = round(SECONDS * frame_rate)
     with our_side(model=folder, settings={"frames": 2}, **voice):
         pass  # preparing the weights happens once, and would count towards the peak
     with (
         our_side(model=folder, settings={"frames": frames}, **voice) as us,
-        their_side("oracle", engine=engine, folder=folder, frames=frames, **voice) as them,
+        their_side("oracle", engine=engine, folder=folder, frames=frames, **voice, **code or {}) as them,
     ):
         ours, theirs = alternate(rounds, us, them)
     yield RTF.row(work, ours, theirs, "its makers'")
@@ -26,4 +27,11 @@ def soprano():
     return against_makers("Soprano", "soprano", checkpoints.soprano_80m(), 15.625, rounds=5)
 
 
-BENCHMARKS = {"soprano": soprano}
+def moss_nano():
+    folder = checkpoints.moss_nano()
+    return against_makers(
+        "MOSS Nano", "moss", folder, 12.5, code=moss.makers_code(), speaker_file=folder / "clip.wav"
+    )
+
+
+BENCHMARKS = {"soprano": soprano, "moss": moss_nano}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -55,3 +55,14 @@ class Setting:
             return None if value is None else self.parse(value, f"{self.name} in {path}")
         except RequestError as error:
             raise ModelError(str(error)) from error
+
+
+def sampling_settings(**defaults: Value | None) -> tuple[Setting, ...]:
+    """The named ones of those that the models which draw tokens share, and `frames`."""
+    known = (
+        Setting("top_k", int, "Draw a token from this many; 0 is all.", bounds=(0, 4096)),
+        Setting("top_p", float, "Draw it from this much of the probability.", bounds=(0.01, 1)),
+        Setting("repetition_penalty", float, "Above 1, a token is less likely to recur.", bounds=(0.5, 3)),
+    )
+    frames = Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 8000))
+    return (*(replace(each, default=defaults[each.name]) for each in known if each.name in defaults), frames)

@@ -9,3 +9,6 @@ make_venv .venv-oracle
 .venv-oracle/bin/pip install --quiet pocket-tts==4.0.1 supertonic==1.3.1 transformers==4.57.3 \
   accelerate einops inflect kokoro-onnx==0.6.1 librosa misaki==0.9.4 onnx onnxruntime pyyaml soundfile sox unidecode
 .venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1 soprano-tts==0.2.0
+# Only torchaudio's Python is used, and its compiled part does not load beside this torch.
+.venv-oracle/bin/pip install --quiet --no-deps torchaudio==2.11.0
+rm -f .venv-oracle/lib/*/site-packages/torchaudio/lib/*.so

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 import soundfile
+import soxr
 from huggingface_hub import constants
 
 from engines import registry
@@ -183,6 +184,23 @@ def piper():
 
 
 @pytest.fixture(scope="session")
+def speech(piper, tmp_path_factory):
+    """A recording of real speech, of about seven seconds, at the rate that is asked for."""
+    import tts_cli
+    from tests.support.hearing import SENTENCES
+
+    made = tts_cli.synthesize(" ".join(SENTENCES[:3]), engine="piper", seed=1)
+    folder = tmp_path_factory.mktemp("speech")
+
+    def at(rate):
+        path = folder / f"{rate}.wav"
+        soundfile.write(path, soxr.resample(made.samples, made.sample_rate, rate), rate)
+        return path
+
+    return at
+
+
+@pytest.fixture(scope="session")
 def whisper_files():
     return fetched(registry.RECOGNIZERS.get("whisper"))
 
@@ -226,6 +244,13 @@ def tiny_soprano(tmp_path_factory):
     from tests.support import soprano
 
     return soprano.build(soprano.SIZES["1.1"], tmp_path_factory.mktemp("soprano"))
+
+
+@pytest.fixture(scope="session")
+def tiny_moss(tmp_path_factory):
+    from tests.support import moss
+
+    return moss.build(moss.TINY, tmp_path_factory.mktemp("moss"))
 
 
 @pytest.fixture

@@ -21,6 +21,8 @@ MODES = {
     **{f"supertonic {version}": {"model": f"supertonic-{version}"} for version in (1, 2, 3)},
     "soprano": {"engine": "soprano"},
     "soprano fp32": {"engine": "soprano", "precision": "fp32", "temperature": 0},
+    "moss": {"engine": "moss", "speaker_file": "clip.wav"},
+    "moss with a transcript": {"engine": "moss", "speaker_file": "clip.wav", "speaker_text": TRANSCRIPT},
     "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 

@@ -68,7 +68,7 @@ static void store(const Product *p, int r, int row, float *restrict sums) {
     float *y = p->y + (size_t)r * m->rows;
     for (int i = 0; p->terms > 1 && i < PANEL; i++) sums[i] += sums[PANEL + i];
     for (int end = smaller(row + PANEL, m->rows); row < end; row++)
-        y[row] = *sums++ + (p->accumulate ? y[row] : m->bias ? m->bias[row] : 0);
+        y[row] = *sums++ + (m->bias ? m->bias[row] : 0) + (p->accumulate ? y[row] : 0);
 }
 
 static void multiply_streams(const void *job, int part) {

@@ -20,7 +20,7 @@ def damaged(path: object) -> ModelError:
     return ModelError(f"{path} gave NaN, so it may be damaged.")
 
 
-def penalise(logits: Logits, seen: list[int], penalty: float) -> None:
+def penalise(logits: Logits, seen: list[int] | np.ndarray, penalty: float) -> None:
     """Make each token that was already drawn less likely, in place, once however often it came."""
     values = logits[seen]
     logits[seen] = np.where(values < 0, values * penalty, values / penalty)

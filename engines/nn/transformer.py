@@ -29,6 +29,7 @@ class Style:
     adjacent_pairs: bool = False  # RoPE turns channels (2i, 2i+1), not (i, i + half)
     qk_norms: tuple[str, ...] = ()
     layer_scales: tuple[str, ...] = ()
+    stack: str = "layers"  # the prefix of the numbered layers
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,10 @@ class Cache:
 
 
 class Layer:
-    """One layer's weights. QKV, and gate and up, are fused; layer scales are folded into the products."""
+    """One layer's weights. QKV, and gate and up, are fused; layer scales are folded into the products.
+
+    A product has a bias if the checkpoint has one for it.
+    """
 
     def __init__(self, weights: Weights, shape: Shape, style: Style) -> None:
         xp = weights.backend
@@ -101,7 +105,13 @@ class Layer:
                 whole = xp.floats(joined(parts))
                 return whole * gains[0][:, None] if gains else whole
 
-            return Linear.of(weights / names[0], (sum(rows), inputs), matrix, None)
+            bias = None
+            if f"{names[0]}.bias" in weights:
+                bias = xp.concat(
+                    [weights.take(f"{name}.bias", n) for name, n in zip(names, rows, strict=True)]
+                )
+                bias = bias * gains[0] if gains else bias
+            return Linear.of(weights / names[0], (sum(rows), inputs), matrix, bias)
 
         q = shape.heads * shape.head_dim
         kv = shape.kv_heads * shape.head_dim
@@ -118,7 +128,7 @@ class Transformer:
         self.shape = shape
         self.style = style
         self.xp = weights.backend
-        self.layers = [Layer(weights / "layers" / i, shape, style) for i in range(shape.layers)]
+        self.layers = [Layer(weights / style.stack / i, shape, style) for i in range(shape.layers)]
         steps = self.xp.arange(0, shape.head_dim, 2) / shape.head_dim
         self.frequencies = 1 / shape.theta**steps
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,18 @@ from engines.errors import ModelError
 from engines.nn.backend import Array, Backend
 from engines.nn.numpy_backend import NUMPY
 from engines.nn.pickles import PICKLES, read_pickle
-from engines.nn.tensors import read_tensors
+from engines.nn.tensors import read_tensors, widen
+
+WEIGHT_NORMS = (
+    ("weight_g", "weight_v"),
+    ("parametrizations.weight.original0", "parametrizations.weight.original1"),
+)
+
+
+def _scaled(directions: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    directions = widen(directions)
+    norms = np.linalg.norm(directions.reshape(len(directions), -1), axis=1).reshape(lengths.shape)
+    return directions * (widen(lengths) / norms)
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,15 @@ class Weights:
 
     def take(self, name: str, *shape: int) -> Array:
         return self.backend.floats(self.mapped(name, *shape))
+
+    def kernel(self, *shape: int) -> Callable[[], np.ndarray]:
+        """A layer's weight, to be made when it is needed, as it may be stored as a length and a direction."""
+        for length, direction in WEIGHT_NORMS:
+            if length in self:
+                lengths = self.mapped(length, shape[0], *(1 for _ in shape[1:]))
+                return partial(_scaled, self.mapped(direction, *shape), lengths)
+        stored = self.mapped("weight", *shape)
+        return lambda: stored
 
     def prepared(self, make: Callable[[], Array], suffix: str = "") -> Array:
         """What `make` derives from the tensors under this prefix, from the cache if there is one."""

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from engines.contract import Engine, Model, Runtime, Setting, Synthesizer, size_of
+from engines.contract import Engine, Model, Runtime, Synthesizer, size_of
 from engines.layout import Held, LaidOut, picked, published
+from engines.setting import sampling_settings
 
 REPO = "ekwek/Soprano-1.1-80M"
 REVISION = "27b5a5f5f541a1db3a51d6fd1b0fc7147b92cd01"
@@ -28,12 +29,7 @@ class Soprano(Engine, LaidOut[Synthesizer]):
     min_chars = 30
     devices = ("cpu", "cuda", "mps")
     precisions = ("int8", "bf16", "fp32")
-    settings = (
-        Setting("top_k", int, "Draw a token from this many; 0 is all.", 50, (0, 4096)),
-        Setting("top_p", float, "Draw it from this much of the probability.", 0.95, (0.01, 1)),
-        Setting("repetition_penalty", float, "Above 1, a token is less likely to recur.", 1.2, (0.5, 3)),
-        Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 8000)),
-    )
+    settings = sampling_settings(top_k=50, top_p=0.95, repetition_penalty=1.2)
 
     def models(self) -> Sequence[Model]:
         return [PUBLISHED]

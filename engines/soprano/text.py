@@ -73,7 +73,7 @@ def clean(text: str) -> str:
 class Prompter:
     def __init__(self, path: Path, vocabulary: int) -> None:
         """The 8,004 added tokens are left out: no text may become one, and they are slow to load."""
-        stored = {**read_json(path), "added_tokens": [], "padding": None}
+        stored: dict[str, object] = {**read_json(path), "added_tokens": [], "padding": None}
         try:
             self.tokenizer = Tokenizer.from_str(json.dumps(stored))
         except Exception as error:  # tokenizers raises the base class

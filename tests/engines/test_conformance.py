@@ -37,6 +37,12 @@ class TestSoprano(Conformance):
         self.options = {"model": tiny_soprano, "settings": {"frames": 9}}
 
 
+class TestMoss(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_moss):
+        self.options = {"model": tiny_moss, "speaker_file": tiny_moss / "clip.wav", "settings": {"frames": 9}}
+
+
 class TestSupertonic(Conformance):
     @pytest.fixture(autouse=True)
     def _model(self, tiny_supertonic):

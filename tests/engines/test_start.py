@@ -39,9 +39,9 @@ def test_a_qwen3_preset_speaks_without_torch(second_run, tiny_qwen3):
     assert "torch" not in second_run("-m", tiny_qwen3 / "1.7B-CustomVoice", "--instruct", "Slow.", *SHORT)
 
 
-@pytest.mark.parametrize("kind", ["pocket", "qwen3", "qwen3 with a transcript"])
-def test_a_saved_voice_speaks_without_torch(tts, second_run, small_pocket, tiny_qwen3, kind):
-    folder = small_pocket if kind == "pocket" else tiny_qwen3 / "0.6B-Base"
+@pytest.mark.parametrize("kind", ["pocket", "qwen3", "qwen3 with a transcript", "moss with a transcript"])
+def test_a_saved_voice_speaks_without_torch(tts, second_run, small_pocket, tiny_qwen3, tiny_moss, kind):
+    folder = {"pocket": small_pocket, "qwen3": tiny_qwen3 / "0.6B-Base", "moss": tiny_moss}[kind.split()[0]]
     transcript = ("--speaker-text", qwen3.TRANSCRIPT) if "transcript" in kind else ()
     added = tts("voices", "add", "me", "-m", folder, "--speaker-file", folder / "clip.wav", *transcript)
     assert added.status == 0, added.err

@@ -1,23 +1,16 @@
 """Answers from `qwen-tts`. Runs in the oracle's environment."""
 
 import json
-import sys
-import types
 from pathlib import Path
 
 import numpy as np
 import torch
-import transformers
 
 from tests.oracle.serve import layout_of, serve
 from tests.support.seeded import uniform
 
 
 def import_qwen():
-    """Only the 25 Hz codec needs torchaudio, so empty modules stand in for it."""
-    assert transformers.MimiModel
-    for name in ("torchaudio", "torchaudio.compliance", "torchaudio.compliance.kaldi"):
-        sys.modules[name] = types.ModuleType(name)
     import qwen_tts
 
     return qwen_tts

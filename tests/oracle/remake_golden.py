@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import pocket, qwen3, soprano, supertonic
+from tests.support import moss, pocket, qwen3, soprano, supertonic
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -30,6 +30,12 @@ def remake_qwen3(scratch):
 def remake_kokoro(scratch):
     command = [oracle_python(), "-m", "tests.oracle.kokoro", GOLDEN / "kokoro-phonemes.json"]
     subprocess.run(command, cwd=ROOT, check=True)
+
+
+def remake_moss(scratch):
+    folder = moss.build(moss.TINY, scratch / "moss")
+    job = {"folder": folder, "cases": moss.cases(folder), "stride": moss.STRIDE, "longest": moss.LONGEST}
+    ask("moss", "answers", GOLDEN / "moss.safetensors", **job, **moss.makers_code())
 
 
 def remake_soprano(scratch):

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import types
 
 import numpy as np
 import torch
@@ -25,6 +26,25 @@ def inject_draws(seed):
         return tokens.gather(-1, torch.searchsorted(totals, draws))
 
     torch.multinomial = multinomial
+
+
+def use_soundfile():
+    """For torchaudio's reading and writing, which need a further package."""
+    import soundfile
+    import torchaudio
+
+    def load(path):
+        samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
+        return torch.from_numpy(samples.T.copy()), rate
+
+    torchaudio.load = load
+    torchaudio.save = lambda *arguments: None
+
+
+def import_folder(name, folder):
+    """Make a folder of modules that import each other importable as a package of this name."""
+    sys.modules[name] = types.ModuleType(name)
+    sys.modules[name].__path__ = [str(folder)]
 
 
 def serve(*tasks):

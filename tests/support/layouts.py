@@ -21,6 +21,35 @@ def transposed(name, inputs, outputs, kernel):
     yield f"{name}.bias", (outputs,)
 
 
+def parametrized(name, *shape, outputs=None):
+    """A convolution with its bias, under torch's newer weight norm. If it is transposed, give `outputs`."""
+    yield f"{name}.parametrizations.weight.original0", (shape[0], 1, 1)
+    yield f"{name}.parametrizations.weight.original1", shape
+    yield f"{name}.bias", (outputs or shape[0],)
+
+
+def codebook(at, size, dim, convolution):
+    yield f"{at}.codebook.weight", (size, 8)
+    yield from convolution(f"{at}.in_proj", 8, dim, 1)
+    yield from convolution(f"{at}.out_proj", dim, 8, 1)
+
+
+def gpt2(at, layers, dim, mlp, *, is_transposed=False):
+    sizes = {
+        "attn.c_attn": (3 * dim, dim),
+        "attn.c_proj": (dim, dim),
+        mlp[0]: (4 * dim, dim),
+        mlp[1]: (dim, 4 * dim),
+    }
+    for i in range(layers):
+        for name, shape in sizes.items():
+            yield f"{at}.h.{i}.{name}.weight", shape[::-1] if is_transposed else shape
+            yield f"{at}.h.{i}.{name}.bias", shape[:1]
+        yield from layer(f"{at}.h.{i}.ln_1", dim)
+        yield from layer(f"{at}.h.{i}.ln_2", dim)
+    yield from layer(f"{at}.ln_f", dim)
+
+
 def vocos(at, inputs, dim, blocks, kernels):
     """`kernels` are the first layer's and the blocks'."""
     yield from layer(f"{at}.embed", dim, inputs, kernels[0])

@@ -33,6 +33,12 @@ def published(*parts):
     return Path(folder, *parts)
 
 
+def makers(*parts):
+    """Within a folder of checkouts of the makers' repositories, for code that is in no package."""
+    path = Path(os.environ.get("TTS_TEST_MAKERS", "unset"), *parts)
+    return path if path.exists() else skip(f"TTS_TEST_MAKERS does not name a folder that holds {parts[0]}")
+
+
 def find_oracle():
     """The Python that has the makers' packages, if there is one."""
     python = Path(os.environ.get("TTS_TEST_ORACLE") or ROOT / ".venv-oracle" / "bin" / "python")

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 
+from engines.contract import Runtime
 from engines.nn.numpy_backend import NUMPY
 from engines.nn.torch_backend import TorchBackend
 from engines.nn.weights import Weights
@@ -18,12 +19,13 @@ TORCH = TorchBackend()
 BACKENDS = {"numpy": NUMPY, "torch": TORCH}
 RANGES = (  # the first pattern that matches a name gives its range
     (r"\.bias$", -0.1, 0.1),
+    (r"weight_g$|original0$", 0.7, 1.3),
     (r"\.scale$|\.gamma$", 0.2, 0.6),
     (r"mlp\.3\.alpha$|emb_std$|norm\d?\.weight$|in_ln\.weight$|cluster_usage$", 0.5, 1.5),
     (r"\.alpha$", -1.0, 0.0),
     (r"\.beta$", 0.5, 1.5),
     (r"freqs$|initialized$", 0.0, 1.0),
-    (r"embed(ding)?(\.\d+)?\.weight$|_sum$|bos_|emb_mean$", -1.0, 1.0),
+    (r"embed(dings?)?(\.\d+)?\.weight$|codebook\.weight$|_sum$|bos_|emb_mean$", -1.0, 1.0),
 )
 TRANSPOSED = r"convtr\.weight$|decoder\.\d\.block\.1\.conv\.weight$|upsample\.\d\.0\.conv\.weight$"
 
@@ -66,6 +68,11 @@ def vocos(layout, loudest):
 def weights(tensors, xp=TORCH):
     """As if torch's tensors had been read from a file."""
     return Weights(Path("seeded"), {name: TORCH.numpy(tensor) for name, tensor in tensors.items()}, xp)
+
+
+def load(family, folder, precision="fp32"):
+    model = family.find_models(str(folder), {})[0]
+    return family.load(model, model.files, Runtime("cpu", precision, 2))
 
 
 def activations(xp, name, shape):

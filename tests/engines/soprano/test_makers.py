@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 import torch
 
-from engines.contract import Runtime
 from engines.nn.runtime import Compute
 from engines.soprano import Soprano, synthesizer
 from engines.soprano.text import clean
 from tests.support import soprano
 from tests.support.outside import GOLDEN, ask, published, read_answer
-from tests.support.seeded import activations, agreement, snr
+from tests.support.seeded import activations, agreement, load, snr
 
 
 @pytest.fixture(scope="module", params=[*soprano.SIZES, pytest.param("full", marks=pytest.mark.full)])
@@ -31,11 +30,6 @@ def subject(request, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _short(monkeypatch):
     monkeypatch.setattr(synthesizer, "LONGEST", soprano.LONGEST)
-
-
-def load(folder, precision):
-    (model,) = Soprano().find_models(str(folder), {})
-    return Soprano().load(model, model.files, Runtime("cpu", precision, 2))
 
 
 def test_each_case_streams_the_makers_text_and_whole_waveform(exactly, subject):
@@ -63,7 +57,7 @@ def test_the_tiny_cases_meet_both_the_end_token_and_the_cap():
 @torch.inference_mode()
 def test_each_module_matches_closely(subject, scale, xp, monkeypatch):
     monkeypatch.setattr(Compute, "backend", xp)
-    loaded = load(subject.folder, "fp32")
+    loaded = load(Soprano(), subject.folder, "fp32")
     model, vocos, rows = loaded.model, loaded.vocos, activations(xp, "rows", (20, 512)) * scale
     states = model.norm(model.transformer.prefill(rows, model.transformer.cache()))
     assert snr(subject.answers[f"model@{scale}"], states[-2:]) > 100
@@ -75,7 +69,7 @@ def test_int8_keeps_the_states_and_their_sound_when_fed_the_same_tokens(subject)
     tokens = np.random.default_rng(0).integers(4, 64, 30).tolist()
 
     def outputs(precision):
-        loaded = load(subject.folder, precision)
+        loaded = load(Soprano(), subject.folder, precision)
         cache = loaded.model.transformer.cache()
         states = loaded.xp.concat([loaded.model.read([token], [cache]) for token in tokens])
         return states, loaded.vocos(states, loaded.vocos.state(), is_last=True)

@@ -1,0 +1,73 @@
+"""MOSS-TTS-Nano: a 100M-parameter model that clones a clip in 19 languages, on our own code."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engines.contract import Engine, Model, Runtime, Source, Synthesizer, size_of
+from engines.layout import Held, LaidOut, picked, published
+from engines.setting import sampling_settings
+
+REPO = "OpenMOSS-Team/MOSS-TTS-Nano-100M"
+CODEC = "MOSS-Audio-Tokenizer-Nano"
+PATHS = {
+    "config": ("config.json", 5210),
+    "tokenizer": ("tokenizer.model", 470_897),
+    "weights": ("pytorch_model.bin", 234_693_095),
+}
+CODEC_PATHS = {
+    "codec_config": ("config.json", 7385),
+    "codec": ("model-00001-of-00001.safetensors", 87_922_568),
+}
+CODEC_FILES = published(f"OpenMOSS-Team/{CODEC}", "6aa02b01e445cc585582cf0ba480bc3ea6c8dd68", CODEC_PATHS)
+PUBLISHED = Model(
+    "moss-nano",
+    tuple("en zh de es fr ja it hu ko ru fa ar pl pt cs da sv el tr".split()),
+    "Apache-2.0",
+    published(REPO, "44502f80dbf9743528fa921cc544d662c685ebec", PATHS) | CODEC_FILES,
+    accepts=frozenset({"speaker_file", "speaker_text"}),
+    requires="speaker_file",
+    aliases=("moss", REPO),
+)
+
+
+def _codec_near(weights: Source) -> Mapping[str, Source]:
+    """The codec is a repo of its own. A copy in or beside a local model's folder is used in its place."""
+    for parent in weights.absolute().parents[:2] if isinstance(weights, Path) else ():
+        files = {role: parent / CODEC / path for role, (path, _) in CODEC_PATHS.items()}
+        if all(path.is_file() for path in files.values()):
+            return files
+    return CODEC_FILES
+
+
+class Moss(Engine, LaidOut[Synthesizer]):
+    name = "moss"
+    summary = "Clones a voice in 19 languages, at 48 kHz. Small, and streams."
+    rank = 130
+    yields = True
+    marker = "pytorch_model.bin"
+    min_chars = 20  # it repeats very short text
+    max_chars = 200  # about the 75 tokens that its makers allow
+    devices = ("cpu", "cuda", "mps")
+    precisions = ("int8", "bf16", "fp32")
+    settings = sampling_settings(top_k=25, top_p=0.95, repetition_penalty=1.2)
+
+    def models(self) -> Sequence[Model]:
+        return [PUBLISHED]
+
+    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+        if PATHS["tokenizer"][0] not in held:  # many models have weights of this name
+            return []
+        files = picked(name, held, PATHS, REPO)
+        files |= _codec_near(files["weights"])
+        return [replace(PUBLISHED, name=name, licence="unconfirmed", files=files, aliases=())]
+
+    def memory(self, model: Model, precision: str) -> float:
+        size = size_of(model.files["weights"])
+        return 4e8 + 2 * size if precision in ("fp32", "bf16") else 1.5e8 + 0.6 * size
+
+    def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
+        from engines.moss.synthesizer import MossSynthesizer
+        from engines.nn.runtime import settle
+
+        return MossSynthesizer(files, settle(runtime, lambda precision: self.memory(model, precision)))

@@ -1,0 +1,120 @@
+"""Two GPT-2s with rotary positions. The large one reads the sequence, and the small one draws each frame's codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engines.nn.backend import Array
+from engines.nn.frames import Progress
+from engines.nn.layers import Dense, Linear, Norm
+from engines.nn.native_transformer import transformer
+from engines.nn.sampling import Sampler, finite, penalise
+from engines.nn.tensors import widen
+from engines.nn.transformer import Cache, Shape, Style
+from engines.nn.weights import Weights
+
+STYLE = Style(
+    norms=("ln_1", "ln_2"),
+    qkv=("attn.c_attn",),
+    out="attn.c_proj",
+    up=("mlp.fc_in",),
+    down="mlp.fc_out",
+    activation="gelu_tanh",
+    adjacent_pairs=True,
+    stack="h",
+)
+
+
+@dataclass(eq=False)
+class Row(Progress):
+    cache: Cache
+    hidden: Array  # [dim]: the large model's output for the frame to come
+    random: np.random.Generator
+    limit: int  # frames
+    may_end: bool
+
+
+@dataclass(frozen=True)
+class Rules:
+    ending: Sampler  # chooses between going on and ending
+    codes: Sampler
+    penalty: float
+
+
+class Gpt:
+    def __init__(self, weights: Weights, config: dict[str, Any], layers: int) -> None:
+        dim = config["n_embd"]
+        heads = config["n_head"]
+        eps = config["layer_norm_epsilon"]
+        shape = Shape(
+            layers, dim, config["n_inner"], heads, heads, dim // heads, None, config["rope_base"], eps
+        )
+        self.transformer = transformer(weights, shape, STYLE)
+        self.norm = Norm(weights / "ln_f", dim, eps)
+
+    def __call__(self, x: Array, caches: Sequence[Cache]) -> Array:
+        return self.norm(self.transformer.step(x, caches))
+
+
+class Model:
+    def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
+        if config["model_type"] != "moss_tts_nano":
+            raise ValueError(f"{config['model_type']} is not MOSS-TTS-Nano")
+        sizes = config["gpt2_config"]
+        dim = sizes["n_embd"]
+        self.xp = weights.backend
+        self.path = weights.path
+        self.large = Gpt(weights / "transformer", sizes, sizes["n_layer"])
+        self.small = Gpt(weights / "local_transformer", sizes, config["local_transformer_layers"])
+        self.words = weights.mapped("transformer.wte.weight", sizes["vocab_size"], dim)
+        self.user_slot = config["audio_user_slot_token_id"]
+        self.own_slot = config["audio_assistant_slot_token_id"]
+        self.ending = Dense(self.xp, self.embed([self.own_slot, config["audio_end_token_id"]]))
+        self.tables = []
+        self.heads = []
+        for i, size in enumerate(config["audio_codebook_sizes"]):
+            self.tables.append(weights.mapped(f"audio_embeddings.{i}.weight", size, dim))
+            self.heads.append(Linear.load(weights / "audio_embeddings" / i, dim, size, bias=False))
+        weights.skip("text_lm_head.", "audio_lm_heads.")  # copies of the tables
+
+    def embed(self, tokens: Sequence[int]) -> Array:
+        return self.xp.floats(self.words[list(tokens)])
+
+    def embed_frames(self, frames: np.ndarray, slot: int) -> Array:
+        """[frames, codes] to a row each. `slot` is the token that says whose sound it is."""
+        rows = (widen(table[codes]) for table, codes in zip(self.tables, frames.T, strict=True))
+        return self.xp.array(sum(rows, widen(self.words[[slot]])))
+
+    def step(self, rows: Sequence[Row], rules: Rules) -> None:
+        xp = self.xp
+        begun = [row for row in rows if row.frames]
+        if begun:
+            last = self.embed_frames(np.stack([row.frames[-1] for row in begun]), self.own_slot)
+            for row, hidden in zip(begun, self.large(last, [row.cache for row in begun]), strict=True):
+                row.hidden = hidden
+        caches = {row: self.small.transformer.cache(len(self.heads) + 1) for row in rows}
+        hidden = self.small(xp.stack([row.hidden for row in rows]), list(caches.values()))
+        for row, logits in zip(rows, finite(xp.numpy(self.ending.singly(hidden)), self.path), strict=True):
+            if row.may_end and rules.ending(logits, row.random) == 1:
+                row.ended = True
+                del caches[row]
+        if caches:
+            self._draw_frames(caches, rules)
+
+    def _draw_frames(self, caches: dict[Row, Cache], rules: Rules) -> None:
+        rows = list(caches)
+        frames = np.empty((len(rows), len(self.heads)), np.int64)
+        earlier = [np.array(row.frames, np.int64).reshape(-1, len(self.heads)) for row in rows]
+        x = self.embed([self.own_slot] * len(rows))
+        for book, (table, head) in enumerate(zip(self.tables, self.heads, strict=True)):
+            logits = finite(self.xp.numpy(head(self.small(x, list(caches.values())))), self.path)
+            for at, row in enumerate(rows):
+                penalise(logits[at], earlier[at][:, book], rules.penalty)
+                frames[at, book] = rules.codes(logits[at], row.random)
+            x = self.xp.floats(table[frames[:, book]])
+        for row, frame in zip(rows, frames, strict=True):
+            row.frames.append(frame)
+            if len(row.frames) == row.limit:
+                row.ended = not row.may_end
