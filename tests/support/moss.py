@@ -170,7 +170,7 @@ def build(sizes, folder, *, ends=True, seconds=2.03):
         tensors[f"audio_lm_heads.{i}.weight"] = tensors[f"audio_embeddings.{i}.weight"]
     words[[7, 9]] *= 0.2
     words[[7, 9], 0] = torch.tensor([-1.0, 1.0], dtype=words.dtype) / 4  # this channel favours going on
-    tensors["local_transformer.ln_f.bias"][0] = 4 if ends else 60
+    tensors["local_transformer.ln_f.bias"][0] = 5 if ends else 60
     torch.save(tensors, folder / "pytorch_model.bin")
     codec = seeded.fill(codec_layout(sizes))
     codec["encoder.1.input_proj.weight"] *= 10
