@@ -5,7 +5,7 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import layouts, moss, pocket, qwen3, soprano
+from tests.support import lavasr, layouts, moss, pocket, qwen3, soprano
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -39,4 +39,11 @@ def moss_nano():
     checkpoint = HOME / "moss"
     if not (checkpoint / "clip.wav").exists():
         moss.build(moss.FULL, checkpoint, ends=False, seconds=8)
+    return checkpoint
+
+
+def lava():
+    checkpoint = HOME / "lavasr"
+    if not (checkpoint / "denoiser/denoiser.bin").exists():
+        lavasr.build(lavasr.FULL, checkpoint)
     return checkpoint

@@ -2,7 +2,7 @@
 
 from benchmarks import checkpoints
 from benchmarks.models import our_side, their_side
-from benchmarks.timing import FIRST_AUDIO, PEAK_MEMORY, RTF, alternate
+from benchmarks.timing import FIRST_AUDIO, FRAMES, PEAK_MEMORY, RTF, alternate
 from tests.support import moss
 
 SECONDS = 6
@@ -34,4 +34,16 @@ def moss_nano():
     )
 
 
-BENCHMARKS = {"soprano": soprano, "moss": moss_nano}
+def enhance():
+    """On Pocket, whose small chunks are the costliest to enhance."""
+    options = {"model": checkpoints.pocket_english(), "settings": {"frames": FRAMES}}
+    enhanced = options | {"enhance": True, "enhancer": checkpoints.lava()}
+    with our_side(**enhanced):
+        pass
+    with our_side(**enhanced) as more, our_side(**options) as plain:
+        results = alternate(9, more, plain)
+    for measure in (RTF, FIRST_AUDIO, PEAK_MEMORY):
+        yield measure.row("Pocket with --enhance", *results, "without", is_alike=False)
+
+
+BENCHMARKS = {"enhance": enhance, "soprano": soprano, "moss": moss_nano}

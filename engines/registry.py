@@ -5,6 +5,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Generic, TypeVar
 
 from engines.contract import Engine, Family
+from engines.enhancement import EnhancerFamily
 from engines.errors import RequestError, TtsError, suggest
 from engines.recognition import RecognizerFamily
 
@@ -75,6 +76,7 @@ class Registry(Generic[Kind]):
 GROUP = "tts_cli.engines"
 ENGINES = Registry(GROUP, Engine)  # type: ignore[type-abstract]
 RECOGNIZERS = Registry("tts_cli.recognizers", RecognizerFamily)  # type: ignore[type-abstract]
+ENHANCERS = Registry("tts_cli.enhancers", EnhancerFamily)  # type: ignore[type-abstract]
 names = ENGINES.names
 get = ENGINES.get
 installed = ENGINES.installed

@@ -253,6 +253,13 @@ def tiny_moss(tmp_path_factory):
     return moss.build(moss.TINY, tmp_path_factory.mktemp("moss"))
 
 
+@pytest.fixture(scope="session")
+def tiny_lavasr(tmp_path_factory):
+    from tests.support import lavasr
+
+    return lavasr.build(lavasr.TINY, tmp_path_factory.mktemp("lavasr"))
+
+
 @pytest.fixture
 def exactly(tts):
     """The samples for one of the cases that are also given to a model's makers. Its keys are flags."""

@@ -23,6 +23,8 @@ MODES = {
     "soprano fp32": {"engine": "soprano", "precision": "fp32", "temperature": 0},
     "moss": {"engine": "moss", "speaker_file": "clip.wav"},
     "moss with a transcript": {"engine": "moss", "speaker_file": "clip.wav", "speaker_text": TRANSCRIPT},
+    "moss from a denoised clip": {"engine": "moss", "speaker_file": "clip.wav", "denoise": True},
+    "piper enhanced": {"engine": "piper", "enhance": True},
     "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 

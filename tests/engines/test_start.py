@@ -52,6 +52,10 @@ def test_soprano_speaks_without_torch(second_run, tiny_soprano):
     assert "torch" not in second_run("-m", tiny_soprano, *SHORT)
 
 
+def test_enhancing_needs_no_torch(second_run, tiny_lavasr):
+    assert "torch" not in second_run("-v", "hum", "--enhance", "--enhancer", tiny_lavasr)
+
+
 def test_piper_speaks_without_torch(second_run, piper):
     assert "torch" not in second_run("-e", "piper")
 

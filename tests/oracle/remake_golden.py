@@ -5,7 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import moss, pocket, qwen3, soprano, supertonic
+import soundfile
+
+from tests.support import lavasr, moss, pocket, qwen3, soprano, supertonic
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -30,6 +32,14 @@ def remake_qwen3(scratch):
 def remake_kokoro(scratch):
     command = [oracle_python(), "-m", "tests.oracle.kokoro", GOLDEN / "kokoro-phonemes.json"]
     subprocess.run(command, cwd=ROOT, check=True)
+
+
+def remake_lavasr(scratch):
+    ask("lavasr", "layout", GOLDEN / "lavasr-layout.safetensors", **lavasr.makers_code())
+    folder = lavasr.build(lavasr.TINY, scratch / "lavasr")
+    soundfile.write(folder / "clip.wav", lavasr.signal(1.024), 16_000, "FLOAT")
+    job = {"folder": folder, "sizes": lavasr.TINY, "clip": folder / "clip.wav", "stride": lavasr.STRIDE}
+    ask("lavasr", "answers", GOLDEN / "lavasr.safetensors", **job, **lavasr.makers_code())
 
 
 def remake_moss(scratch):

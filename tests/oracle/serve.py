@@ -11,7 +11,8 @@ from safetensors.numpy import save_file
 
 def layout_of(module, dtype="F32"):
     return {
-        name: {"dtype": dtype, "shape": list(tensor.shape)} for name, tensor in module.state_dict().items()
+        name: {"dtype": dtype if tensor.is_floating_point() else "I64", "shape": list(tensor.shape)}
+        for name, tensor in module.state_dict().items()
     }
 
 

@@ -19,6 +19,9 @@ TORCH = TorchBackend()
 BACKENDS = {"numpy": NUMPY, "torch": TORCH}
 RANGES = (  # the first pattern that matches a name gives its range
     (r"\.bias$", -0.1, 0.1),
+    (r"running_var$", 0.5, 1.5),
+    (r"running_mean$|bias_[ih]h|affine_|slope_weight$", -0.3, 0.3),
+    (r"_ln\.weight$", 0.5, 1.5),
     (r"weight_g$|original0$", 0.7, 1.3),
     (r"\.scale$|\.gamma$", 0.2, 0.6),
     (r"mlp\.3\.alpha$|emb_std$|norm\d?\.weight$|in_ln\.weight$|cluster_usage$", 0.5, 1.5),
@@ -39,6 +42,8 @@ def tensor(name, shape):
     for pattern, low, high in RANGES:
         if re.search(pattern, name) and "cond_embed.weight" not in name:
             return uniform(name, shape, low, high)
+    if not shape:  # a count that training kept
+        return torch.tensor(0)
     if name.endswith("window"):
         return torch.hann_window(shape[0]) * uniform(name, shape, 0.8, 1.2)
     if name.endswith("weight") and len(shape) == 1:  # a norm's
@@ -53,7 +58,7 @@ def tensor(name, shape):
 
 def fill(layout):
     """Tensors for a {name: {dtype, shape}} list."""
-    dtypes = {"BF16": torch.bfloat16, "F32": torch.float32}
+    dtypes = {"BF16": torch.bfloat16, "F32": torch.float32, "I64": torch.int64}
     return {name: tensor(name, spec["shape"]).to(dtypes[spec["dtype"]]) for name, spec in layout.items()}
 
 

@@ -23,6 +23,8 @@ def of_voice(cast: Cast, output: Output) -> str:
     parts: list[object] = [cast.lead.identity, reading, form]
     if plan.request.volume != 1:
         parts.append({"volume": plan.request.volume})
+    if cast.enhancer:
+        parts.append({"enhancer": str(cast.enhancer)})
     if len(cast.roles) > 1:
         parts.append([role.identity for role in cast.roles])
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -19,11 +19,12 @@ from tts_cli.commands.completion_hooks import completer
 from tts_cli.commands.console import print_json, private_stdout, shows_bars
 from tts_cli.commands.flags import (
     AUDIO,
+    ENHANCING,
     LISTENING,
     MODEL,
     READING,
     VOICE,
-    check_recognizer,
+    check_auxiliaries,
     options,
     read_settings,
 )
@@ -61,7 +62,7 @@ log = logging.getLogger(__name__)
 @click.option("--shard", default="1/1", metavar="K/N", help="Do only the Kth of N parts, from 1/N to N/N.")
 @click.option("--force", is_flag=True, help="Redo finished rows, and replace files that tts did not make.")
 @click.option("--dry-run", is_flag=True, help="Check the rows and list their files; load nothing.")
-@options("encoding", "everything", *VOICE, *READING, *MODEL, *AUDIO, *LISTENING)
+@options("encoding", "everything", *VOICE, *READING, *MODEL, *AUDIO, *LISTENING, *ENHANCING)
 def batch(inputs: tuple[str, ...], **flags: Any) -> None:
     """Speak many rows into a folder, one file each.
 
@@ -71,7 +72,7 @@ def batch(inputs: tuple[str, ...], **flags: Any) -> None:
     the flags give the defaults. Running it again skips what is already made.
     """
     settings = read_settings(flags)
-    check_recognizer(settings)
+    check_auxiliaries(settings)
     template = Template(flags["name_template"])
     shard = _shard(flags["shard"])
     _check_flags(inputs, flags, settings, template, shard)

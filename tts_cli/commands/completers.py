@@ -39,6 +39,12 @@ def recognizers(context: click.Context, param: click.Parameter, word: str) -> li
     return _matching(word, ((row["name"], row["engine"]) for row in listings.recognizers({})))
 
 
+def enhancers(context: click.Context, param: click.Parameter, word: str) -> list[CompletionItem]:
+    if word.startswith((".", "/", "~")):
+        return files(context, param, word)
+    return _matching(word, ((row["name"], row["engine"]) for row in listings.enhancers({})))
+
+
 def downloads(context: click.Context, param: click.Parameter, word: str) -> list[CompletionItem]:
     rows = listings.all_models(_typed(context, "engine", "lang"))
     return _matching(word, ((row["name"], row["engine"]) for row in rows))

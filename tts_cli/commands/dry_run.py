@@ -19,8 +19,10 @@ from tts_cli.models.pool import Pool
 from tts_cli.pipeline.cast import Cast
 from tts_cli.pipeline.chapters import Chapters
 from tts_cli.pipeline.script import Line, script
+from tts_cli.planning.auxiliary import Auxiliary
+from tts_cli.planning.enhancers import choose_enhancer
 from tts_cli.planning.plan import Plan, make_plan
-from tts_cli.planning.recognizers import RecognizerChoice, choose_recognizer
+from tts_cli.planning.recognizers import choose_recognizer
 from tts_cli.text.marks import Chapter
 from tts_cli.text.sources import Source
 
@@ -35,8 +37,8 @@ class _DryPool(Pool):
         warn_of_doubts(plan)
         return plan
 
-    def fetch_recognizer(self, request: Request) -> RecognizerChoice:
-        return choose_recognizer(request.recognizer)
+    def fetch_auxiliary(self, choice: Auxiliary[object], request: Request, option: str) -> None:
+        pass
 
 
 @contextmanager
@@ -89,6 +91,8 @@ def _show_choices(cast: Cast, as_json: bool) -> None:
     downloads = list(dict.fromkeys(file for role in cast.roles for file in role.plan.downloads))
     if cast.recognizer or cast.main.request.transcribe:
         downloads += hub.missing(choose_recognizer(cast.main.request.recognizer).sources)
+    if cast.enhancer or cast.main.request.denoise:
+        downloads += hub.missing(choose_enhancer(cast.main.request.enhancer).sources)
     size = sum(file.size for file in downloads)
     has_others = [role.plan for role in cast.roles] != [cast.main]
     if as_json:

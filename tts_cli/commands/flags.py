@@ -15,7 +15,9 @@ from tts_cli.config.settings import NAMES, Settings
 F = TypeVar("F", bound=Callable[..., Any])
 SHORT = {"engine": "-e", "model": "-m", "voice": "-v", "lang": "-l", "quiet": "-q"}
 METAVARS = {
-    **dict.fromkeys(("engine", "model", "voice", "recognizer", "encoding", "audio_device"), "NAME"),
+    **dict.fromkeys(
+        ("engine", "model", "voice", "recognizer", "enhancer", "encoding", "audio_device"), "NAME"
+    ),
     **dict.fromkeys(("speaker_file", "lexicon"), "FILE"),
     **dict.fromkeys(("preview", "sentence_pause", "paragraph_pause"), "SECONDS"),
     "loudness": "LUFS",
@@ -36,6 +38,7 @@ COMPLETERS = {
     "voice": "voices",
     "lang": "languages",
     "recognizer": "recognizers",
+    "enhancer": "enhancers",
 }
 OTHERS = {
     "text": click.argument("text", nargs=-1),
@@ -74,16 +77,17 @@ OTHERS = {
 }
 COMMON = ("json", "quiet", "offline", "no_config", "debug")
 MODEL = ("seed", "temperature", "settings", "device", "precision", "threads")
-CLONING = ("speaker_file", "speaker_text", "transcribe", "clip")
+CLONING = ("speaker_file", "speaker_text", "transcribe", "clip", "denoise")
 VOICE = ("voice", "lang", *CLONING, "instruct", "engine", "model")
 LISTENING = ("verify", "recognizer")
+ENHANCING = ("enhance", "enhancer")
 READING = ("cast", "speed", "volume", "lexicon", "sentence_pause", "paragraph_pause")
 AUDIO = ("format", "sample_rate", "sample_format", "bitrate", "loudness")
 TAGS = ("title", "author", "cover")
 SPEECH = (
     *("text", "file", "input_format", "encoding", "everything", "chapters"),
     *(*VOICE, *READING, *MODEL, *AUDIO, *TAGS),
-    *("subtitles", "timings", *LISTENING, "preview", "verbatim", "dry_run", "keep_warm"),
+    *("subtitles", "timings", *LISTENING, *ENHANCING, "preview", "verbatim", "dry_run", "keep_warm"),
 )
 
 
@@ -128,8 +132,10 @@ def read_settings(flags: dict[str, Any]) -> Settings:
     return settings
 
 
-def check_recognizer(settings: Settings, *, is_timed: bool = False) -> None:
-    """A recognizer that was typed must have something to listen to."""
+def check_auxiliaries(settings: Settings, *, is_timed: bool = False) -> None:
+    """A recognizer or an enhancer that was typed must have something to do."""
+    if "enhancer" in settings.typed and not (settings.get("enhance") or settings.get("denoise")):
+        raise RequestError("--enhancer is for --enhance and --denoise. Add one, or leave it out.")
     is_used = is_timed or any(map(settings.get, ("verify", "transcribe", "speaker_text")))
     if "recognizer" in settings.typed and not is_used:
         raise RequestError(

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import click
 
 from tts_cli.commands.console import print_json, private_stdout, shows_bars
-from tts_cli.commands.flags import LISTENING, MODEL, READING, VOICE, options, read_settings
+from tts_cli.commands.flags import ENHANCING, LISTENING, MODEL, READING, VOICE, options, read_settings
 from tts_cli.config.settings import Settings
 from tts_cli.warm import process
 
@@ -39,6 +39,7 @@ log = logging.getLogger(__name__)
     *READING,
     *MODEL,
     *LISTENING,
+    *ENHANCING,
 )
 def serve(**flags: Any) -> None:
     """Answer OpenAI's speech API over HTTP, and Home Assistant with --wyoming.

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from engines.errors import RequestError
 from tts_cli.audio import wav
 from tts_cli.commands.console import print_json, private_stdout, shows_bars
-from tts_cli.commands.flags import AUDIO, TAGS, check_recognizer, read_settings
+from tts_cli.commands.flags import AUDIO, TAGS, check_auxiliaries, read_settings
 from tts_cli.commands.input import open_input, stdin_is_slow
 from tts_cli.config.options import flag
 from tts_cli.config.reading import with_chapters
@@ -39,7 +39,7 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
     tracks = check_tracks(flags["subtitles"], flags["timings"], output, inputs) if output else Tracks()
     overrides = check_overrides({name: flags[name] for name in TAGS}, output) if output else {}
     is_timed = needs_words(flags["subtitles"], flags["timings"])
-    check_recognizer(settings, is_timed=is_timed)
+    check_auxiliaries(settings, is_timed=is_timed)
     file = None if aloud or settings.get("preview") or not output else output.file
     resume = flags.get("resume", False)
     if resume and not file and not flags["dry_run"]:

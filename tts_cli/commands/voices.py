@@ -8,7 +8,7 @@ from engines.errors import RequestError
 from engines.storage import derived
 from tts_cli.commands.completion_hooks import completer
 from tts_cli.commands.console import print_json, private_stdout, shows_bars
-from tts_cli.commands.flags import CLONING, MODEL, check_recognizer, options, read_settings
+from tts_cli.commands.flags import CLONING, MODEL, check_auxiliaries, options, read_settings
 from tts_cli.commands.voice_search import FILTERS, SearchingGroup, gender_option, print_voices, search_voices
 from tts_cli.commands.voice_try import try_voices
 from tts_cli.config.settings import Settings
@@ -48,7 +48,7 @@ voices.add_command(try_voices)
 @voices.command()
 @click.argument("name", shell_complete=completer("files"))
 @force_option
-@options(*CLONING, "recognizer", "instruct", "lang", "engine", "model", *MODEL)
+@options(*CLONING, "recognizer", "enhancer", "instruct", "lang", "engine", "model", *MODEL)
 def add(name: str, force: bool, **flags: Any) -> None:
     """Save a voice, for use as --voice NAME.
 
@@ -58,7 +58,7 @@ def add(name: str, force: bool, **flags: Any) -> None:
     from tts_cli.pipeline import new_voice
 
     settings = read_settings(flags)
-    check_recognizer(settings)
+    check_auxiliaries(settings)
     with private_stdout():
         voice = new_voice.add(name, settings, force=force, bar=shows_bars())
     row = {"name": voice.name, "engine": voice.engine, "model": voice.model, "path": str(voice.path)}

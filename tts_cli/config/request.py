@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from engines.contract import Value
 
-OF_A_CLIP = ("speaker_text", "transcribe", "clip")  # they go with their `speaker_file`
+OF_A_CLIP = ("speaker_text", "transcribe", "clip", "denoise")  # they go with their `speaker_file`
 
 
 @dataclass(frozen=True)
@@ -34,3 +34,6 @@ class Request:
     transcribe: bool = False
     clip: str | None = None
     volume: float = 1.0
+    enhance: bool = False
+    denoise: bool = False
+    enhancer: str | None = None

@@ -149,7 +149,11 @@ def _read_config(path: Path) -> Layer:
             raise RequestError(
                 f"Unknown key {key!r} in {path}.{suggest(key, names)} Mend it, or pass --no-config."
             )
-        if name in ("speaker_file", "model", "lexicon", "recognizer") and isinstance(value, str) and value:
+        if (
+            name in ("speaker_file", "model", "lexicon", "recognizer", "enhancer")
+            and isinstance(value, str)
+            and value
+        ):
             beside = path.parent / Path(value).expanduser()
             value = str(beside) if beside.exists() else value
         values[name] = value

@@ -46,7 +46,7 @@ def settle(plan: Plan, clip: Clip, pool: Pool) -> tuple[Plan, Clip]:
         request = replace(request, clip=str(window))
         clip = read(path, window.start, window.seconds)
         _notice(logging.INFO, f"Cloning seconds {window} of {path}. To choose others, add --clip START-END.")
-    for flaw in flaws(path, clip, request.speaker_text):
+    for flaw in flaws(path, clip, request.speaker_text, is_denoised=request.denoise):
         _notice(logging.WARNING, flaw)
     if transcribes:
         request = replace(request, speaker_text=_transcript(path, clip, request, pool), transcribe=False)
@@ -56,6 +56,8 @@ def settle(plan: Plan, clip: Clip, pool: Pool) -> tuple[Plan, Clip]:
             _check_transcript(path, clip, request, pool)
         except TtsError as error:  # nobody asked for this check
             log.debug("%s", error)
+    if request.denoise and pool.may_load:
+        clip = pool.enhancer(request).denoise(clip)
     return replace(plan, request=request), clip
 
 

@@ -10,11 +10,11 @@ from engines.contract import HubFile
 from engines.errors import DownloadError, RequestError, TtsError
 from engines.storage import hub
 from tts_cli.config.request import Request
+from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.candidates import candidates
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.choose import choose
 from tts_cli.planning.plan import Plan, fallback
-from tts_cli.planning.recognizers import RecognizerChoice
 from tts_cli.planning.unlisted import Unlisted
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def fetch_cloner(plan: Plan, *, bar: bool = False) -> Plan:
     return _fetch(replace(plan, request=replace(plan.request, instruct=None), choice=choice), bar)
 
 
-def download(files: list[HubFile], what: Choice | RecognizerChoice, *, offline: bool, bar: bool) -> None:
+def download(files: list[HubFile], what: Choice | Auxiliary[object], *, offline: bool, bar: bool) -> None:
     if not files:
         return
     from engines.storage import download

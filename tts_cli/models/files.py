@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from engines.contract import HubFile, Source
+from engines.contract import HubFile, Loaded, Runtime, Source
 from engines.errors import ModelError
 from engines.storage import hub
+from tts_cli.models.cache import ModelCache
+from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.choose import parse_settings
 from tts_cli.planning.plan import Plan
-from tts_cli.planning.recognizers import RecognizerChoice
 
 
 def path_of(source: Source) -> Path:
@@ -23,7 +24,7 @@ def path_of(source: Source) -> Path:
 
 
 @contextmanager
-def with_remedy(choice: Choice | RecognizerChoice) -> Iterator[None]:
+def with_remedy(choice: Choice | Auxiliary[object]) -> Iterator[None]:
     """Say how to mend a damaged model."""
     try:
         yield
@@ -37,6 +38,13 @@ def with_remedy(choice: Choice | RecognizerChoice) -> Iterator[None]:
 
 def stamp(path: Path) -> tuple[Path, int, int]:
     return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
+
+
+def load_auxiliary(choice: Auxiliary[Loaded], runtime: Runtime, cache: ModelCache[Loaded]) -> Loaded:
+    with with_remedy(choice):
+        files = {role: path_of(source) for role, source in choice.model.files.items()}
+        key = choice.model.name, runtime, tuple(map(stamp, files.values()))
+        return cache.get(key, lambda: choice.engine.load(choice.model, files, runtime))
 
 
 def voice_files(plan: Plan) -> list[Path]:
@@ -62,6 +70,8 @@ def voice_traits(plan: Plan) -> list[object]:
         traits.append(choice.model_language)
     if request.clip:
         traits.append(request.clip)
+    if request.denoise and request.speaker_file:
+        traits.append({"denoise": request.enhancer})
     return traits
 
 

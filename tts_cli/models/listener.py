@@ -12,7 +12,7 @@ from engines.machine import usable_cores
 from engines.recognition import Recognizer, Transcript, Word
 from tts_cli.audio.pauses import pieces
 from tts_cli.models.cache import ModelCache
-from tts_cli.models.files import path_of, stamp, with_remedy
+from tts_cli.models.files import load_auxiliary
 from tts_cli.planning.recognizers import RecognizerChoice
 from tts_cli.text.words import counterparts, written_words
 
@@ -20,20 +20,13 @@ Call = Callable[[Callable[[], Any]], Any]
 cache: ModelCache[Recognizer] = ModelCache()
 
 
-def _load(choice: RecognizerChoice, threads: int | None) -> Recognizer:
-    runtime = Runtime("cpu", "auto", threads or usable_cores())
-    with with_remedy(choice):
-        files = {role: path_of(source) for role, source in choice.model.files.items()}
-        key = choice.model.name, runtime, tuple(map(stamp, files.values()))
-        return cache.get(key, lambda: choice.engine.load(choice.model, files, runtime))
-
-
 class Listener:
     def __init__(self, choice: RecognizerChoice, threads: int | None, call: Call) -> None:
         """`call` runs a function on the thread that models run on."""
         self.choice = choice
         self.call = call
-        self.recognizer: Recognizer = call(partial(_load, choice, threads))
+        runtime = Runtime("cpu", "auto", threads or usable_cores())
+        self.recognizer: Recognizer = call(partial(load_auxiliary, choice, runtime, cache))
 
     def _clips(self, samples: Samples, rate: int) -> list[Samples]:
         own_rate = self.recognizer.sample_rate

@@ -8,18 +8,22 @@ from typing import Any
 from engines import languages, machine
 from engines.contract import Engine, HubFile, Voice
 from engines.errors import RequestError
-from engines.registry import RECOGNIZERS
+from engines.registry import ENHANCERS, RECOGNIZERS
 from engines.storage import hub
 from tts_cli.config.options import flag
 from tts_cli.config.request import Request
+from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.candidates import candidates
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.choose import choose
+from tts_cli.planning.enhancers import EnhancerChoice
+from tts_cli.planning.enhancers import listed as listed_enhancers
 from tts_cli.planning.recognizers import RecognizerChoice
 from tts_cli.planning.recognizers import listed as listed_recognizers
 from tts_cli.voices import saved
 
 Row = dict[str, Any]
+KINDS = {Choice: "synthesizer", RecognizerChoice: "recognizer", EnhancerChoice: "enhancer"}
 
 
 def _matching(filters: Mapping[str, Any]) -> tuple[list[Choice], str | None]:
@@ -107,19 +111,27 @@ def recognizers(filters: Mapping[str, Any]) -> list[Row]:
     return [model(each) for each in matching if not tag or each.hears(tag)]
 
 
+def enhancers(filters: Mapping[str, Any]) -> list[Row]:
+    engine = filters.get("engine", "").lower()
+    return [model(each) for each in listed_enhancers() if engine in ("", each.engine.name)]
+
+
 def all_models(filters: Mapping[str, Any]) -> list[Row]:
     """A language alone asks for those that speak it."""
     if filters.get("engine", "").lower() in RECOGNIZERS.names():
         return recognizers(filters)
-    return [*models(filters), *(() if filters.keys() & {"engine", "lang"} else recognizers({}))]
+    if filters.get("engine", "").lower() in ENHANCERS.names():
+        return enhancers(filters)
+    others = [] if filters.keys() & {"engine", "lang"} else [*recognizers({}), *enhancers({})]
+    return [*models(filters), *others]
 
 
-def model(choice: Choice | RecognizerChoice) -> Row:
+def model(choice: Choice | Auxiliary[object]) -> Row:
     files = choice.model.files.values()
     return {
         "name": choice.model.name,
         "engine": choice.engine.name,
-        "kind": "synthesizer" if isinstance(choice, Choice) else "recognizer",
+        "kind": KINDS[type(choice)],
         "languages": list(choice.model.languages),
         "licence": choice.model.licence,
         "flags": sorted(map(flag, choice.model.accepts)),

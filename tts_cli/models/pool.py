@@ -15,10 +15,13 @@ from tts_cli.config.request import Request
 from tts_cli.models import loader
 from tts_cli.models.fetch import download, fetch, fetch_cloner
 from tts_cli.models.speakers import speaker_key
+from tts_cli.planning.auxiliary import Auxiliary
+from tts_cli.planning.enhancers import EnhancerChoice, choose_enhancer
 from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import RecognizerChoice, choose_recognizer
 
 if TYPE_CHECKING:
+    from tts_cli.models.enhancing import LoadedEnhancer
     from tts_cli.models.listener import Listener
     from tts_cli.voices.recordings import Clip
 
@@ -52,10 +55,24 @@ class Pool:
     def fetch_cloner(self, plan: Plan) -> Plan:
         return fetch_cloner(plan, bar=self.bar)
 
+    def fetch_auxiliary(self, choice: Auxiliary[object], request: Request, option: str) -> None:
+        """`option` is the one that calls for it."""
+        download(hub.missing(choice.sources), choice, offline=request.offline, bar=self.bar)
+
     def fetch_recognizer(self, request: Request) -> RecognizerChoice:
         choice = choose_recognizer(request.recognizer)
-        download(hub.missing(choice.sources), choice, offline=request.offline, bar=self.bar)
+        self.fetch_auxiliary(choice, request, "verify")
         return choice
+
+    def fetch_enhancer(self, request: Request) -> EnhancerChoice:
+        choice = choose_enhancer(request.enhancer)
+        self.fetch_auxiliary(choice, request, "enhance" if request.enhance else "denoise")
+        return choice
+
+    def enhancer(self, request: Request) -> LoadedEnhancer:
+        from tts_cli.models.enhancing import LoadedEnhancer
+
+        return LoadedEnhancer(self.fetch_enhancer(request), request, self.call)
 
     def listener(self, request: Request) -> Listener:
         from tts_cli.models.listener import Listener

@@ -9,14 +9,14 @@ from engines.errors import RequestError, suggest
 from engines.storage import hub
 from tts_cli.config.request import Request
 from tts_cli.models.fetch import described, download
-from tts_cli.planning import recognizers
+from tts_cli.planning import enhancers, recognizers
+from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.candidates import candidates
 from tts_cli.planning.choice import Choice
-from tts_cli.planning.recognizers import RecognizerChoice
 
 
-def find(name: str, typed: Mapping[str, Any]) -> Choice | RecognizerChoice:
-    return _recognizer(name, typed) or _synthesizer(name, typed)
+def find(name: str, typed: Mapping[str, Any]) -> Choice | Auxiliary[object]:
+    return _auxiliary(name, typed) or _synthesizer(name, typed)
 
 
 def _check_is_download(name: str, model: Model) -> None:
@@ -24,13 +24,13 @@ def _check_is_download(name: str, model: Model) -> None:
         raise RequestError(f"{name} is a model of your own, not a download. tts leaves it as it is.")
 
 
-def _recognizer(name: str, typed: Mapping[str, Any]) -> RecognizerChoice | None:
-    choice = recognizers.find(name)
+def _auxiliary(name: str, typed: Mapping[str, Any]) -> Auxiliary[object] | None:
+    choice = recognizers.find(name) or enhancers.find(name)
     if not choice or typed.get("engine", choice.engine.name).lower() != choice.engine.name:
         return None
     _check_is_download(name, choice.model)
     if "voice" in typed:
-        raise RequestError(f"{choice} listens, and has no voices. Leave out --voice.")
+        raise RequestError(f"{choice} does not speak, and has no voices. Leave out --voice.")
     return choice
 
 
@@ -51,7 +51,7 @@ def _synthesizer(name: str, typed: Mapping[str, Any]) -> Choice:
 
 def pull(
     name: str, typed: Mapping[str, Any], *, all_voices: bool, offline: bool, bar: bool
-) -> Choice | RecognizerChoice:
+) -> Choice | Auxiliary[object]:
     choice = find(name, typed)
     if isinstance(choice, Choice):
         choice = described(choice, lambda: _synthesizer(name, typed), offline=offline)
@@ -60,7 +60,7 @@ def pull(
     return choice
 
 
-def remove(choice: Choice | RecognizerChoice) -> int:
+def remove(choice: Choice | Auxiliary[object]) -> int:
     """Delete the model's files, but not those that another model on disk needs. Return the bytes freed."""
     name = choice.model.name
     own = {*_files(choice.model), *(hub.contents(name).values() if hub.is_repo(name) else ())}

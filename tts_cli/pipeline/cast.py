@@ -108,6 +108,7 @@ class Cast:
             self.part_for(Wishes())
         self.recognizer = pool.fetch_recognizer(main.request) if main.request.verify or is_timed else None
         self.verifier = self.recognizer if main.request.verify else None
+        self.enhancer = pool.fetch_enhancer(main.request) if main.request.enhance else None
 
     @cached_property
     def listener(self) -> Listener:

@@ -10,6 +10,7 @@ import soundfile
 
 from engines import languages, registry
 from engines.errors import RequestError
+from tts_cli.config.request import OF_A_CLIP
 from tts_cli.config.settings import Settings
 from tts_cli.models import loader
 from tts_cli.models.cloning import settle
@@ -50,7 +51,7 @@ def add(name: str, settings: Settings, *, force: bool, bar: bool) -> SavedVoice:
         raise RequestError("--seed and --temperature are for designing with --instruct. Leave them out.")
     source = Path(typed.get("speaker_file", "")).expanduser()
     if zipfile.is_zipfile(source) or source.suffix == saved.SUFFIX:
-        extra = typed.keys() & {"speaker_text", "transcribe", "clip", "engine", "model", "lang"}
+        extra = typed.keys() & {*OF_A_CLIP, "engine", "model", "lang"}
         if extra:
             raise RequestError(
                 f"{source} is a whole voice. Leave out {settings.layers[0].label(extra.pop())}."
@@ -89,7 +90,10 @@ def _design(path: Path, settings: Settings, bar: bool) -> tuple[SavedVoice, dict
     given = {name: value for name, value in top.values.items() if name != "speaker_text"}
     text = top.values.get("speaker_text", "")
     plan = make_plan(Settings((replace(top, values=given), *lower)), text)
-    plan = replace(plan, request=replace(plan.request, speed=1.0, volume=1.0, preview=None, verbatim=False))
+    plan = replace(
+        plan,
+        request=replace(plan.request, speed=1.0, volume=1.0, preview=None, verbatim=False, enhance=False),
+    )
     text = text or AUDITIONS.get(languages.family(plan.choice.language), AUDITIONS["en"])
     if len(text) > plan.choice.engine.max_chars:
         raise RequestError(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer
+from engines.enhancement import Filter
 from tts_cli.audio.resample import Resampler
 from tts_cli.models.pool import model_key
 from tts_cli.pipeline.cast import Cast, Role
@@ -26,6 +28,7 @@ WINDOW = 4  # times the engine's width, so that a segment that ends early is rep
 CROWDED_WINDOW = 64  # lines, where a change of model means a load
 LONGEST_WINDOW = 1000  # items, with the marks
 QUOTED = 200  # characters of a segment that failed
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -56,6 +59,9 @@ class Synthesis:
         rates = [self._model(role)[0].sample_rate for role in ([] if self._is_crowded() else cast.roles)]
         lead, _ = self._model(cast.lead)
         self.listener = cast.listener if cast.verifier else None
+        self.enhancer = cast.pool.enhancer(cast.main.request) if cast.enhancer else None
+        if self.enhancer:
+            rates.append(self.enhancer.sample_rate)
         self.load_seconds = time.perf_counter() - started
         self.sample_rate = max([lead.sample_rate, *rates])
         self.device = lead.device
@@ -156,12 +162,20 @@ class Synthesis:
     def _is_stored(self, role: Role, segment: Segment) -> bool:
         return bool(self.checkpoint and self.checkpoint.has(role.identity, segment))
 
+    def _resampler(self, role: Role, rate: int) -> Filter:
+        if self.enhancer and rate < self.enhancer.sample_rate == self.sample_rate:
+            return self.enhancer.extend(rate)
+        if self.enhancer:
+            message = f"--enhance adds nothing to {role}, as the audio is already at {self.sample_rate} Hz."
+            log.info("%s", message, extra={"once": message})
+        return Resampler(rate, self.sample_rate)
+
     def _audio(self, take: Take, role: Role, firsts: Iterator[Stream | None] | None) -> Iterator[Samples]:
         """At the run's rate. If every try is misspoken, it is that of the best."""
         segment = take.line.segment
         synthesizer, voice = self._model(role)
         rate = synthesizer.sample_rate
-        resampler = Resampler(rate, self.sample_rate)
+        resampler = self._resampler(role, rate)
         tries = self._tries(role, segment)
         made = []
         try:

@@ -9,7 +9,7 @@ from engines.contract import Engine, HubFile, Model
 from engines.errors import RequestError, suggest
 from engines.storage import hub
 from tts_cli.config.request import Request
-from tts_cli.planning import recognizers
+from tts_cli.planning import enhancers, recognizers
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.unlisted import Unlisted
 
@@ -47,6 +47,8 @@ def _named(name: str, settings: Mapping[str, object], engines: Sequence[Engine])
         return [choice for choice in found if not choice.model.preflight] or found
     if recognizers.find(name):
         raise RequestError(f"{name} listens, and cannot speak. Give it to --recognizer, with --verify.")
+    if enhancers.find(name):
+        raise RequestError(f"{name} enhances audio, and cannot speak. Give it to --enhancer, with --enhance.")
     is_repo = hub.is_repo(name) and not os.path.exists(name)
     held: Mapping[str, HubFile] = hub.contents(name) if is_repo else {}
 
@@ -67,6 +69,6 @@ def _named(name: str, settings: Mapping[str, object], engines: Sequence[Engine])
             f"--model {name} is not a model in its publisher's layout. Give the folder that holds "
             "the weights, or an ONNX file itself."
         )
-    families = (*engines, *registry.RECOGNIZERS.installed())
+    families = (*engines, *registry.RECOGNIZERS.installed(), *registry.ENHANCERS.installed())
     known = (each for family in families for m in family.models() for each in (m.name, *m.aliases))
     raise RequestError(f"Unknown model {name!r}.{suggest(name, known)} See `tts models`.")

@@ -74,7 +74,7 @@ def _check_combination(request: Request) -> None:
         raise RequestError("--voice and --speaker-file each say who speaks. Give one of them.")
     if request.speaker_text and not request.speaker_file:
         raise RequestError("--speaker-text is the transcript of a clip. Add --speaker-file.")
-    for name in ("transcribe", "clip"):
+    for name in ("transcribe", "clip", "denoise"):
         if getattr(request, name) and not request.speaker_file:
             raise RequestError(f"{flag(name)} is for a recording to clone. Add --speaker-file.")
     if request.transcribe and request.speaker_text:

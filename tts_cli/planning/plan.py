@@ -13,6 +13,7 @@ from tts_cli.config.request import Request
 from tts_cli.config.settings import Settings
 from tts_cli.planning.choice import Choice, Clues
 from tts_cli.planning.choose import choose
+from tts_cli.planning.enhancers import choose_enhancer
 from tts_cli.planning.layers import merge
 from tts_cli.planning.recognizers import check_hears, choose_recognizer
 from tts_cli.text.detection import detect
@@ -77,6 +78,8 @@ def plan_for(settings: Settings, clues: Clues, sample: str) -> Plan:
     elif plan.request.lexicon:
         plan = replace(plan, lexicon=read_lexicon(plan.request.lexicon))
     plan.check_can_be_heard()
+    if plan.request.enhance or plan.request.denoise:
+        choose_enhancer(plan.request.enhancer)
     return or_fallback_on_disk(plan)
 
 

@@ -1,26 +1,13 @@
 """Choose the model that listens, and refuse a language that it is too weak in."""
 
-from dataclasses import dataclass
-
 from engines import languages
-from engines.contract import Model, Source
 from engines.errors import RequestError, suggest
-from engines.recognition import RecognizerFamily
+from engines.recognition import Recognizer
 from engines.registry import RECOGNIZERS
+from tts_cli.planning.auxiliary import Auxiliary
 
 
-@dataclass(frozen=True)
-class RecognizerChoice:
-    engine: RecognizerFamily
-    model: Model
-
-    def __str__(self) -> str:
-        return self.model.name
-
-    @property
-    def sources(self) -> list[Source]:
-        return list(self.model.files.values())
-
+class RecognizerChoice(Auxiliary[Recognizer]):
     def hears(self, tag: str) -> bool:
         return languages.family(tag) in self.model.languages
 

@@ -6,21 +6,22 @@ from typing import Any
 from engines import registry
 from engines.errors import RequestError, suggest
 from engines.storage import hub
-from tts_cli.config.request import Request
+from tts_cli.config.request import OF_A_CLIP, Request
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.models import listings
 from tts_cli.models.fetch import fetch, fetch_cloner
+from tts_cli.models.pool import Pool
 from tts_cli.models.worker import MODELS, Worker, WorkerPool
+from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.others import check_cast
 from tts_cli.planning.plan import Plan, make_plan
-from tts_cli.planning.recognizers import RecognizerChoice, choose_recognizer
 from tts_cli.server.fields import FieldError
 from tts_cli.text.sources import Source
 from tts_cli.voices import saved
 
 OPENAI_MODELS = ("tts-1", "gpt-4o-mini-tts")  # and their variants, such as tts-1-hd
 OPENAI_VOICES = "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()
-IDENTITY = ("engine", "model", "voice", "speaker_file", "speaker_text", "transcribe", "clip", "instruct")
+IDENTITY = ("engine", "model", "voice", "speaker_file", *OF_A_CLIP, "instruct")
 
 
 def _check_on_disk(plan: Plan) -> None:
@@ -39,15 +40,13 @@ class _ClosedPool(WorkerPool):
         _check_on_disk(plan)
         return super().fetch(replace(plan, replaced=None))
 
-    def fetch_recognizer(self, request: Request) -> RecognizerChoice:
-        choice = choose_recognizer(request.recognizer)
+    def fetch_auxiliary(self, choice: Auxiliary[object], request: Request, option: str) -> None:
         if hub.missing(choice.sources):
             raise FieldError(
-                "verify",
+                option,
                 f"{choice} is not on the server's disk. There, run `tts models pull {choice}`, "
                 "or start the server with --allow-downloads.",
             )
-        return choice
 
 
 class Catalogue:
@@ -61,6 +60,8 @@ class Catalogue:
         if default.choice.designs:
             fetch_cloner(default, bar=bar)
         request, choice = default.request, default.choice
+        if request.enhance or request.denoise:
+            Pool(bar=bar).fetch_enhancer(request)
         self.identity = {name: getattr(request, name) for name in IDENTITY} | {"engine": choice.engine.name}
         if choice.voice:
             self.identity["voice"] = choice.voice.name

@@ -42,7 +42,8 @@ TEXTS = (
 STREAM = Setting("stream", bool, "")  # clients send it, but every reply is streamed
 NO_INSTRUCTIONS = ("", "none", "null")  # what clients send when their user chose none
 SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half of a pair, which is no character
-KNOWN = (*TEXTS, "stream", "speed", "seed", "verify", "hotwords", "speaker_ref_b64", "speaker_ref")
+FLAGS = ("speed", "seed", "verify", "enhance", "denoise")
+KNOWN = (*TEXTS, *FLAGS, "stream", "hotwords", "speaker_ref_b64", "speaker_ref")
 
 
 class FieldError(RequestError):
@@ -122,9 +123,7 @@ def _order(given: dict[str, Any]) -> Order:
     if "input" not in fields:
         raise FieldError("input", "input is missing. Give the text to speak.")
     STREAM.parse(fields.get("stream", True), "stream")
-    options = {
-        name: fields.get(name) for name in ("model", "voice", "speed", "seed", "verify", "speaker_text")
-    }
+    options = {name: fields.get(name) for name in ("model", "voice", "speaker_text", *FLAGS)}
     options["lang"] = _language(fields)
     if fields.get("instructions", "").strip().lower() not in NO_INSTRUCTIONS:
         options["instruct"] = fields["instructions"]

@@ -69,16 +69,16 @@ def _check_numbers(path: Path, clip: Clip) -> None:
         raise RequestError(f"{path} is damaged: some samples are not numbers. Export it again.")
 
 
-def flaws(path: Path, clip: Clip, transcript: str | None) -> Iterator[str]:
+def flaws(path: Path, clip: Clip, transcript: str | None, *, is_denoised: bool = False) -> Iterator[str]:
     """What would spoil the clone, as far as the sound alone shows."""
     if clipped_share(clip.samples) > CLIPPED:
         yield f"{path} is clipped, and the clone may crackle. Record it again at a lower level."
     frames = levels(clip.samples, clip.rate)
     ratio = signal_to_noise(frames, noise_floor(frames))
-    if ratio < NOISY:
+    if ratio < NOISY and not is_denoised:
         yield (
             f"{path} is noisy: the speech is only {max(0, ratio):.0f} dB above the rest, and the clone may copy "
-            "that. Record it somewhere quieter."
+            "that. Add --denoise, or record it somewhere quieter."
         )
     if transcript:
         yield from _pace(path, clip, transcript)

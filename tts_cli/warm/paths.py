@@ -19,7 +19,7 @@ def from_anywhere(settings: Settings) -> Settings:
 
 def _resolved(layer: Layer) -> Layer:
     values = dict(layer.values)
-    for name in values.keys() & {"model", "recognizer"}:
+    for name in values.keys() & {"model", "recognizer", "enhancer"}:
         if os.path.exists(absolute(values[name])):
             values[name] = absolute(values[name])
     for name in values.keys() & {"speaker_file", "lexicon"}:

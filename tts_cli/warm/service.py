@@ -16,8 +16,8 @@ from tts_cli.config.request import Request
 from tts_cli.models import loader
 from tts_cli.models.pool import model_key
 from tts_cli.models.worker import MODELS, Worker, WorkerPool
+from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.plan import Plan
-from tts_cli.planning.recognizers import RecognizerChoice
 from tts_cli.text.marks import Piece
 from tts_cli.warm import install, process, protocol
 from tts_cli.warm.encoding import encoded
@@ -53,9 +53,9 @@ class _OfflinePool(WorkerPool):
         except TtsError as error:
             raise _Download from error
 
-    def fetch_recognizer(self, request: Request) -> RecognizerChoice:
+    def fetch_auxiliary(self, choice: Auxiliary[object], request: Request, option: str) -> None:
         try:
-            return super().fetch_recognizer(replace(request, offline=True))
+            super().fetch_auxiliary(choice, replace(request, offline=True), option)
         except TtsError as error:
             raise _Download from error
 
