@@ -5,7 +5,7 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import lavasr, layouts, moss, pocket, qwen3, soprano
+from tests.support import chatterbox, lavasr, layouts, moss, pocket, qwen3, soprano
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -46,4 +46,11 @@ def lava():
     checkpoint = HOME / "lavasr"
     if not (checkpoint / "denoiser/denoiser.bin").exists():
         lavasr.build(lavasr.FULL, checkpoint)
+    return checkpoint
+
+
+def chatterbox_model(name):
+    checkpoint = HOME / f"chatterbox-{name}"
+    if not (checkpoint / "clip.wav").exists():
+        chatterbox.build(name, chatterbox.FULL[name], checkpoint, ends=False, voice_seconds=10)
     return checkpoint

@@ -1,9 +1,11 @@
 """The engines of docs/engines.md against their makers' code, alternately, on the same full-size checkpoints."""
 
+from functools import partial
+
 from benchmarks import checkpoints
 from benchmarks.models import our_side, their_side
 from benchmarks.timing import FIRST_AUDIO, FRAMES, PEAK_MEMORY, RTF, alternate
-from tests.support import moss
+from tests.support import chatterbox, moss
 
 SECONDS = 6
 
@@ -34,6 +36,15 @@ def moss_nano():
     )
 
 
+def chatterbox_model(name):
+    """The built-in voice is as long as a clip can be, 10 s, which is the flow's worst case."""
+    folder = checkpoints.chatterbox_model(name)
+    rounds = 1 if name == "multilingual" else 3
+    return against_makers(
+        f"Chatterbox {name.title()}", "chatterbox", folder, 25, rounds, chatterbox.makers_code()
+    )
+
+
 def enhance():
     """On Pocket, whose small chunks are the costliest to enhance."""
     options = {"model": checkpoints.pocket_english(), "settings": {"frames": FRAMES}}
@@ -46,4 +57,9 @@ def enhance():
         yield measure.row("Pocket with --enhance", *results, "without", is_alike=False)
 
 
-BENCHMARKS = {"enhance": enhance, "soprano": soprano, "moss": moss_nano}
+BENCHMARKS = {
+    "soprano": soprano,
+    "moss": moss_nano,
+    "enhance": enhance,
+    **{f"chatterbox-{name}": partial(chatterbox_model, name) for name in chatterbox.FULL},
+}

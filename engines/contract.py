@@ -75,6 +75,7 @@ class Model:
     details: Any = None  # the engine's own
     tags: tuple[str, ...] = ()  # such as "[laugh]": it performs them, so they reach it as they are written
     terms: str | None = None  # what its licence asks of the user, shown before it is downloaded
+    shortest_clip: float = 0.0  # seconds that a clip to clone must exceed
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ _BY_SCRIPT = {  # the first language of a script is the guess for text in it
     "Latin": "en English, af Afrikaans, ca Catalan, cs Czech, cy Welsh, da Danish, de German Deutsch, "
     "es Spanish Español, et Estonian, eu Basque, fi Finnish, fr French Français, hr Croatian, hu Hungarian, "
     "id Indonesian, is Icelandic, it Italian Italiano, ku Kurdish, lb Luxembourgish, lt Lithuanian, lv Latvian, "
-    "nl Dutch Nederlands, no Norwegian nb, pl Polish, pt Portuguese Português, ro Romanian, sk Slovak, "
+    "ms Malay, nl Dutch Nederlands, no Norwegian nb, pl Polish, pt Portuguese Português, ro Romanian, sk Slovak, "
     "sl Slovenian, sq Albanian, sv Swedish, sw Swahili, tr Turkish, uz Uzbek, vi Vietnamese",
     "Cyrillic": "ru Russian, bg Bulgarian, kk Kazakh, sr Serbian, uk Ukrainian",
     "Arabic": "ar Arabic, fa Persian Farsi, ur Urdu",

@@ -62,6 +62,7 @@ def sampling_settings(**defaults: Value | None) -> tuple[Setting, ...]:
     known = (
         Setting("top_k", int, "Draw a token from this many; 0 is all.", bounds=(0, 4096)),
         Setting("top_p", float, "Draw it from this much of the probability.", bounds=(0.01, 1)),
+        Setting("min_p", float, "Draw none less likely than this share of the likeliest.", bounds=(0, 1)),
         Setting("repetition_penalty", float, "Above 1, a token is less likely to recur.", bounds=(0.5, 3)),
     )
     frames = Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 8000))

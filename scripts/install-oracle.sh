@@ -7,8 +7,9 @@ source scripts/venv.sh
 
 make_venv .venv-oracle
 .venv-oracle/bin/pip install --quiet pocket-tts==4.0.1 supertonic==1.3.1 transformers==4.57.3 \
-  accelerate einops inflect kokoro-onnx==0.6.1 librosa misaki==0.9.4 onnx onnxruntime pyyaml soundfile sox unidecode
-.venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1 soprano-tts==0.2.0
+  accelerate conformer==0.3.2 diffusers==0.29.0 einops inflect kokoro-onnx==0.6.1 librosa misaki==0.9.4 \
+  omegaconf onnx onnxruntime pyloudnorm pyyaml soundfile sox unidecode
+.venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1 resemble-perth==1.0.1 s3tokenizer==0.3.0 soprano-tts==0.2.0
 # Only torchaudio's Python is used, and its compiled part does not load beside this torch.
 .venv-oracle/bin/pip install --quiet --no-deps torchaudio==2.11.0
 rm -f .venv-oracle/lib/*/site-packages/torchaudio/lib/*.so

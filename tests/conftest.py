@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
 import soundfile
@@ -150,16 +151,16 @@ def spoken(tts):
 @pytest.fixture
 def hub(tmp_path_factory, monkeypatch, plugins):
     """An empty model cache, and a hub of our own in place of the real one."""
-    server, cache = Hub(), tmp_path_factory.mktemp("hub")
-    server.cache = cache
+    server = Hub()
+    server.cache = tmp_path_factory.mktemp("hub")
     template = server.url + "/{repo_id}/resolve/{revision}/{filename}"
     for name, value in {
-        "HF_HUB_CACHE": str(cache),
+        "HF_HUB_CACHE": str(server.cache),
         "ENDPOINT": server.url,
         "HUGGINGFACE_CO_URL_TEMPLATE": template,
     }.items():
         monkeypatch.setattr(constants, name, value)
-    monkeypatch.setenv("HF_HUB_CACHE", str(cache))
+    monkeypatch.setenv("HF_HUB_CACHE", str(server.cache))
     monkeypatch.setenv("HF_ENDPOINT", server.url)
     yield server
     shutil.rmtree(plugins / "cache/repos", ignore_errors=True)
@@ -258,6 +259,14 @@ def tiny_lavasr(tmp_path_factory):
     from tests.support import lavasr
 
     return lavasr.build(lavasr.TINY, tmp_path_factory.mktemp("lavasr"))
+
+
+@pytest.fixture(scope="session")
+def tiny_chatterbox(tmp_path_factory):
+    """Gives the folder of "nano" or "multilingual"."""
+    from tests.support import chatterbox
+
+    return cache(lambda name: chatterbox.build(name, chatterbox.TINY, tmp_path_factory.mktemp("chatterbox")))
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import pytest
 
 import tts_cli
+from engines.chatterbox import CHECKPOINTS as CHATTERBOXES
 from tests.support.hearing import SENTENCES, hear, word_errors
 
 pytestmark = pytest.mark.trained
@@ -25,6 +26,11 @@ MODES = {
     "moss with a transcript": {"engine": "moss", "speaker_file": "clip.wav", "speaker_text": TRANSCRIPT},
     "moss from a denoised clip": {"engine": "moss", "speaker_file": "clip.wav", "denoise": True},
     "piper enhanced": {"engine": "piper", "enhance": True},
+    **{f"chatterbox {name}": {"model": f"chatterbox-{name}"} for name in CHATTERBOXES},
+    **{
+        f"chatterbox {name} clone": {"model": f"chatterbox-{name}", "speaker_file": "clip.wav"}
+        for name in CHATTERBOXES
+    },
     "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 

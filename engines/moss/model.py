@@ -1,7 +1,7 @@
 """Two GPT-2s with rotary positions. The large one reads the sequence, and the small one draws each frame's codes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,19 +11,13 @@ from engines.nn.frames import Progress
 from engines.nn.layers import Dense, Linear, Norm
 from engines.nn.native_transformer import transformer
 from engines.nn.sampling import Sampler, finite, penalise
+from engines.nn.styles import GPT2
 from engines.nn.tensors import widen
-from engines.nn.transformer import Cache, Shape, Style
+from engines.nn.transformer import Cache, Shape
 from engines.nn.weights import Weights
 
-STYLE = Style(
-    norms=("ln_1", "ln_2"),
-    qkv=("attn.c_attn",),
-    out="attn.c_proj",
-    up=("mlp.fc_in",),
-    down="mlp.fc_out",
-    activation="gelu_tanh",
-    adjacent_pairs=True,
-    stack="h",
+STYLE = replace(
+    GPT2, up=("mlp.fc_in",), down="mlp.fc_out", is_transposed=False, rope="exact", adjacent_pairs=True
 )
 
 

@@ -47,6 +47,7 @@ class Transformer(ctypes.Structure):
         *_fields(c_int, "layer_count", "dim", "hidden", "heads", "kv_heads", "head_dim"),
         *_fields(c_int, "window", "adjacent_pairs", "activation"),
         ("eps", c_float),
+        ("rounds_turns", c_int),
     )
 
 
@@ -78,6 +79,14 @@ class Convolution(ctypes.Structure):
     )
 
 
+class Attention(ctypes.Structure):
+    _fields_ = (
+        *_fields(c_void_p, "queries", "keys", "values", "bias"),
+        *_fields(c_int, "query_pitch", "pitch", "bias_pitch", "count", "length", "heads", "dim"),
+        ("scale", c_float),
+    )
+
+
 @cache
 def library() -> ctypes.CDLL:
     """Raises OSError if it was not built, or does not load."""
@@ -89,6 +98,9 @@ def library() -> ctypes.CDLL:
     loaded.tts_linear.argtypes = POINTER(Matrix), c_void_p, c_int, c_void_p
     loaded.tts_forward.argtypes = POINTER(Transformer), c_void_p, POINTER(Cache), c_int, c_int
     loaded.tts_convolve.argtypes = POINTER(Convolution), c_void_p, c_int, c_void_p, c_void_p, c_void_p
+    loaded.tts_attention.argtypes = POINTER(Attention), c_void_p
+    loaded.tts_normalise.argtypes = POINTER(Norm), c_float, c_void_p, c_int, c_int, c_void_p
+    loaded.tts_normalise.restype = None
     loaded.tts_moments.argtypes = c_void_p, c_int, c_int, c_void_p, c_void_p
     loaded.tts_predict.argtypes = POINTER(Predictor), c_void_p, c_int, POINTER(Sampler), c_void_p, c_void_p
     return loaded

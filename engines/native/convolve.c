@@ -9,8 +9,7 @@
 #define NARROW_WEIGHTS 147456 /* which stay in one core's cache */
 #define FEWEST_SLABS 8        /* to share out evenly */
 
-/* The kernel in use's direct method and then Winograd's, if it comes with them. */
-static const Convolver *convolvers(void) {
+const Convolver *convolvers(void) {
 #ifdef __x86_64__
     if (kernel != &plain_kernel) return kernel == &vnni_kernel ? vnni_convolvers : avx2_convolvers;
 #endif
@@ -34,7 +33,7 @@ static void run_here(Task *task, const void *job, int count) {
 /* The slab of up to `slab` times that starts at `first`. */
 static int convolve_slab(const Convolving *whole, int first, int slab, Runner *run) {
     const Convolution *c = whole->conv;
-    const Convolver *convolver = convolvers() + (c->points > 0);
+    const Convolver *convolver = convolvers() + (c->points ? WINOGRAD : DIRECT);
     Convolving job = *whole;
     size_t at = (size_t)first * c->outputs;
     job.y += at;

@@ -13,6 +13,14 @@ TARGET INLINE float exponential(float x) {
     return series * from_bits((uint32_t)word_at(&(float){whole + 12582912.0f + 127}) << 23);
 }
 
+/* The same for x <= 0, to four parts in a million, which is finer than int16. */
+TARGET INLINE float coarse_exponential(float x) {
+    x = (x < -25.0f ? -25.0f : x) * 1.44269504f;
+    float shifted = x + (12582912.0f + 127), r = x - (shifted - (12582912.0f + 127));
+    float series = 1 + r * (0.693124193f + r * (0.240240986f + r * (0.0559064247f + r * 0.00958285304f)));
+    return series * from_bits((uint32_t)word_at(&shifted) << 23);
+}
+
 /* tanh(a) * sigmoid(b). */
 TARGET INLINE float gated(float a, float b) {
     float decay = exponential(-2 * a);

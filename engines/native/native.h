@@ -1,5 +1,7 @@
 /* The library's interface. The structures are mirrored in __init__.py. Functions return 0, or 1 if out of memory. */
 #pragma once
+#include <stdatomic.h>
+
 #include "kernels.h"
 #include "pool.h"
 
@@ -14,11 +16,12 @@ typedef struct {
 
 typedef struct {
     const Layer *layers;
-    const float *frequencies; /* [head_dim / 2] */
+    const float *frequencies; /* [head_dim / 2], or NULL if nothing is turned */
     int layer_count, dim, hidden, heads, kv_heads, head_dim;
     int window; /* 0 for none */
     int adjacent_pairs, activation;
     float eps;
+    int rounds_turns; /* their cosines and sines, to bfloat16 */
 } Transformer;
 
 typedef struct {
@@ -56,6 +59,15 @@ typedef struct {
     int is_float;               /* a float takes the place of each pair of int16, in the weights and the staged rows */
 } Convolution;
 
+typedef struct { /* a pitch is the floats from one row to the next */
+    const float *queries;       /* [count][heads * dim] */
+    const float *keys, *values; /* [length][heads * dim] */
+    const float *bias;          /* [count][length], added to every head's scores, or NULL */
+    int query_pitch, pitch, bias_pitch;
+    int count, length, heads, dim; /* `dim` is a multiple of STRIP */
+    float scale;                   /* of the scores */
+} Attention;
+
 /* The name of the nth kernel that this processor can run, best first, or NULL. */
 const char *tts_kernel_name(int n);
 void tts_use_kernel(int n);
@@ -80,6 +92,12 @@ int tts_can_convolve(void);
 /* y[count][outputs] from x[count][inputs], plus `residual` if given, which may be `y`. `past` is the inputs before
  * these, [(taps - 1) * dilation][inputs], or NULL for silence. */
 int tts_convolve(const Convolution *conv, const float *x, int count, const float *past, const float *residual, float *y);
+
+/* y[count][heads * dim]. It needs a kernel that comes with convolutions. */
+int tts_attention(const Attention *attention, float *y);
+
+/* y[count][dim], each row by itself. */
+void tts_normalise(const Norm *norm, float eps, const float *x, int count, int dim, float *y);
 
 /* mean[channels] and variance[channels] of x[count][channels]. */
 int tts_moments(const float *x, int count, int channels, float *mean, float *variance);
@@ -106,9 +124,24 @@ typedef struct { /* one slab */
     int width, strips;
 } Convolving;
 
+#define TASK_QUERIES 48
+
+typedef struct {
+    const Attention *attention;
+    float *y;
+    int16_t *packed;   /* for each head, its keys and then its values */
+    float *scales;     /* for each head, [padded] of its keys and then [dim] of its values */
+    int padded, parts; /* the keys, to a multiple of STRIP; the tasks for each head */
+    atomic_int *status;
+} Attending;
+
 typedef struct {
     Task *stage, *multiply;
 } Convolver;
+
+enum { DIRECT, WINOGRAD, ATTENTION };
+/* The kernel in use's tasks for each of those, or NULL if it has none. */
+const Convolver *convolvers(void);
 
 extern const Convolver avx2_convolvers[], vnni_convolvers[];
 #pragma GCC visibility pop

@@ -40,6 +40,12 @@ static void normalise_row(const Pass *p, int row, Norm norm) {
 static void before_attention(const void *p, int row) { normalise_row(p, row, layer_of(p)->attention_norm); }
 static void before_mlp(const void *p, int row) { normalise_row(p, row, layer_of(p)->mlp_norm); }
 
+/* To the nearest bfloat16, with ties to even. */
+static float rounded(float x) {
+    uint32_t bits = word_at(&x);
+    return from_bits((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
+}
+
 static void find_turns(const void *job, int row) {
     const Pass *p = job;
     float position = cache_of(p, row)->start + slot_of(p, row), *turn = p->turns + (size_t)row * p->model->head_dim;
@@ -47,6 +53,7 @@ static void find_turns(const void *job, int row) {
         turn[i] = cosf(position * p->model->frequencies[i]);
         turn[half + i] = sinf(position * p->model->frequencies[i]);
     }
+    for (int i = 0; p->model->rounds_turns && i < p->model->head_dim; i++) turn[i] = rounded(turn[i]);
 }
 
 static void rotate(const Pass *p, int row, Norm norm, float *head) {
@@ -54,7 +61,7 @@ static void rotate(const Pass *p, int row, Norm norm, float *head) {
     const int half = m->head_dim / 2;
     const float *cosines = p->turns + (size_t)row * m->head_dim, *sines = cosines + half;
     if (norm.weight) kernel->normalise(head, m->head_dim, norm.weight, NULL, m->eps, head);
-    for (int i = 0; i < half; i++) {
+    for (int i = 0; m->frequencies && i < half; i++) {
         float *a = head + (m->adjacent_pairs ? 2 * i : i), *b = a + (m->adjacent_pairs ? 1 : half), first = *a;
         *a = first * cosines[i] - *b * sines[i];
         *b = *b * cosines[i] + first * sines[i];
@@ -105,7 +112,7 @@ int tts_forward(const Transformer *model, float *x, const Cache *caches, int seq
     if (!failed) {
         Pass p = {model, caches, positions, rows, 0, width, x, floats, floats + rows * wide, NULL, quantised};
         p.turns = p.mixed + rows * width;
-        pool_run(find_turns, &p, rows);
+        if (model->frequencies) pool_run(find_turns, &p, rows);
         for (; p.layer < model->layer_count; p.layer++) {
             const Layer *layer = layer_of(&p);
             pool_run(before_attention, &p, rows);

@@ -125,3 +125,21 @@ class Norm:
         if self.bias is None:
             return self.xp.rms_norm(x, self.weight, self.eps)
         return self.xp.layer_norm(x, self.weight, self.bias, self.eps)
+
+
+class ManyRowsNorm(Norm):
+    """For hundreds of rows at a time, on which our kernels are ten times as fast as numpy."""
+
+    def __init__(self, weights: Weights, dim: int, eps: float, *, rms: bool = False) -> None:
+        super().__init__(weights, dim, eps, rms=rms)
+        self.is_native = weights.is_all_native
+
+    def __call__(self, x: Array) -> Array:
+        if not self.is_native:
+            return super().__call__(x)
+        x = np.ascontiguousarray(x)
+        assert x.shape[1:] == self.weight.shape and x.dtype == np.float32
+        y = NUMPY.empty(*x.shape)
+        norm = native.Norm(address(NUMPY, self.weight), address(NUMPY, self.bias))
+        native.library().tts_normalise(norm, self.eps, x.ctypes.data, *x.shape, y.ctypes.data)
+        return y

@@ -33,7 +33,7 @@ class NativeTransformer(Transformer):
         super().__init__(weights, shape, style)
         self.struct = native.Transformer(
             layers=(native.Layer * shape.layers)(*(_struct(self.xp, layer) for layer in self.layers)),
-            frequencies=address(self.xp, self.frequencies),
+            frequencies=address(self.xp, self.frequencies if style.rope else None),
             layer_count=shape.layers,
             dim=shape.dim,
             hidden=shape.hidden,
@@ -44,6 +44,7 @@ class NativeTransformer(Transformer):
             adjacent_pairs=style.adjacent_pairs,
             activation=ACTIVATIONS.index(style.activation),
             eps=shape.eps,
+            rounds_turns=style.rope == "bfloat16",
         )
 
     def step(self, x: Array, caches: Sequence[Cache]) -> Array:

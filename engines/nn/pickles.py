@@ -12,7 +12,7 @@ from engines.nn.tensors import read_tensors
 from engines.storage import derived
 
 VERSION = "1"
-PICKLES = (".bin", ".pt", ".pth")
+PICKLES = (".bin", ".pt", ".pth", ".tar")
 
 
 def _flattened(stored: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

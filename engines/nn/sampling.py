@@ -31,6 +31,7 @@ class Sampler:
     temperature: float  # 0 is greedy
     top_k: int = 0  # 0 is no limit
     top_p: float = 1.0
+    min_p: float = 0.0  # of the likeliest token's probability
 
     def __post_init__(self) -> None:
         """Our C kernels take these on trust."""
@@ -38,11 +39,14 @@ class Sampler:
             raise ValueError(f"{self} is out of range")
 
     def distribution(self, logits: Logits) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """The tokens left after temperature, top-k and top-p, in that order, and their probabilities."""
+        """The tokens left after temperature, top-k, min-p and top-p, in that order, and their probabilities."""
         k = min(self.top_k or len(logits), len(logits))
         tokens = np.argpartition(logits, -k)[-k:]
         tokens = tokens[np.lexsort((tokens, -logits[tokens]))]
         weights = np.exp((logits[tokens].astype(np.float64) - logits[tokens[0]]) / self.temperature)
+        if self.min_p:
+            tokens = tokens[weights >= self.min_p]
+            weights = weights[: len(tokens)]
         if self.top_p < 1:
             keep = np.searchsorted(weights.cumsum(), self.top_p * weights.sum()) + 1
             tokens = tokens[:keep]

@@ -23,6 +23,17 @@ LLAMA = Style(
     activation="swiglu",
     rms=True,
 )
+GPT2 = Style(
+    norms=("ln_1", "ln_2"),
+    qkv=("attn.c_attn",),
+    out="attn.c_proj",
+    up=("mlp.c_fc",),
+    down="mlp.c_proj",
+    activation="gelu_tanh",
+    stack="h",
+    is_transposed=True,
+    rope=None,
+)
 SCALED_LLAMA = replace(LLAMA, layer_scales=("self_attn_layer_scale", "mlp_layer_scale"))
 QWEN3 = replace(LLAMA, qk_norms=("self_attn.q_norm", "self_attn.k_norm"))
 

@@ -16,7 +16,7 @@ INT8_ROWS = 24  # above this many rows, widening the weights once beats torch's 
 class Bfloat16(Linear):
     def __init__(self, weights: Weights, matrix: Callable[[], Tensor], bias: Tensor | None) -> None:
         self.xp = weights.backend
-        self.weight = weights.prepared(lambda: matrix().bfloat16())
+        self.weight = weights.prepared(lambda: matrix().bfloat16().contiguous())
         self.bias = bias
 
     def __call__(self, x: Tensor) -> Tensor:
@@ -30,7 +30,9 @@ class WeightOnly(Linear):
     def __init__(self, weights: Weights, matrix: Callable[[], Tensor], bias: Tensor | None) -> None:
         scale = cache(lambda: (matrix().abs().amax(1).clamp_min(1e-12) / 126.5).bfloat16())
         self.xp = weights.backend
-        self.weight = weights.prepared(lambda: (matrix() / scale().float()[:, None]).round_().to(torch.int8))
+        self.weight = weights.prepared(
+            lambda: (matrix() / scale().float()[:, None]).round_().to(torch.int8).contiguous()
+        )
         self.scale = weights.prepared(scale, "scale")
         self.bias = bias
 

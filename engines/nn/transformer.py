@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from engines.nn.backend import Array, Backend, columns, split
 from engines.nn.layers import Linear, Norm
-from engines.nn.tensors import joined
+from engines.nn.tensors import joined, to_bfloat16
 from engines.nn.weights import Weights
 
 LARGEST_COUNT = 2**20
@@ -30,6 +32,19 @@ class Style:
     qk_norms: tuple[str, ...] = ()
     layer_scales: tuple[str, ...] = ()
     stack: str = "layers"  # the prefix of the numbered layers
+    is_transposed: bool = False  # a matrix is stored as [inputs, outputs]
+    rope: Literal["exact", "bfloat16"] | None = (
+        "exact"  # its cosines and sines; None if the input has the positions
+    )
+
+
+class Stretch(NamedTuple):
+    """Llama 3's: frequencies that turn fewer than `slow` times in `context` positions are divided by `factor`."""
+
+    factor: float
+    context: int
+    slow: float
+    fast: float  # those that turn more often than this stay, and those between are blended
 
 
 @dataclass(frozen=True)
@@ -43,6 +58,7 @@ class Shape:
     window: int | None = None  # positions seen, counting one's own
     theta: float = 10_000
     eps: float = 1e-5
+    stretch: Stretch | None = None
 
     def __post_init__(self) -> None:
         """These come from a model's config, and our C kernels take them on trust."""
@@ -95,10 +111,15 @@ class Layer:
     def __init__(self, weights: Weights, shape: Shape, style: Style) -> None:
         xp = weights.backend
 
+        def stored(name: str, outputs: int, inputs: int) -> np.ndarray:
+            if style.is_transposed:
+                return weights.mapped(f"{name}.weight", inputs, outputs).T
+            return weights.mapped(f"{name}.weight", outputs, inputs)
+
         def product(
             names: Sequence[str], rows: Sequence[int], inputs: int, scale: Sequence[str] = ()
         ) -> Linear:
-            parts = [weights.mapped(f"{name}.weight", n, inputs) for name, n in zip(names, rows, strict=True)]
+            parts = [stored(name, n, inputs) for name, n in zip(names, rows, strict=True)]
             gains = [weights.take(f"{name}.scale", shape.dim) for name in scale]
 
             def matrix() -> Array:
@@ -131,6 +152,10 @@ class Transformer:
         self.layers = [Layer(weights / style.stack / i, shape, style) for i in range(shape.layers)]
         steps = self.xp.arange(0, shape.head_dim, 2) / shape.head_dim
         self.frequencies = 1 / shape.theta**steps
+        if shape.stretch:
+            factor, context, slow, fast = shape.stretch
+            kept = ((self.frequencies * context / math.tau - slow) / (fast - slow)).clip(0, 1)
+            self.frequencies = self.frequencies * (kept + (1 - kept) / factor)
 
     def cache(self, room: int = 0) -> Cache:
         s = self.shape
@@ -159,7 +184,8 @@ class Transformer:
             qk = qkv[: -s.kv_heads]
             if layer.qk_norms:
                 qk = self.xp.concat([layer.qk_norms[0](qk[: s.heads]), layer.qk_norms[1](qk[s.heads :])])
-            qk = self._rotate(qk, cos, sin)
+            if self.style.rope:
+                qk = self._rotate(qk, cos, sin)
             kv[0, :, begin:end] = qk[s.heads :]
             kv[1, :, begin:end] = qkv[-s.kv_heads :]
             keys, values = kv[:, :, first:end]
@@ -173,8 +199,10 @@ class Transformer:
         xp = self.xp
         angles = xp.arange(position, position + count)[:, None] * self.frequencies
         axis = -1 if self.style.adjacent_pairs else -2
-        sin = xp.sin(angles)
-        return xp.stack([xp.cos(angles)], axis), xp.stack([-sin, sin], axis)
+        cos, sin = xp.cos(angles), xp.sin(angles)
+        if self.style.rope == "bfloat16":
+            cos, sin = (xp.floats(to_bfloat16(xp.numpy(each))) for each in (cos, sin))
+        return xp.stack([cos], axis), xp.stack([-sin, sin], axis)
 
     def _rotate(self, x: Array, cos: Array, sin: Array) -> Array:
         axis = -1 if self.style.adjacent_pairs else -2

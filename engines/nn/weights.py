@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from engines import native
 from engines.errors import ModelError
 from engines.nn.backend import Array, Backend
 from engines.nn.numpy_backend import NUMPY
@@ -51,6 +52,11 @@ class Weights:
     def __contains__(self, name: str) -> bool:
         return self.prefix + name in self.tensors
 
+    @property
+    def is_all_native(self) -> bool:
+        """Whether the convolutions built from this view run on our kernels too."""
+        return self.precision == "native" and self.backend is NUMPY and native.can_convolve()
+
     def at(self, precision: str) -> Weights:
         return replace(self, precision=precision)
 
@@ -86,6 +92,9 @@ class Weights:
 
     def take(self, name: str, *shape: int) -> Array:
         return self.backend.floats(self.mapped(name, *shape))
+
+    def kernel_shape(self) -> tuple[int, ...]:
+        return self.shape(next((direction for length, direction in WEIGHT_NORMS if length in self), "weight"))
 
     def kernel(self, *shape: int) -> Callable[[], np.ndarray]:
         """A layer's weight, to be made when it is needed, as it may be stored as a length and a direction."""

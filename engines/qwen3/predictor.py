@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from ctypes import c_void_p, pointer
-from dataclasses import astuple
 
 import numpy as np
 
@@ -68,7 +67,7 @@ class NativePredictor(Predictor):
         count = len(self.heads) if sampler.temperature else 0  # a greedy choice draws nothing
         uniforms = np.stack([random.random(count) for random in randoms])
         codes = np.empty((len(randoms), len(self.heads)), np.intc)
-        rules = native.Sampler(*astuple(sampler))
+        rules = native.Sampler(sampler.temperature, sampler.top_k, sampler.top_p)
         draws = uniforms.ctypes.data if count else None
         status = native.library().tts_predict(
             self.struct, address(self.xp, opening), len(codes), rules, draws, codes.ctypes.data

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from engines.nn.spectra import mel_filters, vocoder_mel
 from engines.nn.weights import Weights
 
 RATE = 24_000
@@ -24,24 +24,9 @@ DEFAULTS: dict[str, Any] = {  # the published configs give only enc_dim
 }
 
 
-def mel_filters(bands: int) -> Tensor:
-    """Slaney's triangles of equal area: linear up to 1 kHz, which is mel 15, then logarithmic."""
-    step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, bands + 2)
-    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * step))
-    bins = np.fft.rfftfreq(FFT, 1 / RATE)
-    triangles = [
-        np.interp(bins, e, [0, 2 / (e[2] - e[0]), 0])
-        for e in np.lib.stride_tricks.sliding_window_view(edges, 3)
-    ]
-    return torch.tensor(np.array(triangles), dtype=torch.float32)
-
-
 def log_mel(samples: Tensor, bands: int) -> Tensor:
-    padded = F.pad(samples.cpu()[None], ((FFT - HOP) // 2,) * 2, "reflect")[0]
-    spectrum = torch.stft(padded, FFT, HOP, window=torch.hann_window(FFT), center=False, return_complex=True)
-    magnitude = (spectrum.abs().square() + 1e-9).sqrt()
-    return (mel_filters(bands) @ magnitude).clamp_min(1e-5).log().to(samples.device)
+    mel = vocoder_mel(samples.cpu().numpy(), mel_filters(RATE, FFT, bands, RATE / 2), HOP)
+    return torch.from_numpy(mel.T).to(samples.device)
 
 
 class Centred:

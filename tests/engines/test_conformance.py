@@ -43,6 +43,13 @@ class TestMoss(Conformance):
         self.options = {"model": tiny_moss, "speaker_file": tiny_moss / "clip.wav", "settings": {"frames": 9}}
 
 
+@pytest.mark.slow
+class TestChatterbox(Conformance):
+    @pytest.fixture(autouse=True, params=["nano", "multilingual"])
+    def _model(self, request, tiny_chatterbox):
+        self.options = {"model": tiny_chatterbox(request.param), "settings": {"frames": 9, "steps": 2}}
+
+
 class TestSupertonic(Conformance):
     @pytest.fixture(autouse=True)
     def _model(self, tiny_supertonic):

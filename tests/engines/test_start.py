@@ -52,6 +52,11 @@ def test_soprano_speaks_without_torch(second_run, tiny_soprano):
     assert "torch" not in second_run("-m", tiny_soprano, *SHORT)
 
 
+@pytest.mark.slow
+def test_chatterbox_speaks_without_torch(second_run, tiny_chatterbox):
+    assert "torch" not in second_run("-m", tiny_chatterbox("multilingual"), *SHORT)
+
+
 def test_enhancing_needs_no_torch(second_run, tiny_lavasr):
     assert "torch" not in second_run("-v", "hum", "--enhance", "--enhancer", tiny_lavasr)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import soundfile
 
-from tests.support import lavasr, moss, pocket, qwen3, soprano, supertonic
+from tests.support import chatterbox, lavasr, moss, pocket, qwen3, soprano, supertonic
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -32,6 +32,13 @@ def remake_qwen3(scratch):
 def remake_kokoro(scratch):
     command = [oracle_python(), "-m", "tests.oracle.kokoro", GOLDEN / "kokoro-phonemes.json"]
     subprocess.run(command, cwd=ROOT, check=True)
+
+
+def remake_chatterbox(scratch):
+    for name in ("nano", "multilingual"):
+        folder = chatterbox.build(name, chatterbox.TINY, scratch / name)
+        job = chatterbox.job(name, folder, chatterbox.STRIDE) | {"tiny": chatterbox.TINY._asdict()}
+        ask("chatterbox", "answers", GOLDEN / f"chatterbox-{name}.safetensors", **job)
 
 
 def remake_lavasr(scratch):

@@ -7,7 +7,8 @@ from engines.pocket.packs import Codec
 
 
 def layout(tensors, dtype):
-    return {name: {"dtype": dtype, "shape": list(shape)} for name, shape in tensors}
+    """A tensor with no axes is a count."""
+    return {name: {"dtype": dtype if shape else "I64", "shape": list(shape)} for name, shape in tensors}
 
 
 def layer(name, outputs, *inputs):

@@ -25,6 +25,7 @@ RANGES = (  # the first pattern that matches a name gives its range
     (r"weight_g$|original0$", 0.7, 1.3),
     (r"\.scale$|\.gamma$", 0.2, 0.6),
     (r"mlp\.3\.alpha$|emb_std$|norm\d?\.weight$|in_ln\.weight$|cluster_usage$", 0.5, 1.5),
+    (r"activations\d\.\d\.alpha$", 0.5, 1.5),
     (r"\.alpha$", -1.0, 0.0),
     (r"\.beta$", 0.5, 1.5),
     (r"freqs$|initialized$", 0.0, 1.0),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engines.contract import Encoding, Speaker, Synthesizer
+from engines.errors import RequestError
 from engines.storage import derived
 from tts_cli.models.files import fingerprint, stamp, voice_files, voice_traits, with_remedy
 from tts_cli.planning.plan import Plan
@@ -31,7 +32,18 @@ def clip_of(plan: Plan) -> Clip | None:
     from tts_cli.voices.clip import WHOLE, read_clip
 
     window = parse_window(plan.request.clip) if plan.request.clip else WHOLE
-    return read_clip(path, plan.request.speaker_text, window)
+    clip = read_clip(path, plan.request.speaker_text, window)
+    _check_length(plan, clip)
+    return clip
+
+
+def _check_length(plan: Plan, clip: Clip) -> None:
+    shortest = plan.choice.model.shortest_clip
+    if clip.seconds <= shortest:
+        raise RequestError(
+            f"{plan.choice} needs a clip of over {shortest:g} s, and this one lasts {clip.seconds:.1f} s. "
+            "Give a longer one, or choose another model."
+        )
 
 
 def speaker_key(plan: Plan, clip: Clip | None) -> str:
@@ -43,6 +55,7 @@ def speaker_key(plan: Plan, clip: Clip | None) -> str:
 
 
 def encode(synthesizer: Synthesizer, plan: Plan, clip: Clip, transcript: str | None) -> Encoding:
+    _check_length(plan, clip)
     with with_remedy(plan.choice):
         return synthesizer.encode(clip.at(synthesizer.sample_rate), transcript, plan.request.verbatim)
 

@@ -57,7 +57,7 @@ static Transformer transformer(int llama) {
         layers[i] = (Layer){norm, norm, head, head, matrix(10 * HEAD, DIM), matrix(DIM, 6 * HEAD),
                             matrix(HIDDEN << llama, DIM), matrix(DIM, HIDDEN)};
     }
-    return (Transformer){layers, noise(HEAD / 2, 1), 2, DIM, HIDDEN, 6, 2, HEAD, llama ? 0 : 9, !llama, llama, 1e-5};
+    return (Transformer){layers, noise(HEAD / 2, 1), 2, DIM, HIDDEN, 6, 2, HEAD, llama ? 0 : 9, !llama, llama, 1e-5, llama};
 }
 
 static float *forward(int llama) {
@@ -144,6 +144,25 @@ static void moments(int count, int channels) {
     compare("a variance", plain + channels, y + channels, channels, 1e-5);
 }
 
+static void attention(int count, int length, int heads, int dim, int has_bias) {
+    int width = heads * dim;
+    float *queries = noise(count * width, 2), *keys = noise(length * width, 1), *values = noise(length * width, 1);
+    float *bias = has_bias ? noise(count * length, 1) : NULL, *y = noise(count * width, 0), *expected = noise(count * width, 0);
+    tts_attention(&(Attention){queries, keys, values, bias, width, width, length, count, length, heads, dim, 0.2}, y);
+    for (int at = 0; at < count * width; at += dim) {
+        double total = 0;
+        for (int t = 0; t < length; t++) {
+            double score = 0;
+            for (int i = 0; i < dim; i++) score += queries[at + i] * keys[t * width + at % width + i];
+            double share = exp(0.2 * score + (bias ? bias[at / width * length + t] : 0));
+            total += share;
+            for (int i = 0; i < dim; i++) expected[at + i] += share * values[t * width + at % width + i];
+        }
+        for (int i = 0; i < dim; i++) expected[at + i] /= total;
+    }
+    compare("attention", expected, y, count * width, 1e-3);
+}
+
 #define AGAINST_PLAIN(call, size, tolerance) \
     do { \
         float *expected = (tts_use_kernel(plain), srand(1), call), *actual = (tts_use_kernel(n), srand(1), call); \
@@ -181,6 +200,7 @@ int main(void) {
         is_float = 0;
         convolve(5, 33, 3, 2, 3001, LEAKY, 0, 0), convolve(5, 33, 3, 5, 3001, LEAKY, 5, 5); /* a slab for each thread */
         convolve(701, 3, 3, 1, 601, NOTHING, 0, 1), convolve(701, 3, 3, 3, 601, NOTHING, 5, 3); /* several slabs */
+        attention(1, 1, 1, 32, 0), attention(53, 67, 3, 64, 1), attention(7, 301, 2, 96, 0);
         puts("convolutions");
     }
 }

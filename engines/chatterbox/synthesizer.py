@@ -1,0 +1,127 @@
+"""Chatterbox behind the engine contract. A segment's tokens are all drawn first, as the flow needs them all."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engines import languages
+from engines.chatterbox import watermark
+from engines.chatterbox.t3 import EnglishT3, MultilingualT3, Row, Rules
+from engines.chatterbox.text import EnglishText, MultilingualText
+from engines.chatterbox.voice import read_voice
+from engines.codecs import hift
+from engines.codecs.flow import Flow, Prompt
+from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream
+from engines.errors import RequestError
+from engines.layout import checking_config
+from engines.nn.frames import decode_in_chunks
+from engines.nn.pending import Step
+from engines.nn.prepared import construct
+from engines.nn.runtime import Compute, inference
+from engines.nn.sampling import Sampler
+from engines.nn.stepped import FrameSynthesizer, Job, setting
+from engines.nn.transformer import Cache
+from engines.nn.weights import Weights
+
+TEMPERATURE = 0.8
+ENGLISH = {"top_k": 1000, "top_p": 0.95, "min_p": 0.0, "guidance": 0.0}
+MULTILINGUAL = {"top_k": 0, "top_p": 1.0, "min_p": 0.05, "guidance": 0.5}
+EXAGGERATION = 0.5
+LONGEST = 1000  # tokens, of 40 ms
+LONGEST_TEXT = 2048  # tokens
+SPARE_TOKENS, TOKENS_A_CHARACTER = 75, 6  # the cap; ordinary speech takes under two
+SILENCE = 4299
+WIDTH = 4  # a row's keys and values take up to 200 MB
+TURN = 25  # tokens between the chances that other requests get
+TOKEN = 2 * hift.FRAME  # samples
+# The clip's last sound may spill over, so the first 20 ms are muted and the next 20 fade in.
+OPENING = np.pad((1 - np.cos(np.linspace(0, np.pi, hift.FRAME, dtype=np.float32))) / 2, (hift.FRAME, 0))
+NOTHING = np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class PreparedVoice:
+    language: str
+    cache: Cache
+    prompt: Prompt
+
+
+class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
+    sample_rate = hift.RATE
+
+    def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
+        super().__init__(compute)
+        self.width = min(self.width, WIDTH)
+        self.is_english = "merges" in files
+        self.voice_encoder = files["voice_encoder"]
+        self.tokenize = EnglishText(files) if self.is_english else MultilingualText(files)
+        weights = Weights.open(files["t3"], self.xp).at(compute.backbone)
+        self.s3gen = Weights.open(files["s3gen"], self.xp)
+        mark = Weights.open(watermark.weights_path(), self.xp).at(compute.codec)
+
+        def decoders(weights: Weights) -> tuple[Flow, hift.Hift]:
+            return Flow(weights / "flow"), hift.Hift(weights / "mel2wav")
+
+        with checking_config(files["t3"]):
+            self.t3 = construct(weights, compute.variant, EnglishT3 if self.is_english else MultilingualT3)
+            self.flow, self.vocoder = construct(self.s3gen.at(compute.codec), compute.variant, decoders)
+        self.mark = construct(mark, compute.variant, watermark.Watermark)
+        self.s3gen.skip("tokenizer.", "speaker_encoder.")
+        weights.check_all_used()
+        self.s3gen.check_all_used()
+
+    def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
+        from engines.chatterbox.cloning import clone, levelled
+
+        xp = self.compute.torch_backend()
+        s3gen = Weights.open(self.s3gen.path, xp)  # a map of its own, so that the encoders' pages are let go
+        clip = levelled(clip) if self.is_english else clip
+        return xp.inference(clone)(s3gen, Weights.open(self.voice_encoder, xp), clip, self.t3.heard)
+
+    @inference
+    def prepare(self, speaker: Speaker) -> PreparedVoice:
+        voice = speaker.encoding or read_voice(speaker.files[0])
+        cache = self.t3.hear(voice["speaker"].copy(), voice["tokens"])
+        prompt = Prompt(voice["flow_tokens"], voice["mel"], voice["flow_speaker"])
+        return PreparedVoice(languages.family(speaker.language), cache, prompt)
+
+    def rules(self, sampling: Sampling) -> Rules:
+        usual = ENGLISH if self.is_english else MULTILINGUAL
+        top_k, top_p, min_p, guidance = (setting(sampling, name, value) for name, value in usual.items())
+        sampler = Sampler(setting(sampling, "temperature", TEMPERATURE), top_k, top_p, min_p)
+        return Rules(sampler, sampling.settings["repetition_penalty"], guidance)
+
+    def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
+        text = self.tokenize(segment.spoken, voice.language)
+        if len(text) > LONGEST_TEXT:
+            raise RequestError(f"Chatterbox takes {LONGEST_TEXT} tokens at a time. Leave out --verbatim.")
+        exaggeration = setting(sampling, "exaggeration", EXAGGERATION)
+        prompts = self.t3.prompts(text, voice.cache.length, exaggeration, self.rules(sampling).guidance > 0)
+        caches = [voice.cache.fork(len(prompt) + 2 * len(segment.spoken) + TURN) for prompt in prompts]
+        hidden = self.t3.read(self.xp.concat(prompts), caches)
+        exactly = sampling.settings["frames"]
+        cap = LONGEST if sampling.verbatim else SPARE_TOKENS + TOKENS_A_CHARACTER * len(segment.spoken)
+        limit = min(exactly or cap, LONGEST)
+        return Row(caches, hidden, np.random.default_rng(segment.seed), limit, may_end=not exactly)
+
+    def step(self, rows: list[Row], rules: Rules) -> None:
+        self.t3.step(rows, rules)
+
+    def decode(self, job: Job, row: Row, step: Step[Row]) -> Stream:
+        has_ended = yield from decode_in_chunks(row, step, lambda tokens: NOTHING, [TURN], overlap=False)
+        if row.frames:
+            yield self.sound(row.frames, job)
+        return has_ended
+
+    def sound(self, tokens: list[int], job: Job) -> Samples:
+        """The English models end on three tokens of silence. Multilingual's last token is cut, as it is noise."""
+        random = np.random.default_rng([job.segment.seed, 1])
+        whole = [*tokens, *[SILENCE] * 3] if self.is_english else tokens
+        mel = self.flow(job.voice.prompt, np.array(whole), job.sampling.settings["steps"], random)
+        samples = self.vocoder(mel, random)
+        samples[: len(OPENING)] *= OPENING[: len(samples)]
+        if not self.is_english:
+            samples = samples[: max(1, len(tokens) - 1) * TOKEN]
+        return self.mark(samples, self.sample_rate)

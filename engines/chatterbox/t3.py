@@ -1,0 +1,210 @@
+"""T3, the language model of speech tokens. Nano's and Turbo's is a GPT-2, and Multilingual's a guided Llama."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engines.nn.attention import FullAttention
+from engines.nn.backend import Array, columns, split
+from engines.nn.conv import Taps, fused, of_taps, pointwise
+from engines.nn.frames import Progress
+from engines.nn.layers import Norm
+from engines.nn.native_transformer import transformer
+from engines.nn.sampling import Logits, Sampler, finite, penalise
+from engines.nn.styles import GPT2, LLAMA
+from engines.nn.transformer import Cache, Shape, Stretch, Transformer
+from engines.nn.weights import Weights
+
+START, STOP = 6561, 6562  # the tokens below them are sound
+HEAD_DIM = 64
+EPS = 1e-5
+
+
+@dataclass(eq=False)
+class Row(Progress):
+    caches: list[Cache]  # the guided one, and then any unguided one
+    hidden: Array  # [caches, dim]
+    random: np.random.Generator
+    limit: int  # tokens
+    may_end: bool
+    drawn: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Rules:
+    sampler: Sampler
+    penalty: float
+    guidance: float
+
+
+class T3(ABC):
+    transformer: Transformer
+    norm: Norm
+    heard: int  # seconds of a clip that it is given
+
+    def __init__(self, weights: Weights) -> None:
+        self.xp = weights.backend
+        self.path = weights.path
+        self.words = weights.mapped("text_emb.weight", *weights.shape("text_emb.weight"))
+        self.dim = dim = self.words.shape[1]
+        size = max(weights.shape("speech_emb.weight")[0], STOP + 1)
+        self.sounds = weights.mapped("speech_emb.weight", size, dim)
+        self.speaker = pointwise(weights / "cond_enc.spkr_enc", 256, dim)
+        # Small errors in the head are heard, so it is not int8. Its rows past the end token were never trained.
+        head = weights.mapped("speech_head.weight", size, dim)[: STOP + 1]
+        bias = weights.take("speech_head.bias", size)[: STOP + 1] if "speech_head.bias" in weights else None
+        self.head = of_taps(weights / "speech_head", Taps((1, dim, 1, len(head)), lambda: head.T), bias)
+        weights.skip("text_head.", "tfmr.wte.", "tfmr.embed_tokens.")
+
+    @abstractmethod
+    def hear(self, speaker: np.ndarray, tokens: np.ndarray) -> Cache:
+        """The part of the prompt that is the voice's."""
+
+    @abstractmethod
+    def prompts(self, text: Sequence[int], place: int, exaggeration: float, is_guided: bool) -> list[Array]:
+        """The rest, which starts at `place`: the guided prompt, and any unguided one."""
+
+    @abstractmethod
+    def embed(self, row: Row) -> Array:
+        """[dim], for the token that the row drew last."""
+
+    @abstractmethod
+    def draw(self, logits: Logits, row: Row, rules: Rules) -> int: ...
+
+    def read(self, x: Array, caches: Sequence[Cache]) -> Array:
+        return self.norm(self.transformer.step(x, caches))
+
+    def logits(self, hidden: Array) -> Logits:
+        """Of one sequence's one or two rows, so that they do not depend on other sequences."""
+        return finite(self.xp.numpy(self.head(hidden, {})), self.path)
+
+    def step(self, rows: Sequence[Row], rules: Rules) -> None:
+        """The guided and unguided rows of every sequence share one read of the weights."""
+        begun = [row for row in rows if row.drawn]
+        if begun:
+            x = self.xp.stack([self.embed(row) for row in begun for _ in row.caches])
+            hidden = self.read(x, [cache for row in begun for cache in row.caches])
+            for row, own in zip(begun, split(hidden, len(begun[0].caches)), strict=True):
+                row.hidden = own
+        for row in rows:
+            both = self.logits(row.hidden)
+            logits = both[0] + rules.guidance * (both[0] - both[-1])
+            if not row.may_end:
+                logits[START:] = -np.inf
+            token = self.draw(logits, row, rules)
+            row.drawn.append(token)
+            if token < START:
+                row.frames.append(token)
+            if token == STOP:
+                row.ended = True
+            elif len(row.drawn) == row.limit:
+                row.ended = not row.may_end
+
+
+class EnglishT3(T3):
+    heard = 15
+
+    def __init__(self, weights: Weights) -> None:
+        super().__init__(weights)
+        at = weights / "tfmr"
+        dim = self.dim
+        shape = Shape((at / "h").count(), dim, 4 * dim, dim // HEAD_DIM, dim // HEAD_DIM, HEAD_DIM, eps=EPS)
+        self.transformer = transformer(at, shape, GPT2)
+        self.norm = Norm(at / "ln_f", dim, EPS)
+        self.places = at.mapped("wpe.weight", at.shape("wpe.weight")[0], dim)
+
+    def _placed(self, x: Array, place: int) -> Array:
+        return x + self.xp.floats(self.places[place : place + len(x)])
+
+    def hear(self, speaker: np.ndarray, tokens: np.ndarray) -> Cache:
+        xp = self.xp
+        cache = self.transformer.cache()
+        x = xp.concat([self.speaker(xp.floats(speaker[None]), {}), xp.floats(self.sounds[tokens])])
+        self.read(self._placed(x, 0), [cache])
+        return cache
+
+    def prompts(self, text: Sequence[int], place: int, exaggeration: float, is_guided: bool) -> list[Array]:
+        xp = self.xp
+        return [
+            self._placed(
+                xp.concat([xp.floats(self.words[list(text)]), xp.floats(self.sounds[[START]])]), place
+            )
+        ]
+
+    def embed(self, row: Row) -> Array:
+        return self._placed(self.xp.floats(self.sounds[row.drawn[-1:]]), row.caches[0].length)[0]
+
+    def draw(self, logits: Logits, row: Row, rules: Rules) -> int:
+        """The penalty comes after the cuts."""
+        temperature = rules.sampler.temperature
+        kept = rules.sampler.distribution(logits)[0] if temperature else np.arange(len(logits))
+        penalise(logits, row.drawn or [START], rules.penalty)
+        return int(kept[Sampler(temperature)(logits[kept], row.random)])
+
+
+class Perceiver:
+    """Any number of rows to 32: learnt queries attend to them, and then to each other, with the same weights."""
+
+    def __init__(self, weights: Weights, dim: int) -> None:
+        at = weights / "attn"
+        self.xp = weights.backend
+        self.queries = weights.take("pre_attention_query", 1, 32, dim)[0]
+        self.norm = Norm(at / "norm", dim, EPS)
+        self.query = pointwise(at / "to_q", dim, dim)
+        self.key_and_value = fused([at / "to_k", at / "to_v"], dim, dim)
+        self.attend = FullAttention(weights, dim // 4)
+        self.out = pointwise(at / "proj_out", dim, dim)
+
+    def _attended(self, x: Array, to: Array) -> Array:
+        keys, values = columns(self.key_and_value(self.norm(to), {}), 2)
+        return x + self.out(self.attend(self.query(self.norm(x), {}), keys, values), {})
+
+    def __call__(self, x: Array) -> Array:
+        x = self._attended(self.queries, x)
+        return self._attended(x, x)
+
+
+class MultilingualT3(T3):
+    heard = 6
+
+    def __init__(self, weights: Weights) -> None:
+        super().__init__(weights)
+        at = weights / "tfmr"
+        dim = self.dim
+        heads = dim // HEAD_DIM
+        stretch = Stretch(factor=8, context=8192, slow=1, fast=4)
+        shape = Shape(
+            (at / "layers").count(), dim, 4 * dim, heads, heads, HEAD_DIM, None, 500_000, EPS, stretch
+        )
+        self.transformer = transformer(at, shape, LLAMA)
+        self.norm = Norm(at / "norm", dim, EPS, rms=True)
+        self.word_places = weights.mapped("text_pos_emb.emb.weight", 2050, dim)
+        self.sound_places = weights.mapped("speech_pos_emb.emb.weight", 4100, dim)
+        self.perceiver = Perceiver(weights / "cond_enc.perceiver", dim)
+        self.intensity = weights.take("cond_enc.emotion_adv_fc.weight", dim, 1).T
+
+    def _sounds(self, tokens: Sequence[int] | np.ndarray, place: int) -> Array:
+        return self.xp.floats(self.sounds[tokens]) + self.xp.floats(self.sound_places[place:][: len(tokens)])
+
+    def hear(self, speaker: np.ndarray, tokens: np.ndarray) -> Cache:
+        cache = self.transformer.cache()
+        rows = [self.speaker(self.xp.floats(speaker[None]), {}), self.perceiver(self._sounds(tokens, 0))]
+        self.read(self.xp.concat(rows), [cache])
+        return cache
+
+    def prompts(self, text: Sequence[int], place: int, exaggeration: float, is_guided: bool) -> list[Array]:
+        """The unguided one keeps the text's places. The start comes twice, as in the makers' code."""
+        xp = self.xp
+        places = xp.floats(self.word_places[: len(text)])
+        texts = [xp.floats(self.words[list(text)]) + places, places][: 2 if is_guided else 1]
+        start = self._sounds([START], 0)
+        return [xp.concat([exaggeration * self.intensity, each, start, start]) for each in texts]
+
+    def embed(self, row: Row) -> Array:
+        return self._sounds(row.drawn[-1:], len(row.drawn))[0]
+
+    def draw(self, logits: Logits, row: Row, rules: Rules) -> int:
+        penalise(logits, [START, *row.drawn], rules.penalty)
+        return rules.sampler(logits, row.random)

@@ -1,0 +1,51 @@
+"""Our layers on the trained weights of the models that an engine's parts descend from."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from huggingface_hub import hf_hub_download
+
+from engines import native
+from engines.nn.layers import Norm
+from engines.nn.native_transformer import transformer
+from engines.nn.numpy_backend import NUMPY
+from engines.nn.styles import GPT2
+from engines.nn.transformer import Shape
+from engines.nn.weights import Weights
+from tests.support.hearing import SENTENCES
+from tests.support.seeded import snr
+
+pytestmark = pytest.mark.slow
+TEXT = " ".join(SENTENCES[:12])
+
+
+def trained(repo, precision):
+    if precision == "native" and native.start(2) == "torch":
+        pytest.skip("our kernels were not built")
+    return Weights.open(Path(hf_hub_download(repo, "model.safetensors")), NUMPY).at(precision)
+
+
+@pytest.mark.parametrize(("precision", "least"), [("fp32", 90), ("native", 25)])
+@torch.inference_mode()
+def test_our_gpt2_is_transformers(precision, least):
+    import transformers
+
+    repo = "openai-community/gpt2"
+    tokens = transformers.AutoTokenizer.from_pretrained(repo)(TEXT).input_ids
+    expected = (
+        transformers.AutoModel.from_pretrained(repo)(torch.tensor([tokens])).last_hidden_state[0].numpy()
+    )
+    weights = trained(repo, precision)
+    table = weights.take("wte.weight", 50_257, 768)
+    model = transformer(weights, Shape(12, 768, 3072, 12, 12, 64), GPT2)
+    x = table[tokens] + weights.take("wpe.weight", 1024, 768)[: len(tokens)]
+    cache = model.cache()
+    states = np.concatenate(
+        [model.prefill(x[:-9], cache), *(model.step(row[None], [cache]) for row in x[-9:])]
+    )
+    states = Norm(weights / "ln_f", 768, 1e-5)(states)
+    agreeing = np.mean((states @ table.T).argmax(1) == (expected @ table.T).argmax(1))
+    print(precision, f"{snr(expected, states):.1f} dB, and {agreeing:.1%} of next words")
+    assert snr(expected, states) > least and agreeing > 0.9
