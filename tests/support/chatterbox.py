@@ -123,7 +123,7 @@ def _t3_tensors(layout, ends):
     head = tensors["speech_head.weight"]
     head *= 4
     head[6561] = head[6563:] = 0  # the makers' code cannot take these tokens
-    head[6562] *= (1.4 if "speech_head.bias" in tensors else 3) if ends else 0
+    head[6562] *= (1.93 if "speech_head.bias" in tensors else 3) if ends else 0
     return tensors
 
 

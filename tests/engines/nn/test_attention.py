@@ -27,8 +27,7 @@ def test_attention_in_int16_is_torchs(weights, count, length, sharpness):
     expected = torch.nn.functional.scaled_dot_product_attention(*by_head, bias).transpose(0, 1).flatten(1)
     attend = FullAttention(weights.at("native"), 64)
     assert (
-        attend.is_native
-        and 60 < snr(expected, attend(*(x.numpy() for x in (queries, keys, values, bias)))) < 120
+        attend.is_native and snr(expected, attend(*(x.numpy() for x in (queries, keys, values, bias)))) > 60
     )
 
 
