@@ -5,7 +5,7 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import chatterbox, lavasr, layouts, moss, pocket, qwen3, soprano
+from tests.support import audio8, chatterbox, lavasr, layouts, moss, parler, pocket, qwen3, soprano
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -53,4 +53,18 @@ def chatterbox_model(name):
     checkpoint = HOME / f"chatterbox-{name}"
     if not (checkpoint / "clip.wav").exists():
         chatterbox.build(name, chatterbox.FULL[name], checkpoint, ends=False, voice_seconds=10)
+    return checkpoint
+
+
+def audio8_air():
+    checkpoint = HOME / "audio8"
+    if not (checkpoint / "clip.wav").exists():
+        audio8.build(audio8.FULL, checkpoint, ends=False, seconds=8, texts=TEXTS)
+    return checkpoint
+
+
+def parler_mini():
+    checkpoint = HOME / "parler"
+    if not (checkpoint / "model.safetensors").exists():
+        parler.build(parler.FULL["mini"], checkpoint, ends=False, texts=TEXTS)
     return checkpoint

@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks import checkpoints
 from benchmarks.models import our_side, their_side
 from benchmarks.timing import FIRST_AUDIO, FRAMES, PEAK_MEMORY, RTF, alternate
-from tests.support import chatterbox, moss
+from tests.support import audio8, chatterbox, moss, parler
 
 SECONDS = 6
 
@@ -45,6 +45,18 @@ def chatterbox_model(name):
     )
 
 
+def audio8_air():
+    """The clip lasts 8 s."""
+    folder = checkpoints.audio8_air()
+    clone = {"speaker_file": folder / "clip.wav", "speaker_text": " ".join(checkpoints.TEXTS[1:4])}
+    return against_makers("Audio8", "audio8", folder, 44_100 / 2048, 2, audio8.makers_code(), **clone)
+
+
+def parler_mini():
+    folder = checkpoints.parler_mini()
+    return against_makers("Parler mini", "parler", folder, 44_100 / 512, 2, instruct=parler.DESCRIPTION)
+
+
 def enhance():
     """On Pocket, whose small chunks are the costliest to enhance."""
     options = {"model": checkpoints.pocket_english(), "settings": {"frames": FRAMES}}
@@ -61,5 +73,7 @@ BENCHMARKS = {
     "soprano": soprano,
     "moss": moss_nano,
     "enhance": enhance,
+    "audio8": audio8_air,
+    "parler": parler_mini,
     **{f"chatterbox-{name}": partial(chatterbox_model, name) for name in chatterbox.FULL},
 }

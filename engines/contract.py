@@ -76,6 +76,8 @@ class Model:
     tags: tuple[str, ...] = ()  # such as "[laugh]": it performs them, so they reach it as they are written
     terms: str | None = None  # what its licence asks of the user, shown before it is downloaded
     shortest_clip: float = 0.0  # seconds that a clip to clone must exceed
+    needs_transcript: bool = False  # of any clip that it clones
+    describes: bool = False  # "instruct" says who speaks, so it takes the place of the default voice
 
 
 @dataclass(frozen=True)
@@ -227,11 +229,11 @@ class Family(ABC, Generic[Loaded]):
 class Engine(Family[Synthesizer]):
     """A family that speaks: the description from which validation, listings and help derive."""
 
+    rtf: float | None = None  # of its first model, as measured on two cores
+    verified: str = "unknown"  # on what its code has been checked
     is_fallback: bool = False  # speaks when the default cannot be fetched
     default_for: frozenset[str] = frozenset()  # flags that choose this engine
-    yields: bool = (
-        False  # unless it is named, it leaves to the others any request or voice's name that they have
-    )
+    yields: bool = False  # unless it is named, it leaves to the others any request or name that they have
     speeds: tuple[float, float] = (1.0, 1.0)  # how much of --speed it does itself; the rest is stretched
     is_random: bool = True  # another seed gives other audio
     max_chars: int = 300  # the longest segment it speaks reliably
@@ -243,7 +245,10 @@ class Engine(Family[Synthesizer]):
         return next((v for v in model.voices if v.name.casefold() == name.casefold()), None)
 
     def cloner(self, model: Model, settings: Mapping[str, object]) -> str | None:
-        """For a model that invents a new voice at each call: the model that can carry one on."""
+        """For a model that invents a new voice at each call: the model that can carry one on.
+
+        It may be the same one, which then invents only when it has no clip.
+        """
         return None
 
     def reads(self, model: Model, speaker_file: Path) -> bool:

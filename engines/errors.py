@@ -36,3 +36,9 @@ def suggest(name: str, known: Iterable[str]) -> str:
     near = [each for each in by_fold if len(name) > 2 and name in each] + get_close_matches(name, by_fold)
     names = [by_fold[each] for each in dict.fromkeys(near)][:3]
     return f" Did you mean {' or '.join(names)}?" if names else ""
+
+
+def either(names: Iterable[str]) -> str:
+    """As "a, b or c"."""
+    *rest, last = names
+    return f"{', '.join(rest)} or {last}" if rest else last

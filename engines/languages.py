@@ -15,20 +15,25 @@ _BY_SCRIPT = {  # the first language of a script is the guess for text in it
     "ms Malay, nl Dutch Nederlands, no Norwegian nb, pl Polish, pt Portuguese Português, ro Romanian, sk Slovak, "
     "sl Slovenian, sq Albanian, sv Swedish, sw Swahili, tr Turkish, uz Uzbek, vi Vietnamese",
     "Cyrillic": "ru Russian, bg Bulgarian, kk Kazakh, sr Serbian, uk Ukrainian",
-    "Arabic": "ar Arabic, fa Persian Farsi, ur Urdu",
-    "Devanagari": "hi Hindi, mr Marathi, ne Nepali",
-    "Han": "zh Chinese Mandarin cmn",
+    "Arabic": "ar Arabic, fa Persian Farsi, ur Urdu, sd Sindhi",
+    "Devanagari": "hi Hindi, mr Marathi, ne Nepali, brx Bodo, doi Dogri, hne Chhattisgarhi, kok Konkani, "
+    "mai Maithili, sa Sanskrit",
+    "Han": "zh Chinese Mandarin cmn, yue Cantonese",
     "Kana": "ja Japanese",
     "Hangul": "ko Korean",
     "Sinhala": "si Sinhala",
     "Armenian": "hy Armenian",
-    "Bengali": "bn Bengali",
+    "Bengali": "bn Bengali, as Assamese",
     "Georgian": "ka Georgian",
     "Greek": "el Greek",
     "Gujarati": "gu Gujarati",
+    "Gurmukhi": "pa Punjabi",
     "Hebrew": "he Hebrew",
     "Kannada": "kn Kannada",
     "Malayalam": "ml Malayalam",
+    "Meetei Mayek": "mni Manipuri",
+    "Ol Chiki": "sat Santali",
+    "Oriya": "or Odia Oriya",
     "Tamil": "ta Tamil",
     "Telugu": "te Telugu",
     "Thai": "th Thai",
@@ -37,6 +42,7 @@ _ROWS = [(script, row.split()) for script, rows in _BY_SCRIPT.items() for row in
 _SCRIPTS = {names[0]: script for script, names in _ROWS}
 _CODES = {name.casefold(): names[0] for _, names in _ROWS for name in names}
 _UNICODE_NAMES = {"CJK": "Han", "IDEOGRAPHIC": "Han", "HIRAGANA": "Kana", "KATAKANA": "Kana"}
+_UNICODE_NAMES |= {"MEETEI": "Meetei Mayek", "OL": "Ol Chiki"}
 _SHARED = ("COMBINING", "MODIFIER", "VARIATION", "CARON")
 
 

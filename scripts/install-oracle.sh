@@ -10,6 +10,9 @@ make_venv .venv-oracle
   accelerate conformer==0.3.2 diffusers==0.29.0 einops inflect kokoro-onnx==0.6.1 librosa misaki==0.9.4 \
   omegaconf onnx onnxruntime pyloudnorm pyyaml soundfile sox unidecode
 .venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1 resemble-perth==1.0.1 s3tokenizer==0.3.0 soprano-tts==0.2.0
+# Parler needs a still older transformers, so it has a folder that its oracle puts first on the path.
+.venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/parler \
+  parler-tts==0.2.3 descript-audio-codec==1.0.0 transformers==4.46.1 tokenizers==0.20.3
 # Only torchaudio's Python is used, and its compiled part does not load beside this torch.
 .venv-oracle/bin/pip install --quiet --no-deps torchaudio==2.11.0
 rm -f .venv-oracle/lib/*/site-packages/torchaudio/lib/*.so

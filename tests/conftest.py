@@ -255,6 +255,24 @@ def tiny_moss(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_audio8(tmp_path_factory):
+    from tests.support import audio8
+
+    return audio8.build(audio8.TINY, tmp_path_factory.mktemp("audio8"))
+
+
+@pytest.fixture(scope="session")
+def tiny_parler(tmp_path_factory):
+    """A folder for each layout."""
+    from tests.support import parler
+
+    folder = tmp_path_factory.mktemp("parler")
+    for name, sizes in parler.TINY.items():
+        parler.build(sizes, folder / name)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def tiny_lavasr(tmp_path_factory):
     from tests.support import lavasr
 

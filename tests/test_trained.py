@@ -31,6 +31,14 @@ MODES = {
         f"chatterbox {name} clone": {"model": f"chatterbox-{name}", "speaker_file": "clip.wav"}
         for name in CHATTERBOXES
     },
+    **{
+        f"{name} clone": {"model": name, "speaker_file": "clip.wav", "speaker_text": TRANSCRIPT}
+        for name in ("audio8-air", "audio8-preview")
+    },
+    "audio8 with no clip": {"engine": "audio8"},
+    "parler": {"engine": "parler"},
+    "parler described": {"engine": "parler", "instruct": "A woman speaks slowly, with very clear audio."},
+    "parler indic": {"model": "parler-indic", "voice": "mary"},
     "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 

@@ -74,7 +74,9 @@ def _catalogue() -> list[Model]:
 
 class Chatterbox(Engine, LaidOut[Synthesizer]):
     name = "chatterbox"
-    summary = "Cloning in 21 languages, and English with laughs and sighs. Large, and watermarked."
+    summary = "Clones in 21 languages, and English with laughs and sighs. Watermarked."
+    rtf = 0.7
+    verified = "seeded weights"
     rank = 140
     yields = True
     marker = "t3_*.safetensors"

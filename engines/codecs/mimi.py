@@ -28,7 +28,7 @@ class Layout:
 
 
 KYUTAI = Layout(
-    style=replace(styles.KYUTAI, layer_scales=("layer_scale_1", "layer_scale_2")),
+    style=replace(styles.KYUTAI, layer_scales=("layer_scale_1.scale", "layer_scale_2.scale")),
     transformer="{}_transformer.transformer",
     seanet="{}.model",
     transposed="convtr",

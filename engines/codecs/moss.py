@@ -23,7 +23,7 @@ STYLE = replace(
     up=("ffn.0",),
     down="ffn.2",
     activation="gelu",
-    layer_scales=("layer_scale_1", "layer_scale_2"),
+    layer_scales=("layer_scale_1.scale", "layer_scale_2.scale"),
 )
 BLOCK = 25  # frames at a time, of a clip, to bound memory
 

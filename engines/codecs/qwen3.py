@@ -5,42 +5,25 @@ from typing import Any
 
 import numpy as np
 
+from engines.codecs import dac
+from engines.codecs.convnext import upsampler
 from engines.codecs.rvq import Dequantizer
 from engines.codecs.state import DecoderState
 from engines.nn.backend import Array
-from engines.nn.conv import Conv, History, Snake, conv, transposed
+from engines.nn.conv import conv
 from engines.nn.layers import Linear, Norm
 from engines.nn.native_transformer import transformer
 from engines.nn.styles import SCALED_LLAMA, shape_of
 from engines.nn.weights import Weights
 
-DILATIONS = (1, 3, 9)
-
-
-class Residual:
-    def __init__(self, weights: Weights, dim: int, dilation: int) -> None:
-        self.wide = conv(
-            weights / "conv1.conv", dim, dim, 7, dilation=dilation, before=Snake(weights / "act1", dim)
-        )
-        self.mix = conv(weights / "conv2.conv", dim, dim, 1, before=Snake(weights / "act2", dim))
-
-    def __call__(self, x: Array, history: History) -> Array:
-        return self.mix(self.wide(x, history), history, residual=x)
-
-
-class ConvNext:
-    def __init__(self, weights: Weights, dim: int) -> None:
-        self.xp = weights.backend
-        self.mix = conv(weights / "dwconv.conv", dim, dim, 7, depthwise=True)
-        self.norm = Norm(weights / "norm", dim, 1e-6)
-        self.widen = Linear.load(weights / "pwconv1", dim, 4 * dim)
-        self.narrow = Linear.load(weights / "pwconv2", 4 * dim, dim)
-        self.gain = weights.take("gamma", dim)
-
-    def __call__(self, x: Array, history: History) -> Array:
-        y = self.norm(self.mix(x, history))
-        y = self.narrow(self.xp.gelu(self.widen(y)))
-        return self.xp.addcmul(x, y, self.gain)
+NAMES = dac.Names(
+    first="decoder.0.conv",
+    blocks=tuple(f"decoder.{i}.block" for i in range(1, 5)),
+    up=("0", "1.conv"),
+    units=("2", "3", "4"),
+    unit=("act1", "conv1.conv", "act2", "conv2.conv"),
+    last=("decoder.5", "decoder.6.conv"),
+)
 
 
 class Decoder:
@@ -57,7 +40,9 @@ class Decoder:
         self.transformer = transformer(at, shape, SCALED_LLAMA)
         self.norm = Norm(at / "norm", shape.dim, shape.eps, rms=True)
         self.widen = Linear.load(at / "output_proj", shape.dim, latent)
-        self.stages, self.reach = _upsampler(weights, config)
+        self.stages = upsampler(weights / "upsample", latent, config["upsampling_ratios"])
+        self.dac = dac.Decoder(weights, NAMES, latent, config["upsample_rates"], is_causal=True)
+        self.reach = _reach(config)
 
     def state(self, reference: np.ndarray | None = None) -> DecoderState:
         """A fresh state, or the one after these frames. Only the last few reach the convolutions."""
@@ -77,33 +62,18 @@ class Decoder:
     def _upsample(self, x: Array, state: DecoderState) -> Array:
         for stage in self.stages:
             x = stage(x, state.history)
-        return x[:, 0].clip(-1, 1)
+        return self.dac(x, state.history).clip(-1, 1)
 
 
-def _upsampler(weights: Weights, config: dict[str, Any]) -> tuple[list[Conv | ConvNext | Residual], int]:
-    """The stages after the transformer, and how many frames back they can see."""
-    stages: list[Conv | ConvNext | Residual] = []
-    latent = config["latent_dim"]
-    width = config["decoder_dim"]
+def _reach(config: dict[str, Any]) -> int:
+    """How many frames back the convolutions after the transformer can see."""
     rate = 1
     reach = 0.0
-    for i, ratio in enumerate(config["upsampling_ratios"]):
-        at = weights / "upsample" / i
-        stages.append(transposed(at / "0.conv", latent, latent, ratio, stride=ratio))
-        stages.append(ConvNext(at / 1, latent))
+    for ratio in config["upsampling_ratios"]:
         rate *= ratio
         reach += 6 / rate
-    stages.append(conv(weights / "decoder.0.conv", latent, width, 7))
     reach += 6 / rate
-    for i, ratio in enumerate(config["upsample_rates"], 1):
-        at = weights / "decoder" / i / "block"
-        snake = Snake(at / 0, width)
-        stages.append(transposed(at / "1.conv", width, width // 2, 2 * ratio, stride=ratio, before=snake))
-        width //= 2
-        stages += (Residual(at / j, width, dilation) for j, dilation in enumerate(DILATIONS, 2))
-        reach += 1 / rate + 6 * sum(DILATIONS) / (rate * ratio)
+    for ratio in config["upsample_rates"]:
+        reach += 1 / rate + 6 * sum(dac.DILATIONS) / (rate * ratio)
         rate *= ratio
-    last = len(config["upsample_rates"]) + 1
-    snake = Snake(weights / "decoder" / last, width)
-    stages.append(conv(weights / "decoder" / (last + 1) / "conv", width, 1, 7, before=snake))
-    return stages, math.ceil(reach + 6 / rate)
+    return math.ceil(reach + 6 / rate)

@@ -9,7 +9,7 @@ import numpy as np
 
 from engines.contract import Samples
 from engines.nn.backend import Array
-from engines.nn.conv import conv, pointwise
+from engines.nn.conv import History, conv, pointwise
 from engines.nn.layers import Norm
 from engines.nn.spectra import InverseStft, polar
 from engines.nn.tensors import widen
@@ -51,7 +51,7 @@ class Centred:
         state.held[self] = xp.copy(x[count:])
         if not count:
             return xp.zeros(0, self.outputs), x[:0]
-        past = {self.convolve: x[: 2 * self.reach]}
+        past: History = {self.convolve: x[: 2 * self.reach]}
         return self.convolve(x[2 * self.reach :], past), x[self.reach :][:count]
 
 

@@ -70,7 +70,9 @@ def _published() -> Model:
 
 class Kokoro(Engine):
     name = "kokoro"
-    summary = "Natural voices in six languages, and blends such as af_heart+af_bella."
+    summary = "Natural voices in 6 languages, and blends such as af_heart+af_bella."
+    rtf = 0.26
+    verified = "real speech"
     rank = 40
     is_random = False
     settings = (

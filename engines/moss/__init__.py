@@ -42,7 +42,9 @@ def _codec_near(weights: Source) -> Mapping[str, Source]:
 
 class Moss(Engine, LaidOut[Synthesizer]):
     name = "moss"
-    summary = "Clones a voice in 19 languages, at 48 kHz. Small, and streams."
+    summary = "Quick, streaming clones in 19 languages, at 48 kHz."
+    rtf = 0.2
+    verified = "seeded weights"
     rank = 130
     yields = True
     marker = "pytorch_model.bin"

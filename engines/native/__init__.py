@@ -37,6 +37,8 @@ class Layer(ctypes.Structure):
     _fields_ = (
         *_fields(Norm, "attention_norm", "mlp_norm", "q_norm", "k_norm"),
         *_fields(Matrix, "qkv", "out", "up", "down"),
+        ("cross_norm", Norm),
+        *_fields(Matrix, "cross_query", "cross_out"),
     )
 
 
@@ -52,7 +54,12 @@ class Transformer(ctypes.Structure):
 
 
 class Cache(ctypes.Structure):
-    _fields_ = (("kv", c_void_p), ("capacity", c_int), ("length", c_int), ("start", c_int))
+    _fields_ = (
+        ("kv", c_void_p),
+        *_fields(c_int, "capacity", "length", "start"),
+        ("memory", c_void_p),
+        *_fields(c_int, "memory_heads", "memory_length"),
+    )
 
 
 class Predictor(ctypes.Structure):

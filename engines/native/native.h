@@ -12,6 +12,8 @@ typedef struct {
 typedef struct {
     Norm attention_norm, mlp_norm, q_norm, k_norm;
     Matrix qkv, out, up, down;
+    Norm cross_norm; /* if it is there, the layer also attends to each cache's memory */
+    Matrix cross_query, cross_out;
 } Layer;
 
 typedef struct {
@@ -27,6 +29,8 @@ typedef struct {
 typedef struct {
     float *kv; /* [layers][2][kv_heads][capacity][head_dim] */
     int capacity, length, start; /* slot 0 holds position `start` */
+    const float *memory;         /* [layers][2][memory_heads][memory_length][head_dim], or NULL */
+    int memory_heads, memory_length;
 } Cache;
 
 typedef struct {

@@ -39,7 +39,7 @@ int tts_predict(const Predictor *p, const float *opening, int sequences, const S
     if (!failed) {
         float *input = x + sequences * 2 * dim, *logits = input + sequences * 2 * wide;
         Cache caches[sequences];
-        for (int s = 0; s < sequences; s++) caches[s] = (Cache){logits + sequences * vocabulary + s * kv, p->steps + 1, 0, 0};
+        for (int s = 0; s < sequences; s++) caches[s] = (Cache){.kv = logits + sequences * vocabulary + s * kv, .capacity = p->steps + 1};
         memcpy(input, opening, sequences * 2 * wide * sizeof *x);
         for (int step = 0, positions = 2; step < p->steps && !failed; step++, positions = 1) {
             if (p->narrow) failed = tts_linear(p->narrow, input, sequences * positions, x);

@@ -38,6 +38,7 @@ static void normalise_row(const Pass *p, int row, Norm norm) {
 }
 
 static void before_attention(const void *p, int row) { normalise_row(p, row, layer_of(p)->attention_norm); }
+static void before_cross(const void *p, int row) { normalise_row(p, row, layer_of(p)->cross_norm); }
 static void before_mlp(const void *p, int row) { normalise_row(p, row, layer_of(p)->mlp_norm); }
 
 /* To the nearest bfloat16, with ties to even. */
@@ -88,6 +89,19 @@ static void attend(const void *job, int index) {
     }
 }
 
+/* One task is one head of one sequence. */
+static void recall(const void *job, int index) {
+    const Pass *p = job;
+    const Transformer *m = p->model;
+    const Cache *cache = p->caches + index / m->heads;
+    const size_t dim = m->head_dim, span = cache->memory_length * dim;
+    int head = index % m->heads, kv = head / (m->heads / cache->memory_heads);
+    const float *keys = cache->memory + ((size_t)p->layer * 2 * cache->memory_heads + kv) * span;
+    for (int row = index / m->heads * p->positions, left = p->positions; left; left--, row++)
+        kernel->attend(p->wide + ((size_t)row * m->heads + head) * dim, keys, keys + cache->memory_heads * span,
+                       cache->memory_length, dim, p->mixed + row * p->width + head * dim);
+}
+
 static void after_attention(const void *job, int row) {
     const Pass *p = job;
     quantise_row(p, row, p->mixed + row * p->width, layer_of(p)->out.columns);
@@ -120,6 +134,13 @@ int tts_forward(const Transformer *model, float *x, const Cache *caches, int seq
             pool_run(attend, &p, sequences * model->kv_heads);
             pool_run(after_attention, &p, rows);
             multiply(&layer->out, quantised, rows, x, 1);
+            if (layer->cross_norm.weight) {
+                pool_run(before_cross, &p, rows);
+                multiply(&layer->cross_query, quantised, rows, p.wide, 0);
+                pool_run(recall, &p, sequences * model->heads);
+                pool_run(after_attention, &p, rows);
+                multiply(&layer->cross_out, quantised, rows, x, 1);
+            }
             pool_run(before_mlp, &p, rows);
             multiply(&layer->up, quantised, rows, p.wide, 0);
             pool_run(activate, &p, rows);

@@ -4,6 +4,7 @@
 """
 
 import json
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import pairwise
@@ -23,6 +24,10 @@ def _character_key(character: str) -> int:
     return -1 - ord(character)
 
 
+def _added_key(text: str) -> int:
+    return -IDS - zlib.crc32(text.encode())
+
+
 def _entries(ids: dict[str, int], lines: list[str]) -> dict[int, int]:
     if not all(type(token) is int and 0 <= token < IDS for token in ids.values()):
         raise ValueError("a token's number is out of range")
@@ -33,19 +38,31 @@ def _entries(ids: dict[str, int], lines: list[str]) -> dict[int, int]:
     return entries
 
 
-def _tabulate(vocab: Path, merges: Path) -> np.ndarray:
+def _from_two_files(vocab: Path, merges: Path) -> dict[int, int]:
+    with merges.open(encoding="utf-8") as file:
+        lines = [line.removesuffix("\n") for line in file]
+    return _entries(json.loads(vocab.read_bytes()), lines)
+
+
+def _from_one_file(path: Path) -> dict[int, int]:
+    whole = json.loads(path.read_bytes())
+    lines = [merge if isinstance(merge, str) else " ".join(merge) for merge in whole["model"]["merges"]]
+    added = {_added_key(token["content"]): int(token["id"]) for token in whole["added_tokens"]}
+    return _entries(whole["model"]["vocab"], lines) | added
+
+
+def _tabulate(vocab: Path, merges: Path | None) -> np.ndarray:
     """[2, entries]: the sorted keys, above their values."""
     try:
-        with merges.open(encoding="utf-8") as file:
-            lines = [line.removesuffix("\n") for line in file]
-        entries = _entries(json.loads(vocab.read_bytes()), lines)
-    except (OSError, ValueError, LookupError, AttributeError) as error:
-        raise ModelError(f"{vocab} or {merges.name} is damaged ({error}).") from error
+        entries = _from_two_files(vocab, merges) if merges else _from_one_file(vocab)
+    except (OSError, ValueError, LookupError, AttributeError, TypeError) as error:
+        named = f"{vocab} or {merges.name}" if merges else vocab
+        raise ModelError(f"{named} is damaged ({error}).") from error
     keys = sorted(entries)
     return np.array([keys, [entries[key] for key in keys]], np.int64)
 
 
-def _cached_table(vocab: Path, merges: Path) -> np.ndarray:
+def _cached_table(vocab: Path, merges: Path | None) -> np.ndarray:
     def build(target: Path) -> None:
         target.write_bytes(_tabulate(vocab, merges).tobytes())
 
@@ -54,14 +71,16 @@ def _cached_table(vocab: Path, merges: Path) -> np.ndarray:
 
     try:
         stat = vocab.stat()
-        return derived.cached(merges, "bpe", f"{VERSION} {stat.st_size} {stat.st_mtime_ns}", build, read)
+        version = f"{VERSION} {stat.st_size} {stat.st_mtime_ns}"
+        return derived.cached(merges or vocab, "bpe", version, build, read)
     except OSError:
         return _tabulate(vocab, merges)
 
 
 class Bpe:
-    def __init__(self, vocab: Path, merges: Path) -> None:
-        """From the vocab.json and merges.txt of GPT-2 and its descendants."""
+    def __init__(self, vocab: Path, merges: Path | None = None) -> None:
+        """From the vocab.json and merges.txt of GPT-2 and its descendants, or from a tokenizer.json alone."""
+        self.path = vocab
         table = _cached_table(vocab, merges)
         self.keys = table[0].data
         self.values = table[1].data
@@ -69,6 +88,13 @@ class Bpe:
     def __call__(self, words: Iterable[str]) -> list[int]:
         """No token spans two words. A character that has no token is left out, as `tokenizers` leaves it."""
         return [token for word in words for token in self._encode(word)]
+
+    def added(self, text: str) -> int:
+        """A special token of a tokenizer.json. No text is ever encoded as one."""
+        token = self._find(_added_key(text))
+        if token == NO_MERGE:
+            raise ModelError(f"{self.path} lacks the token {text}, so it is not this model's tokenizer.")
+        return token
 
     def _find(self, key: int) -> int:
         at = bisect_left(self.keys, key)

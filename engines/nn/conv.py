@@ -19,7 +19,7 @@ from engines.nn.numpy_backend import NUMPY
 from engines.nn.tensors import joined, widen
 from engines.nn.weights import Weights
 
-History: TypeAlias = "dict[Conv, Array]"  # never changed in place, so a shallow copy forks it
+History: TypeAlias = dict[object, Array]  # by layer. No array is changed in place, so a shallow copy forks it
 Before: TypeAlias = (
     "Snake | Literal['elu', 'gelu'] | float | None"  # the activation on the input; a float is a leak
 )

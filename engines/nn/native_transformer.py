@@ -25,7 +25,15 @@ def _struct(xp: Backend, layer: Layer) -> native.Layer:
     products = [p.matrix for p in (layer.qkv, layer.out, layer.up, layer.down) if isinstance(p, Packed)]
     if not layer.qk_norms:
         norms += [native.Norm(), native.Norm()]
-    return native.Layer(*norms, *products)
+    struct = native.Layer(*norms, *products)
+    if layer.cross:
+        assert isinstance(layer.cross.query, Packed) and isinstance(layer.cross.out, Packed)
+        struct.cross_norm = native.Norm(
+            address(xp, layer.cross.norm.weight), address(xp, layer.cross.norm.bias)
+        )
+        struct.cross_query = layer.cross.query.matrix
+        struct.cross_out = layer.cross.out.matrix
+    return struct
 
 
 class NativeTransformer(Transformer):
@@ -64,6 +72,9 @@ class NativeTransformer(Transformer):
             structs[i] = native.Cache(
                 address(self.xp, cache.kv), cache.kv.shape[3], cache.length, cache.start
             )
+            if cache.memory is not None:
+                structs[i].memory = address(self.xp, cache.memory)
+                structs[i].memory_heads, structs[i].memory_length = cache.memory.shape[2:4]
             cache.length += positions
         native.check(
             native.library().tts_forward(self.struct, y.ctypes.data, structs, len(caches), positions)

@@ -26,6 +26,13 @@ def penalise(logits: Logits, seen: list[int] | np.ndarray, penalty: float) -> No
     logits[seen] = np.where(values < 0, values * penalty, values / penalty)
 
 
+def _likeliest(logits: Logits, count: int) -> NDArray[np.intp]:
+    """So many tokens, or all of them for 0, from the likeliest down."""
+    count = min(count or len(logits), len(logits))
+    tokens = np.argpartition(logits, -count)[-count:]
+    return tokens[np.lexsort((tokens, -logits[tokens]))]
+
+
 @dataclass(frozen=True)
 class Sampler:
     temperature: float  # 0 is greedy
@@ -40,9 +47,7 @@ class Sampler:
 
     def distribution(self, logits: Logits) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The tokens left after temperature, top-k, min-p and top-p, in that order, and their probabilities."""
-        k = min(self.top_k or len(logits), len(logits))
-        tokens = np.argpartition(logits, -k)[-k:]
-        tokens = tokens[np.lexsort((tokens, -logits[tokens]))]
+        tokens = _likeliest(logits, self.top_k)
         weights = np.exp((logits[tokens].astype(np.float64) - logits[tokens[0]]) / self.temperature)
         if self.min_p:
             tokens = tokens[weights >= self.min_p]
@@ -60,3 +65,16 @@ class Sampler:
         cumulative = probabilities.cumsum()
         drawn = int(cumulative.searchsorted(random.random() * cumulative[-1]))
         return int(tokens[min(drawn, len(tokens) - 1)])
+
+
+class CutFirstSampler(Sampler):
+    """Top-k and top-p are judged before temperature, among all tokens. The one that crosses top-p is left out."""
+
+    def distribution(self, logits: Logits) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        tokens = _likeliest(logits, self.top_k)
+        weights = np.exp(logits.astype(np.float64) - logits[tokens[0]])
+        if self.top_p < 1:
+            keep = np.searchsorted(weights[tokens].cumsum(), self.top_p * weights.sum(), "right")
+            tokens = tokens[: max(int(keep), 1)]
+        weights = weights[tokens] ** (1 / self.temperature)
+        return tokens, weights / weights.sum()

@@ -34,7 +34,18 @@ GPT2 = Style(
     is_transposed=True,
     rope=None,
 )
-SCALED_LLAMA = replace(LLAMA, layer_scales=("self_attn_layer_scale", "mlp_layer_scale"))
+ARK = Style(
+    norms=("attention_norm", "ffn_norm"),
+    qkv=("attention.wqkv",),
+    out="attention.wo",
+    up=("feed_forward.w1", "feed_forward.w3"),
+    down="feed_forward.w2",
+    activation="swiglu",
+    rms=True,
+    adjacent_pairs=True,
+    rope="bfloat16",
+)
+SCALED_LLAMA = replace(LLAMA, layer_scales=("self_attn_layer_scale.scale", "mlp_layer_scale.scale"))
 QWEN3 = replace(LLAMA, qk_norms=("self_attn.q_norm", "self_attn.k_norm"))
 
 

@@ -31,11 +31,10 @@ class Style:
     adjacent_pairs: bool = False  # RoPE turns channels (2i, 2i+1), not (i, i + half)
     qk_norms: tuple[str, ...] = ()
     layer_scales: tuple[str, ...] = ()
+    cross: tuple[str, ...] = ()  # attention to an encoder's output: its norm, query, key, value and output
     stack: str = "layers"  # the prefix of the numbered layers
     is_transposed: bool = False  # a matrix is stored as [inputs, outputs]
-    rope: Literal["exact", "bfloat16"] | None = (
-        "exact"  # its cosines and sines; None if the input has the positions
-    )
+    rope: Literal["exact", "bfloat16"] | None = "exact"  # its cosines and sines, if it has any
 
 
 class Stretch(NamedTuple):
@@ -83,6 +82,7 @@ class Cache:
     kv: Array  # [layers, 2, kv_heads, capacity, head_dim]
     length: int = 0
     start: int = 0
+    memory: Array | None = None  # from `Transformer.remember`
 
     def fork(self, room: int) -> Cache:
         """A copy with space for `room` more positions."""
@@ -99,7 +99,22 @@ class Cache:
     def _tail(self, keep: int, room: int) -> Cache:
         kv = self.xp.empty(*self.kv.shape[:3], keep + room, self.kv.shape[4])
         kv[..., :keep, :] = self.kv[..., self.length - keep : self.length, :]
-        return Cache(self.xp, kv, keep, self.start + self.length - keep)
+        return Cache(self.xp, kv, keep, self.start + self.length - keep, self.memory)
+
+
+class Cross:
+    """A layer's attention to an encoder's output. Its tensors tell how many key heads it has."""
+
+    def __init__(self, weights: Weights, shape: Shape, style: Style) -> None:
+        norm, query, key, value, out = (weights / name for name in style.cross)
+        queries = shape.heads * shape.head_dim
+        kv_heads = key.shape("weight")[0] // shape.head_dim
+        if not kv_heads or shape.heads % kv_heads:
+            raise ValueError(f"{shape.heads} heads cannot share {kv_heads} key heads evenly")
+        self.norm = Norm(norm, shape.dim, shape.eps, rms=style.rms)
+        self.query = Linear.load(query, shape.dim, queries, bias=False)
+        self.kv = [Linear.load(at, shape.dim, kv_heads * shape.head_dim, bias=False) for at in (key, value)]
+        self.out = Linear.load(out, queries, shape.dim, bias=False)
 
 
 class Layer:
@@ -120,7 +135,7 @@ class Layer:
             names: Sequence[str], rows: Sequence[int], inputs: int, scale: Sequence[str] = ()
         ) -> Linear:
             parts = [stored(name, n, inputs) for name, n in zip(names, rows, strict=True)]
-            gains = [weights.take(f"{name}.scale", shape.dim) for name in scale]
+            gains = [weights.take(name, shape.dim) for name in scale]
 
             def matrix() -> Array:
                 whole = xp.floats(joined(parts))
@@ -142,6 +157,7 @@ class Layer:
         self.out = product([style.out], [shape.dim], q, style.layer_scales[:1])
         self.up = product(style.up, [shape.hidden] * len(style.up), shape.dim)
         self.down = product([style.down], [shape.dim], shape.hidden, style.layer_scales[1:])
+        self.cross = Cross(weights, shape, style) if style.cross else None
 
 
 class Transformer:
@@ -157,9 +173,16 @@ class Transformer:
             kept = ((self.frequencies * context / math.tau - slow) / (fast - slow)).clip(0, 1)
             self.frequencies = self.frequencies * (kept + (1 - kept) / factor)
 
-    def cache(self, room: int = 0) -> Cache:
+    def cache(self, room: int = 0, memory: Array | None = None) -> Cache:
         s = self.shape
-        return Cache(self.xp, self.xp.empty(s.layers, 2, s.kv_heads, room, s.head_dim))
+        assert (memory is not None) == bool(self.style.cross)
+        return Cache(self.xp, self.xp.empty(s.layers, 2, s.kv_heads, room, s.head_dim), memory=memory)
+
+    def remember(self, encoded: Array) -> Array:
+        """Each layer's keys and values of an encoder's output: [layers, 2, key heads, positions, head_dim]."""
+        parts = [project(encoded) for layer in self.layers if layer.cross for project in layer.cross.kv]
+        memory = self.xp.stack(parts).reshape(self.shape.layers, 2, len(encoded), -1, self.shape.head_dim)
+        return self.xp.copy(memory.swapaxes(2, 3))
 
     def step(self, x: Array, caches: Sequence[Cache]) -> Array:
         """Advance several sequences by as many positions each, and return each one's last output.
@@ -179,7 +202,7 @@ class Transformer:
         first = max(0, begin + 1 - s.window) if s.window else 0
         cos, sin = self._rotation(cache.start + begin, count)
         mask = self._mask(begin - first, count) if count > 1 else None
-        for layer, kv in zip(self.layers, cache.kv, strict=True):
+        for i, (layer, kv) in enumerate(zip(self.layers, cache.kv, strict=True)):
             qkv = layer.qkv(layer.norms[0](x)).reshape(count, -1, s.head_dim).swapaxes(0, 1)
             qk = qkv[: -s.kv_heads]
             if layer.qk_norms:
@@ -191,9 +214,16 @@ class Transformer:
             keys, values = kv[:, :, first:end]
             mixed = self.xp.attention(qk[: s.heads], keys, values, mask)
             x = x + layer.out(mixed.swapaxes(0, 1).reshape(count, -1))
+            if layer.cross and cache.memory is not None:
+                x = x + self._recall(layer.cross, x, cache.memory[i])
             x = x + layer.down(self._activate(layer.up(layer.norms[1](x))))
         cache.length = end
         return x
+
+    def _recall(self, cross: Cross, x: Array, memory: Array) -> Array:
+        queries = cross.query(cross.norm(x)).reshape(len(x), self.shape.heads, -1).swapaxes(0, 1)
+        mixed = self.xp.attention(queries, memory[0], memory[1], None)
+        return cross.out(mixed.swapaxes(0, 1).reshape(len(x), -1))
 
     def _rotation(self, position: int, count: int) -> tuple[Array, Array]:
         xp = self.xp

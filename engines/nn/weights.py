@@ -53,6 +53,10 @@ class Weights:
         return self.prefix + name in self.tensors
 
     @property
+    def has_tensors(self) -> bool:
+        return any(name.startswith(self.prefix) for name in self.tensors)
+
+    @property
     def is_all_native(self) -> bool:
         """Whether the convolutions built from this view run on our kernels too."""
         return self.precision == "native" and self.backend is NUMPY and native.can_convolve()

@@ -159,7 +159,9 @@ def speaker_number(name: str, names: Mapping[str, int], count: int) -> int | Non
 
 class Piper(Engine):
     name = "piper"
-    summary = "Small, quick voices in some fifty languages."
+    summary = "Small, quick voices in over 50 languages."
+    rtf = 0.04
+    verified = "real speech"
     rank = 30
     is_fallback = True
     max_chars = 400

@@ -129,7 +129,9 @@ def memory_for(weights: Source, precision: str) -> float:
 
 class Pocket(Engine):
     name = "pocket"
-    summary = "Natural, streaming voices in seven languages, made for the CPU."
+    summary = "Natural, streaming voices in 7 languages. The default."
+    rtf = 0.1
+    verified = "seeded weights"
     rank = 10
     min_chars = 10
     max_chars = 150

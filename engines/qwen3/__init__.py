@@ -138,7 +138,9 @@ def memory_for(weights: Source, precision: str) -> float:
 
 class Qwen3(Engine):
     name = "qwen3"
-    summary = "Expressive preset, cloned and designed voices in ten languages. Large."
+    summary = "Expressive preset, cloned and designed voices in 10 languages."
+    rtf = 0.8
+    verified = "seeded weights"
     rank = 20
     default_for = frozenset({"speaker_file", "instruct"})
     min_chars = 10

@@ -24,9 +24,11 @@ from engines.contract import (
 from engines.errors import RequestError
 from engines.layout import checking_config, read_json
 from engines.nn.backend import Array
+from engines.nn.bpe import Bpe
 from engines.nn.frames import decode_in_chunks
 from engines.nn.pending import Step
 from engines.nn.prepared import construct
+from engines.nn.qwen2_tokenizer import tokenizer_of
 from engines.nn.runtime import inference, settle
 from engines.nn.sampling import Sampler
 from engines.nn.stepped import FrameSynthesizer, Job
@@ -35,7 +37,6 @@ from engines.nn.weights import Weights
 from engines.qwen3 import Qwen3, memory_for
 from engines.qwen3.prompt import Prompter, Reference
 from engines.qwen3.talker import Row, Rules, Talker
-from engines.qwen3.tokenizer import load_tokenizer
 
 if TYPE_CHECKING:
     from engines.qwen3.speaker_encoder import SpeakerEncoder
@@ -82,7 +83,7 @@ class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
         self.defaults = _sampling_defaults(files["generation"])
         self.weights = Weights.open(files["weights"], self.xp)
         self.codec = Weights.open(files["codec"], self.xp)
-        self.tokenize = load_tokenizer(files["vocab"], files["merges"])
+        self.tokenize = tokenizer_of(Bpe(files["vocab"], files["merges"]))
 
         def models(weights: Weights) -> tuple[Talker, Prompter]:
             talker = Talker(weights / "talker", self.config["talker_config"])

@@ -22,7 +22,9 @@ PUBLISHED = Model(
 
 class Soprano(Engine, LaidOut[Synthesizer]):
     name = "soprano"
-    summary = "One English voice, at 32 kHz. Small, and streams."
+    summary = "One streaming English voice, at 32 kHz."
+    rtf = 0.07
+    verified = "seeded weights"
     rank = 120
     yields = True
     marker = "decoder.pth"

@@ -77,7 +77,8 @@ def _catalogue() -> list[Model]:
 
 class Supertonic(Engine, LaidOut[Synthesizer]):
     name = "supertonic"
-    summary = "Ten voices in 31 languages, at 44.1 kHz. Small and quick."
+    summary = "Ten voices in 31 languages, at 44.1 kHz."
+    verified = "stand-in graphs"
     rank = 110
     yields = True
     marker = "onnx/vector_estimator.onnx"

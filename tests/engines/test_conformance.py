@@ -44,6 +44,21 @@ class TestMoss(Conformance):
 
 
 @pytest.mark.slow
+class TestAudio8(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_audio8):
+        clone = {"speaker_file": tiny_audio8 / "clip.wav", "speaker_text": "We painted it."}
+        self.options = {"model": tiny_audio8, "settings": {"frames": 9}, **clone}
+
+
+@pytest.mark.slow
+class TestParler(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_parler):
+        self.options = {"model": tiny_parler / "mini", "settings": {"frames": 40}}
+
+
+@pytest.mark.slow
 class TestChatterbox(Conformance):
     @pytest.fixture(autouse=True, params=["nano", "multilingual"])
     def _model(self, request, tiny_chatterbox):

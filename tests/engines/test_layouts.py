@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from engines.nn.bpe import Bpe
+from engines.nn.qwen2_tokenizer import tokenizer_of
 from engines.pocket.packs import PACKS
-from engines.qwen3.tokenizer import load_tokenizer
 from tests.support import layouts, pocket, qwen3
 from tests.support import qwen3_configs as configs
 from tests.support.outside import GOLDEN, published, read_answer
@@ -55,6 +56,6 @@ def test_a_tiny_qwen3_layout_is_what_the_makers_code_builds(name):
 @pytest.mark.slow
 def test_the_full_qwen3_tokenizer_has_the_published_size_and_a_token_a_word(tmp_path):
     configs.write("0.6B-Base", configs.FULL, configs.full_merges([qwen3.TEXT]), tmp_path)
-    tokenize = load_tokenizer(tmp_path / "vocab.json", tmp_path / "merges.txt")
+    tokenize = tokenizer_of(Bpe(tmp_path / "vocab.json", tmp_path / "merges.txt"))
     assert len(json.loads((tmp_path / "vocab.json").read_text())) == configs.PUBLISHED_TOKENS
     assert len(tokenize(qwen3.TEXT)) == len(qwen3.TEXT.split()) + 1

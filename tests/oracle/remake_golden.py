@@ -7,7 +7,7 @@ from pathlib import Path
 
 import soundfile
 
-from tests.support import chatterbox, lavasr, moss, pocket, qwen3, soprano, supertonic
+from tests.support import audio8, chatterbox, lavasr, moss, parler, pocket, qwen3, soprano, supertonic
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -53,6 +53,24 @@ def remake_moss(scratch):
     folder = moss.build(moss.TINY, scratch / "moss")
     job = {"folder": folder, "cases": moss.cases(folder), "stride": moss.STRIDE, "longest": moss.LONGEST}
     ask("moss", "answers", GOLDEN / "moss.safetensors", **job, **moss.makers_code())
+
+
+def remake_audio8(scratch):
+    folder = audio8.build(audio8.TINY, scratch / "audio8")
+    job = {
+        "folder": folder,
+        "cases": audio8.cases(folder),
+        "stride": audio8.STRIDE,
+        "longest": audio8.LONGEST,
+    }
+    ask("audio8", "answers", GOLDEN / "audio8.safetensors", **job, **audio8.makers_code())
+
+
+def remake_parler(scratch):
+    job = {"cases": parler.cases(), "stride": parler.STRIDE, "longest": parler.LONGEST}
+    for name, sizes in parler.TINY.items():
+        folder = parler.build(sizes, scratch / name)
+        ask("parler", "answers", GOLDEN / f"parler-{name}.safetensors", folder=folder, **job)
 
 
 def remake_soprano(scratch):

@@ -29,6 +29,51 @@ def parametrized(name, *shape, outputs=None):
     yield f"{name}.bias", (outputs or shape[0],)
 
 
+def normed(name, *shape, outputs=None):
+    """The same under the older one."""
+    yield f"{name}.weight_g", (shape[0], 1, 1)
+    yield f"{name}.weight_v", shape
+    yield f"{name}.bias", (outputs or shape[0],)
+
+
+def convnext(at, dim):
+    yield from layer(f"{at}.dwconv.conv", dim, 1, 7)
+    yield from layer(f"{at}.norm", dim)
+    yield from layer(f"{at}.pwconv1", 4 * dim, dim)
+    yield from layer(f"{at}.pwconv2", dim, 4 * dim)
+    yield f"{at}.gamma", (dim,)
+
+
+def _dac_units(at, first, width, convolution):
+    for unit in range(first, first + 3):
+        for i, kernel in ((0, 7), (2, 1)):
+            yield f"{at}.{unit}.block.{i}.alpha", (1, width, 1)
+            yield from convolution(f"{at}.{unit}.block.{i + 1}", width, width, kernel)
+
+
+def dac_encoder(at, dim, convolution):
+    width = dim // 16
+    yield from convolution(f"{at}.block.0", width, 1, 7)
+    for i, stride in enumerate((2, 4, 8, 8), 1):
+        yield from _dac_units(f"{at}.block.{i}.block", 0, width, convolution)
+        yield f"{at}.block.{i}.block.3.alpha", (1, width, 1)
+        yield from convolution(f"{at}.block.{i}.block.4", 2 * width, width, 2 * stride)
+        width *= 2
+    yield f"{at}.block.5.alpha", (1, dim, 1)
+    yield from convolution(f"{at}.block.6", dim, dim, 3)
+
+
+def dac_decoder(at, dim, width, convolution):
+    yield from convolution(f"{at}.model.0", width, dim, 7)
+    for i, stride in enumerate((8, 8, 4, 2), 1):
+        yield f"{at}.model.{i}.block.0.alpha", (1, width, 1)
+        yield from convolution(f"{at}.model.{i}.block.1", width, width // 2, 2 * stride, outputs=width // 2)
+        width //= 2
+        yield from _dac_units(f"{at}.model.{i}.block", 2, width, convolution)
+    yield f"{at}.model.5.alpha", (1, width, 1)
+    yield from convolution(f"{at}.model.6", 1, width, 7)
+
+
 def codebook(at, size, dim, convolution):
     yield f"{at}.codebook.weight", (size, 8)
     yield from convolution(f"{at}.in_proj", 8, dim, 1)
@@ -266,12 +311,7 @@ def _qwen_upsampler(at, config):
     latent = config["latent_dim"]
     for i, ratio in enumerate(config["upsampling_ratios"]):
         yield from transposed(f"{at}.upsample.{i}.0.conv", latent, latent, ratio)
-        block = f"{at}.upsample.{i}.1"
-        yield from layer(f"{block}.dwconv.conv", latent, 1, 7)
-        yield from layer(f"{block}.norm", latent)
-        yield from layer(f"{block}.pwconv1", 4 * latent, latent)
-        yield from layer(f"{block}.pwconv2", latent, 4 * latent)
-        yield f"{block}.gamma", (latent,)
+        yield from convnext(f"{at}.upsample.{i}.1", latent)
     width = config["decoder_dim"]
     yield from layer(f"{at}.decoder.0.conv", width, latent, 7)
     for i, ratio in enumerate(config["upsample_rates"], 1):

@@ -71,6 +71,19 @@ def vocos(layout, loudest):
     return tensors
 
 
+def dac(layout):
+    """Its Snakes have one plain alpha. Its residual units are held back, and its output stays clear of the tanh."""
+    tensors = fill(layout)
+    for name, tensor in tensors.items():
+        if name.endswith(".alpha"):
+            tensor.add_(1.5)
+        elif re.search(r"block\.\d\.block\.3\.(weight_g|.*original0)|res_unit\d\.conv2\.weight", name):
+            tensor.mul_(0.3)
+        elif re.search(r"decoder\.model\.6\.(weight_g|.*original0)", name):
+            tensor.mul_(0.1)
+    return tensors
+
+
 def weights(tensors, xp=TORCH):
     """As if torch's tensors had been read from a file."""
     return Weights(Path("seeded"), {name: TORCH.numpy(tensor) for name, tensor in tensors.items()}, xp)

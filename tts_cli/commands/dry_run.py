@@ -72,8 +72,9 @@ def dry_run(settings: Settings, source: Source, *, is_timed: bool) -> None:
         chapters.add(item.caption)
         choice = item.part.role.plan.choice
         cloner = choice.engine.cloner(choice.model, plan.request.settings)
-        designed += bool(cloner)
-        if cloner and designed == 2:
+        needs_another = choice.designs and cloner != choice.model.name
+        designed += needs_another
+        if needs_another and designed == 2:
             log.info(
                 "From here a second model, %s, keeps the designed voice. It may need a download.", cloner
             )

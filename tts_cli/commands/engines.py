@@ -3,10 +3,16 @@ from typing import Any
 import click
 
 from engines import registry
+from engines.storage.hub import size_text
 from tts_cli.commands.completion_hooks import completer
 from tts_cli.commands.console import print_rows
 from tts_cli.commands.flags import options, read_settings
 from tts_cli.models import listings
+
+LEGEND = (
+    "\nSize and RTF are of each engine's first model. RTF is seconds of work for a second of speech, on two cores."
+    "\nOnly an engine that is verified on real speech has been run by us with its trained weights."
+)
 
 
 @click.command()
@@ -16,8 +22,13 @@ def engines(name: str | None, **flags: Any) -> None:
     """List the engines, or one's languages and settings."""
     as_json = read_settings(flags).get("json")
     rows = [listings.engine(each) for each in ([registry.get(name)] if name else registry.installed())]
-    if as_json or not name:
-        print_rows(rows, ("name", "summary"), as_json)
+    if as_json:
+        print_rows(rows, (), as_json)
+        return
+    if not name:
+        rows = [row | {"size": size_text(row["bytes"]) if row["bytes"] else None} for row in rows]
+        print_rows(rows, ("name", "size", "rtf", "verified", "summary"), False)
+        click.echo(LEGEND, err=True)
         return
     (row,) = rows
     click.echo(f"{row['name']}: {row['summary']}\n")

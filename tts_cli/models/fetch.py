@@ -41,12 +41,13 @@ def fetch_cloner(plan: Plan, *, bar: bool = False) -> Plan:
     engine = plan.choice.engine
     wanted = Request(engine.name, engine.cloner(plan.choice.model, plan.request.settings))
     choice = described(candidates(wanted)[0], lambda: candidates(wanted)[0], offline=plan.request.offline)
-    choice = replace(choice, language=plan.choice.language)
+    choice = replace(choice, language=plan.choice.language, is_cloning=True)
     if "speaker_text" not in choice.model.accepts:
         raise RequestError(
             f"{choice} cannot clone, so it cannot carry on a designed voice. See `tts models`."
         )
-    log.info("Keeping one designed voice takes a second model, %s, loaded after the first.", choice)
+    if choice.model.name != plan.choice.model.name:
+        log.info("Keeping one designed voice takes a second model, %s, loaded after the first.", choice)
     return _fetch(replace(plan, request=replace(plan.request, instruct=None), choice=choice), bar)
 
 

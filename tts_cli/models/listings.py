@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from engines import languages, machine
-from engines.contract import Engine, HubFile, Voice
+from engines.contract import Engine, HubFile, Model, Voice
 from engines.errors import RequestError
 from engines.registry import ENHANCERS, RECOGNIZERS
 from engines.storage import hub
@@ -126,6 +126,10 @@ def all_models(filters: Mapping[str, Any]) -> list[Row]:
     return [*models(filters), *others]
 
 
+def _download_size(model: Model) -> int:
+    return sum(file.size for file in model.files.values() if isinstance(file, HubFile))
+
+
 def model(choice: Choice | Auxiliary[object]) -> Row:
     files = choice.model.files.values()
     return {
@@ -135,7 +139,7 @@ def model(choice: Choice | Auxiliary[object]) -> Row:
         "languages": list(choice.model.languages),
         "licence": choice.model.licence,
         "flags": sorted(map(flag, choice.model.accepts)),
-        "bytes": sum(file.size for file in files if isinstance(file, HubFile)),
+        "bytes": _download_size(choice.model),
         "on_disk": not hub.missing(files),
         "memory_bytes": round(choice.engine.memory(choice.model, "auto")),
         "fits_memory": choice.engine.memory(choice.model, "auto") <= machine.memory(),
@@ -149,6 +153,9 @@ def engine(each: Engine) -> Row:
     return {
         "name": each.name,
         "summary": each.summary,
+        "bytes": sum(_download_size(m) for m in all_models[:1]),
+        "rtf": each.rtf,
+        "verified": each.verified,
         "languages": sorted({languages.family(tag) for m in all_models for tag in m.languages}),
         "flags": sorted(map(flag, {*accepted, "lang"})),
         "devices": list(each.devices),

@@ -61,9 +61,9 @@ def modes(choice: Choice) -> Iterator[tuple[str, dict[str, Any]]]:
         yield "preset", {"voice": choice.voice_name}
         if "instruct" in model.accepts and not choice.designs:
             yield "style", {"voice": choice.voice_name, "instruct": STYLE}
-    if model.requires == "instruct" or choice.designs:
+    if "instruct" in model.accepts and (model.requires == "instruct" or model.describes or choice.designs):
         yield "design", {"instruct": DESCRIPTION}
-    if "speaker_file" in model.accepts and model.requires != "speaker_text":
+    if "speaker_file" in model.accepts and model.requires != "speaker_text" and not model.needs_transcript:
         yield "clone", {"speaker_file": None}
     if "speaker_text" in model.accepts:
         yield "clone with text", {"speaker_file": None, "speaker_text": None}

@@ -1,4 +1,4 @@
-"""Keep one designed voice. Its model invents a new one at each call, so another clones what it said first."""
+"""Keep one designed voice. Its model invents a new one at each call, so what it said first is cloned."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -55,8 +55,9 @@ class Design:
             from tts_cli.voices.recordings import Clip
 
             said, samples, rate = self.opening
-            self.pool.release(role.plan)
             self.cloner = self.cloner or self.pool.fetch_cloner(role.plan)
+            if self.cloner.choice.model.name != role.plan.choice.model.name:
+                self.pool.release(role.plan)
             choice = replace(self.cloner.choice, language=role.plan.choice.language)
             plan = replace(
                 self.cloner, request=replace(self.cloner.request, speaker_text=said), choice=choice

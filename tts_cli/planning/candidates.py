@@ -20,7 +20,9 @@ def candidates(request: Request, engines: Sequence[Engine] = ()) -> list[Choice]
     if request.model:
         return _named(request.model, request.settings, engines)
     if not request.voice and not has_own_format(request):
-        engines = [engine for engine in engines if is_meant(request, engine)] or engines
+        meant = [engine for engine in engines if is_meant(request, engine)]
+        if meant:  # for a language that those lack, the ones that yield come after
+            engines = meant + [engine for engine in engines if engine.yields and engine not in meant]
     return [Choice(engine, model) for engine in engines for model in engine.models()]
 
 

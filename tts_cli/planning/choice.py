@@ -15,6 +15,7 @@ class Choice:
     language: str = ""
     saved: SavedVoice | None = None
     is_language_assumed: bool = False  # neither the user nor the document gave it
+    is_cloning: bool = False
 
     def __str__(self) -> str:
         return f"{self.engine.name} {self.model.name}"
@@ -36,7 +37,7 @@ class Choice:
     @property
     def designs(self) -> bool:
         """Whether the model invents a new voice at each call."""
-        return self.engine.cloner(self.model, {}) is not None
+        return not self.is_cloning and self.engine.cloner(self.model, {}) is not None
 
     @property
     def languages(self) -> tuple[str, ...]:

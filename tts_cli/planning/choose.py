@@ -8,7 +8,7 @@ from typing import Any
 
 from engines import languages, registry
 from engines.contract import Engine, Voice
-from engines.errors import RequestError, suggest
+from engines.errors import RequestError, either, suggest
 from tts_cli.config.options import flag
 from tts_cli.config.request import Request
 from tts_cli.planning.candidates import candidates, listed
@@ -39,8 +39,11 @@ def choose(request: Request, clues: Clues = NO_CLUES, engines: Sequence[Engine] 
     choice = _with_language(request, pool, clues)
     _check_script(choice, clues.script)
     _check_engine(request, choice)
-    if not request.voice and not request.speaker_file and choice.model.voices:
-        choice = replace(choice, voice=_default_voice(choice))
+    if mine or request.speaker_file:
+        return replace(choice, is_cloning=True)
+    is_described = request.instruct and choice.model.describes
+    if choice.model.voices and not request.voice and not is_described:
+        return replace(choice, voice=_default_voice(choice))
     return choice
 
 
@@ -159,9 +162,9 @@ def _with_language(request: Request, pool: list[Choice], clues: Clues) -> Choice
 def _check_script(choice: Choice, script: str | None) -> None:
     if languages.can_read(choice.languages, script):
         return
-    able = [each for each in listed() if languages.can_read(each.languages, script)]
+    able = dict.fromkeys(each.engine.name for each in listed() if languages.can_read(each.languages, script))
     if able:
-        remedy = f"Use --lang {languages.guesses(script)[0]}, which {able[0].engine.name} speaks."
+        remedy = f"Use --lang {languages.guesses(script)[0]}, which {either(able)} speaks."
     else:
         remedy = "No --lang of an installed engine uses it."
     raise RequestError(f"The text is mostly in the {script} script, which {choice} cannot speak. {remedy}")

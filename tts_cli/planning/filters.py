@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engines import languages
-from engines.errors import RequestError, suggest
+from engines.errors import RequestError, either, suggest
 from tts_cli.config.options import flag
 from tts_cli.config.request import OF_A_CLIP, Request
 from tts_cli.planning.candidates import has_own_format, is_meant, listed
@@ -18,6 +18,7 @@ from tts_cli.voices.saved import SavedVoice
 class Filter:
     passes: Callable[[Choice], object]
     complaint: str  # what a candidate that fails is said to do
+    is_a_flag: bool = True  # so a model that passes it alone is worth naming
 
 
 def narrow(request: Request, mine: SavedVoice | None, pool: list[Choice]) -> list[Choice]:
@@ -44,6 +45,10 @@ def _has_a_voice(request: Request, choice: Choice) -> bool:
 
 def _accepts(name: str) -> Filter:
     return Filter(lambda c: name in c.model.accepts, f"does not take {flag(name)}")
+
+
+def _without_transcript(complaint: str) -> Filter:
+    return Filter(lambda c: not c.model.needs_transcript, complaint, is_a_flag=False)
 
 
 def _filters(request: Request, mine: SavedVoice | None) -> Iterator[Filter]:
@@ -73,6 +78,10 @@ def _filters(request: Request, mine: SavedVoice | None) -> Iterator[Filter]:
         yield _accepts("instruct")
     if request.lang:
         yield _speaks(request, request.lang, None if mine else voice)
+    if mine and not mine.transcript:
+        yield _without_transcript(f"needs a transcript, which the saved --voice {mine.name} lacks")
+    elif request.speaker_file and not (request.speaker_text or request.transcribe):
+        yield _without_transcript("needs to know what the clip says. Add --speaker-text or --transcribe")
 
 
 def _speaks(request: Request, lang: str, voice: str | None) -> Filter:
@@ -104,17 +113,25 @@ def _refusal(request: Request, pool: list[Choice], failed: Filter, filters: list
         who = str(pool[0])
     else:
         who = owners[0] if len(owners) == 1 else "tts"
-    advice = _advice(request, pool, filters, [failed]) or " See `tts models`."
+    advice = _advice(request, pool, filters, [failed] if failed.is_a_flag else []) or " See `tts models`."
     return RequestError(f"{who} {failed.complaint}.{advice}")
 
 
 def _advice(request: Request, pool: list[Choice], filters: list[Filter], needed: list[Filter]) -> str:
-    """Name a model that passes every filter, or else the needed ones."""
-    usable = [choice for choice in listed() if _has_a_voice(request, choice)]
+    """Name a model that passes every filter, or else the needed ones, and the other engines that have one."""
     own = {choice.engine for choice in pool}
-    usable.sort(key=lambda c: (c.engine not in own, not is_meant(request, c.engine), not c.designs))
-    for wanted, ending in ((filters, "would work"), (needed, "does, without the other flags")):
-        for choice in usable:
-            if all(each.passes(choice) for each in wanted):
-                return f" -e {choice.engine.name} -m {choice.model.name} {ending}."
+
+    def distance(c: Choice) -> tuple[bool, ...]:
+        return c.engine not in own, not is_meant(request, c.engine), not (request.instruct and c.designs)
+
+    usable = sorted((choice for choice in listed() if _has_a_voice(request, choice)), key=distance)
+    tries = [(filters, "would work", "So would")]
+    if needed:
+        tries.append((needed, "does, without the other flags", "So does"))
+    for wanted, ending, also in tries:
+        able = [choice for choice in usable if all(each.passes(choice) for each in wanted)]
+        if able:
+            first, *others = dict.fromkeys(choice.engine.name for choice in able)
+            more = f" {also} {either(f'-e {name}' for name in others)}." if others else ""
+            return f" -e {first} -m {able[0].model.name} {ending}.{more}"
     return ""

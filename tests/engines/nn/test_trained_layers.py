@@ -8,6 +8,7 @@ import torch
 from huggingface_hub import hf_hub_download
 
 from engines import native
+from engines.nn import t5
 from engines.nn.layers import Norm
 from engines.nn.native_transformer import transformer
 from engines.nn.numpy_backend import NUMPY
@@ -49,3 +50,18 @@ def test_our_gpt2_is_transformers(precision, least):
     agreeing = np.mean((states @ table.T).argmax(1) == (expected @ table.T).argmax(1))
     print(precision, f"{snr(expected, states):.1f} dB, and {agreeing:.1%} of next words")
     assert snr(expected, states) > least and agreeing > 0.9
+
+
+@pytest.mark.parametrize(("precision", "least"), [("fp32", 90), ("native", 25)])
+@torch.inference_mode()
+def test_our_t5_is_transformers(precision, least):
+    import transformers
+
+    repo = "google/flan-t5-small"
+    tokens = transformers.AutoTokenizer.from_pretrained(repo)(" ".join(SENTENCES[:18])).input_ids
+    expected = transformers.T5EncoderModel.from_pretrained(repo)(torch.tensor([tokens])).last_hidden_state[0]
+    encoder = t5.Encoder(trained(repo, precision))
+    ratio = snr(expected, encoder(tokens))
+    print(precision, f"{ratio:.1f} dB over {len(tokens)} tokens")
+    assert ratio > least and len(tokens) > t5.FARTHEST
+    assert snr(expected, encoder(tokens[::-1])[::-1]) < 10

@@ -10,12 +10,13 @@ import torch
 
 from engines.contract import HubFile, Segment, Speaker, collect
 from engines.errors import ModelError
+from engines.nn.bpe import Bpe
+from engines.nn.qwen2_tokenizer import tokenizer_of
 from engines.nn.runtime import Compute
 from engines.nn.sampling import Sampler
 from engines.nn.weights import Weights
 from engines.qwen3 import COMMON, OWN, Qwen3
 from engines.qwen3.synthesizer import Qwen3Synthesizer
-from engines.qwen3.tokenizer import load_tokenizer
 from tests.support import qwen3, seeded
 from tests.support.outside import published
 
@@ -40,7 +41,7 @@ def edit(folder, **talker):
 
 def test_the_published_token_vectors_pass_and_a_control_token_stays_text():
     common = published("qwen3/common")
-    tokenize = load_tokenizer(common / "vocab.json", common / "merges.txt")
+    tokenize = tokenizer_of(Bpe(common / "vocab.json", common / "merges.txt"))
     vectors = json.loads((common / "token_vectors.json").read_text())
     plain = [v for v in vectors["published"] + vectors["computed_here"] if "<|" not in v["text"]]
     assert len(plain) > 30 and [tokenize(v["text"]) for v in plain] == [v["ids"] for v in plain]

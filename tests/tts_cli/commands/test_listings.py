@@ -4,6 +4,7 @@ import re
 import pytest
 
 from engines.registry import GROUP
+from tests.support.outside import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +47,15 @@ def test_voices_are_filtered_and_natives_come_first(tts):
 
 def test_an_engine_lists_its_settings_with_ranges_and_defaults(tts):
     assert re.search(r"steps +1 +a whole number from 1 to 64", tts("engines", "pocket").out)
+
+
+def test_the_readme_has_the_table_of_engines(tts):
+    readme = (ROOT / "README.md").read_text()
+    rows = [re.split(r"  +", line) for line in tts("engines").out.splitlines()[1:]]
+    ours = [row for row in rows if row[3] != "unknown"]
+    for name, size, rtf, verified, summary in ours:
+        assert f"| `{name}` | {summary} | {size} | {rtf} | {verified} |" in readme
+    assert len(ours) == 10
 
 
 def test_a_local_model_is_never_removed(tts, small_pocket):

@@ -7,6 +7,7 @@ import shlex
 import pytest
 import soundfile
 
+from engines import languages
 from tests.support.seeded import voiced
 
 
@@ -47,6 +48,17 @@ def nothing_is_fetched(hub):
         ("今日は晴れ", "qwen3 0.6b-customvoice ono_anna ja"),
         ("Привет", "qwen3 0.6b-customvoice ryan ru"),
         ("Καλημέρα", "piper el_GR-joy-medium el_GR-joy-medium el"),
+        ("Hi --speaker-file me.wav -l de", "qwen3 0.6b-base me.wav de"),
+        ("Hi --speaker-file me.wav -l pl", "moss moss-nano me.wav pl"),
+        ("Καλημέρα --speaker-file me.wav", "moss moss-nano me.wav el"),
+        ("Hi --speaker-file me.wav -l nl", "chatterbox chatterbox-multilingual me.wav nl"),
+        ("Hi --speaker-file me.wav --speaker-text Hi -l nl", "audio8 audio8-air me.wav nl"),
+        ("नमस्ते --instruct Calm", "parler parler-indic Calm hi"),
+        ("ᱡᱚᱦᱟᱨ", "parler parler-indic rohit sat"),
+        ("Hi -v laura", "parler parler-mini laura en"),
+        ("Hi -v parler:eric", "parler parler-mini eric en"),
+        ("Hi -v anna", "pocket english anna en"),
+        ("Hi -v mary", "pocket english mary en"),
     ],
 )
 def test_the_flags_choose(tts, arguments, chosen):
@@ -78,7 +90,9 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi -m 0.6b-base -v ryan", ["--voice ryan", "-m 0.6b-customvoice would work"]),
         ("Hi -m 1.7b-base --instruct Sailor", ["--instruct", "-m 1.7b-voicedesign would work"]),
         ("Hi --speaker-file me.wav --instruct Slow", ["--instruct", "-m 1.7b-voicedesign does"]),
-        ("Hi --speaker-file me.wav -l nl", ["--lang nl", "-m dutch-clone would work"]),
+        ("Hi -e qwen3 --speaker-file me.wav -l nl", ["-m dutch-clone would work. So would -e chatterbox."]),
+        ("Hi -e soprano -l pl", ["-e piper", "So would -e supertonic, -e chatterbox or -e audio8."]),
+        ("Hi --speaker-file me.wav -l th", ["--speaker-text or --transcribe"]),
         ("Hi -v ryan -l nl", ["--lang nl"]),
         ("Hi -e pocket -l sv", ["--lang sv", "-e piper"]),
         ("Hi -e pocket -l auto", ["--lang auto"]),
@@ -88,7 +102,8 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi -l tlh", ["--lang tlh"]),
         ("Hi -l Germn", ["Unknown language", "german"]),
         ("Привет -v alba", ["Cyrillic", "--lang ru"]),
-        ("שלום", ["Hebrew", "--lang"]),
+        ("שלום -e pocket", ["Hebrew", "--lang he", "chatterbox speaks"]),
+        ("ሰላም", ["Ethiopic"]),
         ("Hi -v alab", ["Unknown voice", "alba"]),
         ("Hi -v javert", ["pocket:javert or tone:javert"]),
         ("Hi -v alba -e piper", ["--voice alba", "-e pocket"]),
@@ -117,6 +132,12 @@ def test_the_flags_choose(tts, arguments, chosen):
 )
 def test_a_wrong_request_is_refused_before_any_download(tts, arguments, mentions):
     assert tts("synth", "-o", "a.wav", *shlex.split(arguments)).fails(2, *mentions)
+
+
+def test_no_engine_of_ours_claims_every_script(tts):
+    """It would if it listed a language whose script we do not know."""
+    rows = [row for row in tts("engines", "--json").rows if row["verified"] != "unknown"]
+    assert rows and not [row["name"] for row in rows if languages.can_read(row["languages"], "Ethiopic")]
 
 
 def test_a_dry_run_prints_segments_and_the_reason_for_each_choice(tts, monkeypatch):

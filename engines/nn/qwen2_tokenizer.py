@@ -1,7 +1,6 @@
 """Qwen2's byte-level BPE, with no special tokens: a user's "<|im_end|>" is only text."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from tokenizers import Regex, normalizers, pre_tokenizers
 
@@ -13,8 +12,7 @@ SPLIT = (
 )
 
 
-def load_tokenizer(vocab: Path, merges: Path) -> Callable[[str], list[int]]:
-    bpe = Bpe(vocab, merges)
+def tokenizer_of(bpe: Bpe) -> Callable[[str], list[int]]:
     normalizer = normalizers.NFC()
     splitter = pre_tokenizers.Sequence(
         [pre_tokenizers.Split(Regex(SPLIT), "isolated"), pre_tokenizers.ByteLevel(False, use_regex=False)]

@@ -1,0 +1,148 @@
+"""A decoder that attends to the description, reads the text as a prefix, and draws a code for each codebook a step.
+
+Codebook k runs k steps behind the first, so frame t is complete after step t + books - 1.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from engines.nn import t5
+from engines.nn.backend import Array
+from engines.nn.frames import Progress
+from engines.nn.layers import Linear, Norm
+from engines.nn.native_transformer import transformer
+from engines.nn.sampling import Logits, Sampler, finite
+from engines.nn.tensors import joined, widen
+from engines.nn.transformer import Cache, Shape, Style
+from engines.nn.weights import Weights
+
+STYLE = Style(
+    norms=("self_attn_layer_norm", "final_layer_norm"),
+    qkv=("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+    out="self_attn.out_proj",
+    up=("fc1",),
+    down="fc2",
+    activation="gelu",
+    cross=("encoder_attn_layer_norm", *(f"encoder_attn.{name}_proj" for name in ("q", "k", "v", "out"))),
+    rope=None,
+)
+USUAL = {"rope_embeddings": False, "scale_embedding": False, "activation_function": "gelu"}
+
+
+@dataclass(eq=False)
+class Row(Progress):
+    cache: Cache
+    hidden: Array  # [dim]: the output for the step to come
+    random: np.random.Generator
+    limit: int  # frames
+    may_end: bool
+    steps: list[np.ndarray] = field(default_factory=list)  # the codes that each gave
+    finished: int = 0  # codebooks; they end in order
+    end: int | None = None  # the frame at which the first ended
+
+
+def _shape(weights: Weights, config: dict[str, Any]) -> Shape:
+    """Only the number of heads is not to be seen in the tensors."""
+    sizes = config.get("decoder", {})
+    for key, usual in USUAL.items():
+        if sizes.get(key, usual) != usual:
+            raise ValueError(f"tts cannot run a Parler whose {key} is {sizes[key]!r}")
+    if config.get("prompt_cross_attention"):
+        raise ValueError("tts cannot run a Parler with prompt_cross_attention")
+    heads = sizes.get("num_attention_heads", 16)
+    hidden, dim = weights.shape("layers.0.fc1.weight")
+    kv_heads = weights.shape("layers.0.self_attn.k_proj.weight")[0] * heads // dim
+    return Shape((weights / "layers").count(), dim, hidden, heads, kv_heads, dim // heads)
+
+
+def _table(weights: Weights, name: str, dim: int) -> np.ndarray:
+    return weights.mapped(name, weights.shape(name)[0], dim)
+
+
+def _heads(weights: Weights, books: int, size: int, dim: int) -> Linear:
+    """All of them as one product, whether or not they are stored as one."""
+    if "weight" in weights:
+        return Linear.load(weights, dim, books * size, bias=False)
+    parts = [weights.mapped(f"{i}.weight", size, dim) for i in range(books)]
+    return Linear.of(weights, (books * size, dim), lambda: weights.backend.floats(joined(parts)), None)
+
+
+class Model:
+    def __init__(self, weights: Weights, config: dict[str, Any], end_code: int) -> None:
+        """`end_code` is also the padding, and the next is the start code."""
+        at = weights / "decoder.model.decoder"
+        shape = _shape(at, config)
+        self.xp = weights.backend
+        self.path = weights.path
+        self.end_code = end_code
+        self.describer = t5.Encoder(weights / "text_encoder")
+        self.project = None
+        if self.describer.dim != shape.dim:
+            self.project = Linear.load(weights / "enc_to_dec_proj", self.describer.dim, shape.dim)
+        self.words = _table(weights, "embed_prompts.weight", shape.dim)
+        self.positions = _table(at, "embed_positions.weights", shape.dim)
+        self.books = (at / "embed_tokens").count()
+        self.tables = [_table(at / "embed_tokens" / i, "weight", shape.dim) for i in range(self.books)]
+        self.transformer = transformer(at, shape, STYLE)
+        self.norm = Norm(at / "layer_norm", shape.dim, shape.eps)
+        self.heads = _heads(weights / "decoder.lm_heads", self.books, len(self.tables[0]) - 1, shape.dim)
+
+    def describe(self, tokens: list[int]) -> Array:
+        """The memory that each of this voice's caches attends to."""
+        encoded = self.describer(tokens)
+        return self.transformer.remember(self.project(encoded) if self.project else encoded)
+
+    def read(self, tokens: list[int], cache: Cache) -> Array:
+        """The text and then the start codes, and the output for the first step."""
+        starts = self._embed(np.full((1, self.books), self.end_code + 1))
+        x = np.concatenate([widen(self.words[tokens]), starts])
+        return self._advance(x + widen(self.positions[: len(x)]), [cache])[0]
+
+    def step(self, rows: Sequence[Row], sampler: Sampler) -> None:
+        begun = [row for row in rows if row.steps]
+        if begun:
+            caches = [row.cache for row in begun]
+            x = self._embed(np.stack([row.steps[-1] for row in begun]))
+            x += widen(self.positions[[cache.length for cache in caches]])
+            for row, hidden in zip(begun, self._advance(x, caches), strict=True):
+                row.hidden = hidden
+        scores = finite(self.xp.numpy(self.heads(self.xp.stack([row.hidden for row in rows]))), self.path)
+        for row, logits in zip(rows, scores, strict=True):
+            self._draw(row, logits.reshape(self.books, -1), sampler)
+            self._gather(row)
+
+    def _embed(self, codes: np.ndarray) -> np.ndarray:
+        """[rows, books] to [rows, dim]."""
+        return np.sum([widen(table[each]) for table, each in zip(self.tables, codes.T, strict=True)], 0)
+
+    def _advance(self, x: np.ndarray, caches: Sequence[Cache]) -> Array:
+        return self.norm(self.transformer.step(self.xp.array(x), caches))
+
+    def _draw(self, row: Row, logits: Logits, sampler: Sampler) -> None:
+        logits[row.finished + 1 :, self.end_code] = -np.inf
+        if not row.may_end:
+            logits = logits[:, : self.end_code]
+        codes = np.array([sampler(each, row.random) for each in logits])
+        codes[: row.finished] = self.end_code
+        if row.finished < self.books and codes[row.finished] == self.end_code:
+            row.end = row.end if row.finished else len(row.steps)
+            row.finished += 1
+        frames = len(row.steps) - np.arange(self.books)
+        codes[frames < 0] = self.end_code + 1
+        codes[frames >= row.limit] = self.end_code
+        row.steps.append(codes)
+
+    def _gather(self, row: Row) -> None:
+        """Undo the delay. A frame is left out if the codec lacks one of its codes."""
+        complete = len(row.steps) - self.books + 1
+        if complete > 0:
+            frame = np.array([codes[book] for book, codes in enumerate(row.steps[-self.books :])])
+            if frame.max() < self.end_code:
+                row.frames.append(frame)
+        if row.end is not None and complete >= row.end:
+            row.ended = True
+        elif complete >= row.limit:
+            row.ended = not row.may_end

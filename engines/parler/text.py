@@ -1,0 +1,67 @@
+"""The description of the voice, and the tokens of that and of the text."""
+
+import re
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
+
+from engines.characters import report_unspoken
+from engines.errors import ModelError, RequestError
+
+LONGEST_DESCRIPTION = 512  # tokens, as T5 was trained
+PLAIN = "speaks at a moderate pace, with very clear audio and no background noise."
+
+
+def description(voice: str | None, instruct: str | None) -> str:
+    """A speaker is only a name in the description."""
+    name = (voice or "").title()
+    if not instruct:
+        return f"{name} {PLAIN}"
+    if not name or re.search(rf"\b{name}\b", instruct):
+        return instruct
+    return f"The speaker is {name}. {instruct}"
+
+
+class Texts:
+    def __init__(self, tokenizer: Path, pieces: Path) -> None:
+        try:
+            self.pieces = SentencePieceProcessor(model_proto=pieces.read_bytes())
+            self.pieces.encode("a")
+        except RuntimeError as error:
+            raise ModelError(f"{pieces} is damaged ({error}).") from error
+        try:
+            self.tokenizer = Tokenizer.from_file(str(tokenizer))
+        except Exception as error:  # it raises nothing narrower
+            raise ModelError(f"{tokenizer} is damaged ({error}).") from error
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        added = self.tokenizer.get_added_tokens_decoder()
+        self.special = {token: each.content for token, each in added.items() if each.special}
+
+    def described(self, text: str) -> list[int]:
+        tokens = self.pieces.encode(text, add_eos=True)
+        if len(tokens) > LONGEST_DESCRIPTION:
+            raise RequestError("--instruct is too long for Parler. Describe the voice in a few sentences.")
+        if tokens.count(self.pieces.unk_id()) > len(tokens) / 4:
+            raise RequestError(
+                "Parler cannot read this --instruct. Write it in English, whatever is to be spoken."
+            )
+        return list(tokens)
+
+    def spoken(self, text: str) -> list[int]:
+        """A marker such as </s> in a user's text becomes its word. The unknown token is special too."""
+        for marker in self.special.values():
+            text = text.replace(marker, f" {marker.strip('</>')} ")
+        encoding = self.tokenizer.encode(text)
+        tokens = []
+        unspoken = ""
+        for token, sequence, (start, end) in zip(
+            encoding.ids, encoding.sequence_ids, encoding.offsets, strict=True
+        ):
+            if sequence is not None and token in self.special:
+                unspoken += text[start:end].strip()
+            else:
+                tokens.append(token)
+        report_unspoken("Parler", unspoken, text)
+        return tokens

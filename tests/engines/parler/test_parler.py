@@ -1,0 +1,82 @@
+import json
+import shutil
+
+import pytest
+
+from engines.parler import INDIC, MINI
+from engines.parler.text import Texts
+from tests.support import parler
+
+SHORT = "--set", "frames=20", "--seed", 1, "-o", "a.wav"
+
+
+@pytest.fixture
+def described(monkeypatch):
+    seen = []
+    monkeypatch.setattr(Texts, "described", lambda self, text: seen.append(text) or [5, 1])
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("flags", "description"),
+    [
+        ((), "Jon speaks at a moderate pace, with very clear audio and no background noise."),
+        (("--instruct", "A calm woman."), "A calm woman."),
+        (("--instruct", "A calm woman.", "-v", "LEA"), "The speaker is Lea. A calm woman."),
+        (("--instruct", "Lea's voice is calm.", "-v", "lea"), "Lea's voice is calm."),
+        (("--instruct", "Lean and calm.", "-v", "lea"), "The speaker is Lea. Lean and calm."),
+    ],
+)
+def test_a_speaker_is_a_name_in_the_description(tts, tiny_parler, described, flags, description):
+    assert tts("synth", "The fox.\n\nThe dog.", "-m", tiny_parler / "mini", *flags, *SHORT).status == 0
+    assert described == [description]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "speaker"), [("வணக்கம்.", (), "Jaya"), ("नमस्कार.", ("-l", "mr"), "Sanjay")]
+)
+def test_the_language_picks_a_speaker_of_its_own(tts, tiny_parler, described, text, flags, speaker):
+    assert tts("synth", text, "-m", tiny_parler / "indic", *flags, *SHORT).status == 0
+    assert described[0].startswith(f"{speaker} speaks")
+
+
+def test_a_users_marker_never_becomes_one_and_what_is_lost_is_reported(tiny_parler, caplog):
+    texts = Texts(tiny_parler / "mini/tokenizer.json", tiny_parler / "mini/spiece.model")
+    tokens = texts.spoken("The </s> fox ж.")
+    assert (
+        tokens[-1] == 1 and min(tokens[:-1]) > 2 and "U+0436" in caplog.text and "U+0073" not in caplog.text
+    )
+    assert texts.described("The fox jumps over </s> the lazy dog today, with very clear audio.").count(1) == 1
+
+
+@pytest.mark.parametrize(("instruct", "mention"), [("शांत आवाज़ में", "in English"), ("fox " * 600, "too long")])
+def test_a_description_that_it_cannot_read_is_refused(tts, tiny_parler, instruct, mention):
+    assert tts("synth", "Hi.", "-m", tiny_parler / "mini", "--instruct", instruct, *SHORT).fails(2, mention)
+
+
+@pytest.mark.parametrize("flags", [("--speaker-file", __file__), ("--lang", "de"), ("--voice", "alba")])
+def test_a_request_that_it_cannot_honour_is_refused(tts, flags):
+    assert tts("synth", "Hi.", "-e", "parler", *flags, "--dry-run").fails(2, flags[0])
+
+
+@pytest.mark.parametrize(("model", "name"), [(MINI, "mini"), (INDIC, "indic")], ids=["mini", "indic"])
+def test_it_is_pulled(tts, hub, tiny_parler, model, name):
+    for file in model.files.values():
+        hub.add(file, (tiny_parler / name / file.path).read_bytes())
+    assert tts("models", "pull", model.name).status == 0
+    (row,) = tts("synth", "The fox.", "-m", model.name, "--offline", "--json", *SHORT).rows
+    assert (row["engine"], row["sample_rate"]) == ("parler", 44_100)
+
+
+@pytest.mark.parametrize(
+    ("change", "mention"),
+    [
+        ({"prompt_cross_attention": True}, "prompt_cross_attention"),
+        ({"decoder": {"rope_embeddings": True}}, "rope_embeddings"),
+        ({"decoder": {"num_attention_heads": 0}}, "A config in"),
+    ],
+)
+def test_a_variant_that_we_lack_is_refused_by_name(tts, tiny_parler, tmp_path, change, mention):
+    folder = shutil.copytree(tiny_parler / "mini", tmp_path / "copy")
+    (folder / "config.json").write_text(json.dumps(parler.config_of(parler.TINY["mini"]) | change))
+    assert tts("synth", "Hi.", "-m", folder, *SHORT).fails(1, mention)
