@@ -106,6 +106,8 @@ class Supertonic(Engine, LaidOut[Synthesizer]):
         """A voice from the makers' Voice Builder is a JSON object, as no recording is."""
         with speaker_file.open("rb") as file:
             opening = file.read(64)
+        if speaker_file.suffix == ".json" and b"\0" not in opening:  # so that its faults are named
+            return True
         return bool(re.match(rb'(\xef\xbb\xbf)?\s*{\s*"', opening))
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:

@@ -17,7 +17,7 @@ THEIR_NAMES = {"guidance": "cfg_weight", "speaker_file": "audio_prompt_path", "l
 
 
 def import_perth():
-    """It finds its weights with a module that setuptools no longer has."""
+    """It finds its weights with a module that current setuptools lacks."""
     home = Path(find_spec("perth").origin).parent / "perth_net"
     sys.modules["pkg_resources"] = types.SimpleNamespace(resource_filename=lambda _, name: str(home / name))
     import perth

@@ -86,6 +86,12 @@ def test_json_that_is_no_voice_is_refused(tts, tiny_supertonic, tmp_path, conten
     assert done.fails(2, "v.json", cause)
 
 
+def test_a_voice_file_that_is_no_json_is_refused_as_that(tts, tiny_supertonic, tmp_path):
+    (tmp_path / "v.json").write_text("// mine\n" + (tiny_supertonic / "mine.json").read_text())
+    done = tts("synth", "Hi.", "-m", tiny_supertonic, "--speaker-file", "v.json", "-o", "a.wav")
+    assert done.fails(2, "v.json is not a Supertonic voice")
+
+
 @pytest.mark.parametrize(
     ("flags", "mention"),
     [
