@@ -14,14 +14,23 @@ from engines.storage import derived
 from engines.storage.atomic import replacing
 
 
-def cache() -> Path:
+def _cache() -> str:
     from huggingface_hub import constants
 
-    return Path(constants.HF_HUB_CACHE).expanduser()
+    return os.path.expanduser(constants.HF_HUB_CACHE)
+
+
+def cache() -> Path:
+    return Path(_cache())
+
+
+def _repo_folder(repo: str) -> str:
+    """As text, since a listing looks for a thousand files, and making each a Path takes longer than looking."""
+    return os.path.join(_cache(), f"models--{repo.replace('/', '--')}")
 
 
 def repo_folder(repo: str) -> Path:
-    return cache() / f"models--{repo.replace('/', '--')}"
+    return Path(_repo_folder(repo))
 
 
 def is_commit(revision: str) -> bool:
@@ -32,17 +41,19 @@ def is_repo(name: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII)) and not re.search(r"--|\.\.", name)
 
 
-def _snapshot(repo: str, revision: str) -> Path:
-    ref = repo_folder(repo) / "refs" / revision
-    if not is_commit(revision) and ref.is_file():
-        revision = ref.read_text().strip()
-    return repo_folder(repo) / "snapshots" / revision
+def _snapshot(repo: str, revision: str) -> str:
+    home = _repo_folder(repo)
+    ref = os.path.join(home, "refs", revision)
+    if not is_commit(revision) and os.path.isfile(ref):
+        revision = Path(ref).read_text().strip()
+    return os.path.join(home, "snapshots", revision)
 
 
 def locate(source: Source) -> Path | None:
     """Where the file is, if it is on disk."""
     if isinstance(source, HubFile):
-        source = _snapshot(source.repo, source.revision) / source.path
+        path = os.path.join(_snapshot(source.repo, source.revision), source.path)
+        return Path(path) if os.path.isfile(path) else None
     return source if os.path.isfile(source) else None
 
 
@@ -65,7 +76,7 @@ def contents(repo: str) -> dict[str, HubFile]:
     sizes: dict[str, int] = {}
     with suppress(OSError, ValueError):
         sizes = json.loads(_listing(repo).read_bytes())
-    snapshot = _snapshot(repo, "main")
+    snapshot = Path(_snapshot(repo, "main"))
     for path in snapshot.rglob("*"):
         if path.is_file():
             sizes[path.relative_to(snapshot).as_posix()] = path.stat().st_size
