@@ -65,8 +65,6 @@ class ParlerSynthesizer(FrameSynthesizer[Row, Sampler]):
         with checking_config(files["config"]):
             self.model, self.codec = construct(weights, compute.variant, parts)
         weights.check_all_used()
-        if self.texts.tokenizer.get_vocab_size() > len(self.model.words):
-            raise ModelError(f"{files['tokenizer']} is not this model's tokenizer.")
         if self.texts.pieces.vocab_size() > len(self.model.describer.words):
             raise ModelError(f"{files['pieces']} is not this model's tokenizer.")
 
@@ -80,6 +78,8 @@ class ParlerSynthesizer(FrameSynthesizer[Row, Sampler]):
 
     def start(self, segment: Segment, voice: Array, sampling: Sampling) -> Row:
         tokens = self.texts.spoken(segment.spoken)
+        if max(tokens, default=0) >= len(self.model.words):
+            raise ModelError(f"{self.texts.path} is not this model's tokenizer.")
         room = len(self.model.positions) - len(tokens) - self.model.books
         if room < 1:
             raise RequestError("This is too much text for Parler to speak at once. Leave out --verbatim.")

@@ -25,6 +25,7 @@ def description(voice: str | None, instruct: str | None) -> str:
 
 class Texts:
     def __init__(self, tokenizer: Path, pieces: Path) -> None:
+        self.path = tokenizer
         try:
             self.pieces = SentencePieceProcessor(model_proto=pieces.read_bytes())
             self.pieces.encode("a")

@@ -99,6 +99,10 @@ def _design(path: Path, settings: Settings, bar: bool) -> tuple[SavedVoice, dict
         raise RequestError(
             f"--speaker-text is what the new voice says. Keep it within {plan.choice.engine.max_chars} characters."
         )
+    if plan.choice.model.describes:
+        raise RequestError(
+            f"{plan.choice} cannot clone, so it cannot save a voice. Give it --instruct each time."
+        )
     if not plan.choice.model.preflight and not plan.choice.designs:
         raise RequestError(f"{plan.choice} cannot design a voice from --instruct. Leave out --model.")
     plan = fetch(plan, bar=bar)

@@ -112,7 +112,7 @@ def _refusal(request: Request, pool: list[Choice], failed: Filter, filters: list
     elif len(pool) == 1 or request.model:
         who = str(pool[0])
     else:
-        who = owners[0] if len(owners) == 1 else "tts"
+        who = "tts" if is_first and len(owners) > 1 else owners[0]
     advice = _advice(request, pool, filters, [failed] if failed.is_a_flag else []) or " See `tts models`."
     return RequestError(f"{who} {failed.complaint}.{advice}")
 
@@ -122,7 +122,8 @@ def _advice(request: Request, pool: list[Choice], filters: list[Filter], needed:
     own = {choice.engine for choice in pool}
 
     def distance(c: Choice) -> tuple[bool, ...]:
-        return c.engine not in own, not is_meant(request, c.engine), not (request.instruct and c.designs)
+        designs = c.designs and "instruct" in c.model.accepts
+        return c.engine not in own, not is_meant(request, c.engine), not designs
 
     usable = sorted((choice for choice in listed() if _has_a_voice(request, choice)), key=distance)
     tries = [(filters, "would work", "So would")]

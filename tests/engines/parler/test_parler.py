@@ -2,6 +2,8 @@ import json
 import shutil
 
 import pytest
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
 
 from engines.parler import INDIC, MINI
 from engines.parler.text import Texts
@@ -80,3 +82,21 @@ def test_a_variant_that_we_lack_is_refused_by_name(tts, tiny_parler, tmp_path, c
     folder = shutil.copytree(tiny_parler / "mini", tmp_path / "copy")
     (folder / "config.json").write_text(json.dumps(parler.config_of(parler.TINY["mini"]) | change))
     assert tts("synth", "Hi.", "-m", folder, *SHORT).fails(1, mention)
+
+
+def test_a_saved_voice_keeps_a_name_that_parler_also_has(tts, tiny_moss):
+    assert (
+        tts("voices", "add", "laura", "-m", tiny_moss, "--speaker-file", tiny_moss / "clip.wav").status == 0
+    )
+    chosen = (tts("synth", "Hi.", "-v", name, "--dry-run").err for name in ("laura", "parler:laura"))
+    assert ["engine: parler" in each for each in chosen] == [False, True]
+
+
+def test_another_models_tokenizer_is_refused(tts, tiny_parler, tmp_path):
+    folder = shutil.copytree(tiny_parler / "mini", tmp_path / "copy")
+    Tokenizer(WordLevel({"Hi.": 5000}, "Hi.")).save(str(folder / "tokenizer.json"))
+    assert tts("synth", "Hi.", "-m", folder, *SHORT).fails(1, "tokenizer.json is not this model's")
+
+
+def test_a_described_voice_cannot_be_saved(tts):
+    assert tts("voices", "add", "me", "-e", "parler", "--instruct", "Calm.").fails(2, "--instruct each time")

@@ -93,6 +93,7 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi -e qwen3 --speaker-file me.wav -l nl", ["-m dutch-clone would work. So would -e chatterbox."]),
         ("Hi -e soprano -l pl", ["-e piper", "So would -e supertonic, -e chatterbox or -e audio8."]),
         ("Hi --speaker-file me.wav -l th", ["--speaker-text or --transcribe"]),
+        ("Hi --instruct Calm -l pl", ["qwen3 does not speak --lang pl. -e piper"]),
         ("Hi -v ryan -l nl", ["--lang nl"]),
         ("Hi -e pocket -l sv", ["--lang sv", "-e piper"]),
         ("Hi -e pocket -l auto", ["--lang auto"]),
