@@ -56,6 +56,10 @@ static Transformer transformer(int llama) {
         Norm norm = {noise(DIM, 1), llama ? NULL : noise(DIM, 0.1)}, head = {llama ? noise(HEAD, 1) : NULL, NULL};
         layers[i] = (Layer){norm, norm, head, head, matrix(10 * HEAD, DIM), matrix(DIM, 6 * HEAD),
                             matrix(HIDDEN << llama, DIM), matrix(DIM, HIDDEN)};
+        if (llama) continue;
+        layers[i].cross_norm = norm;
+        layers[i].cross_query = matrix(6 * HEAD, DIM);
+        layers[i].cross_out = matrix(DIM, 6 * HEAD);
     }
     return (Transformer){layers, noise(HEAD / 2, 1), 2, DIM, HIDDEN, 6, 2, HEAD, llama ? 0 : 9, !llama, llama, 1e-5, llama};
 }
@@ -63,7 +67,11 @@ static Transformer transformer(int llama) {
 static float *forward(int llama) {
     Transformer model = transformer(llama);
     Cache caches[3];
-    for (int i = 0; i < 3; i++) caches[i] = (Cache){noise(8 * (POSITIONS + i) * HEAD, 1), POSITIONS + i, i, 5 * i};
+    for (int i = 0; i < 3; i++) {
+        int heads = i + 1, length = 1 + 16 * i; /* of its memory */
+        caches[i] = (Cache){noise(8 * (POSITIONS + i) * HEAD, 1), POSITIONS + i, i, 5 * i,
+                            noise(4 * heads * length * HEAD, 1), heads, length};
+    }
     float *x = noise(3 * POSITIONS * DIM, 1);
     tts_forward(&model, x, caches, 3, POSITIONS);
     return x;
