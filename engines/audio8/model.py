@@ -7,23 +7,14 @@ from typing import Any
 import numpy as np
 
 from engines.nn.backend import Array
-from engines.nn.frames import Progress
 from engines.nn.layers import Linear, Norm
 from engines.nn.native_transformer import transformer
 from engines.nn.sampling import Logits, Sampler, finite
+from engines.nn.stepped import Row
 from engines.nn.styles import ARK
 from engines.nn.tensors import widen
 from engines.nn.transformer import Cache, Shape
 from engines.nn.weights import Weights
-
-
-@dataclass(eq=False)
-class Row(Progress):
-    cache: Cache
-    hidden: Array  # [dim]: the slow model's output for the frame to come
-    random: np.random.Generator
-    limit: int  # frames
-    may_end: bool
 
 
 @dataclass(frozen=True)

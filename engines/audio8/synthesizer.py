@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.audio8.model import Model, Row, Rules
+from engines.audio8.model import Model, Rules
 from engines.audio8.prompt import Prompter
 from engines.codecs.audio8 import SAMPLE_RATE, Decoder, Encoder, unwrapped
 from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream
@@ -17,7 +17,7 @@ from engines.nn.pending import Step
 from engines.nn.prepared import construct
 from engines.nn.runtime import Compute, inference
 from engines.nn.sampling import CutFirstSampler
-from engines.nn.stepped import FrameSynthesizer, Job, setting
+from engines.nn.stepped import FrameSynthesizer, Job, Row, setting
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
 

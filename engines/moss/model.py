@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from engines.nn.backend import Array
-from engines.nn.frames import Progress
 from engines.nn.layers import Dense, Linear, Norm
 from engines.nn.native_transformer import transformer
 from engines.nn.sampling import Sampler, finite, penalise
+from engines.nn.stepped import Row
 from engines.nn.styles import GPT2
 from engines.nn.tensors import widen
 from engines.nn.transformer import Cache, Shape
@@ -19,15 +19,6 @@ from engines.nn.weights import Weights
 STYLE = replace(
     GPT2, up=("mlp.fc_in",), down="mlp.fc_out", is_transposed=False, rope="exact", adjacent_pairs=True
 )
-
-
-@dataclass(eq=False)
-class Row(Progress):
-    cache: Cache
-    hidden: Array  # [dim]: the large model's output for the frame to come
-    random: np.random.Generator
-    limit: int  # frames
-    may_end: bool
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from engines.codecs.moss import Decoder, Encoder
 from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream
 from engines.layout import checking_config, read_json
-from engines.moss.model import Model, Row, Rules
+from engines.moss.model import Model, Rules
 from engines.moss.prompt import Prompter
 from engines.nn.backend import Array
 from engines.nn.frames import decode_in_chunks
@@ -17,7 +17,7 @@ from engines.nn.pending import Step
 from engines.nn.prepared import construct
 from engines.nn.runtime import Compute, inference
 from engines.nn.sampling import Sampler
-from engines.nn.stepped import FrameSynthesizer, Job, setting
+from engines.nn.stepped import FrameSynthesizer, Job, Row, setting
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
 

@@ -2,13 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from engines.contract import Pending, Sampling, Segment, SteppedSynthesizer, Stream, Utterance, collect
-from engines.nn.frames import R, side_by_side
+from engines.nn.backend import Array
+from engines.nn.frames import Progress, R, side_by_side
 from engines.nn.pending import PendingRows, Step
 from engines.nn.runtime import Compute, inference
+from engines.nn.transformer import Cache
 
 Rules = TypeVar("Rules")
 
@@ -17,6 +22,17 @@ class Job(NamedTuple):
     segment: Segment
     voice: Any
     sampling: Sampling
+
+
+@dataclass(eq=False)
+class Row(Progress):
+    """A segment whose frames are drawn from one transformer's outputs."""
+
+    cache: Cache
+    hidden: Array  # [dim]: its output for the step to come
+    random: np.random.Generator
+    limit: int  # frames
+    may_end: bool
 
 
 class FrameSynthesizer(SteppedSynthesizer, Generic[R, Rules]):

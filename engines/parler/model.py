@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from engines.nn import t5
+from engines.nn import stepped, t5
 from engines.nn.backend import Array
-from engines.nn.frames import Progress
 from engines.nn.layers import Linear, Norm
 from engines.nn.native_transformer import transformer
 from engines.nn.sampling import Logits, Sampler, finite
@@ -33,12 +32,7 @@ USUAL = {"rope_embeddings": False, "scale_embedding": False, "activation_functio
 
 
 @dataclass(eq=False)
-class Row(Progress):
-    cache: Cache
-    hidden: Array  # [dim]: the output for the step to come
-    random: np.random.Generator
-    limit: int  # frames
-    may_end: bool
+class Row(stepped.Row):
     steps: list[np.ndarray] = field(default_factory=list)  # the codes that each gave
     finished: int = 0  # codebooks; they end in order
     end: int | None = None  # the frame at which the first ended
