@@ -68,6 +68,13 @@ class Tone(Engine):
         return WhistleSynthesizer() if model.name == "whistle" else ToneSynthesizer()
 
 
+class Russian(Tone):
+    name = "russian"
+
+    def models(self):
+        return [Model("gudok", ("ru",), "MIT", {}, (Voice("gudok", "ru"),))]
+
+
 def said(log):
     """The segments that were spoken while TONE_LOG named this file."""
     return [line.split(" ", 1)[1] for line in log.read_text().splitlines()] if log.exists() else []

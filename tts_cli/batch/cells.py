@@ -57,7 +57,7 @@ def _escaped_unless_html(cell: str) -> str:
     def escaped(tag: re.Match[str]) -> str:
         name = (tag["name"] or "").lower()
         is_element = name in ELEMENTS or name in closed or (name in tags.VOID and "=" in tag[0])
-        return tag[0] if is_element else f"&lt;{tag[0][1:]}"
+        return tag[0] if is_element and not tags.is_prose(tag[0]) else f"&lt;{tag[0][1:]}"
 
     return TAG.sub(escaped, cell)
 

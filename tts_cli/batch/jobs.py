@@ -22,6 +22,7 @@ from tts_cli.planning.choice import Clues
 from tts_cli.planning.layers import YIELDING
 from tts_cli.planning.plan import Plan, make_plan, plan_for, read_clues
 from tts_cli.text.marks import Change
+from tts_cli.text.passages import has_passages
 from tts_cli.text.sources import SAMPLE, Source, from_file, from_text
 
 
@@ -34,7 +35,7 @@ class Job:
     speed: float = 1.0
     seed: int | None = None
     fault: str | None = None
-    has_changes: bool = False  # of voice, language or prosody, in its text
+    has_changes: bool = False  # of voice, language, script or prosody, in its text
 
     def in_shard(self, shard: int, shards: int) -> bool:
         digest = hashlib.sha256(self.id.encode(errors="replace")).digest()
@@ -176,7 +177,7 @@ class Validator:
         if changes and not known.choice.model.preflight:
             others.named_in(known, changes, source.samples)
         job.plan = known
-        job.has_changes = bool(changes)
+        job.has_changes = bool(changes) or has_passages(source.head, known.language)
 
     def _plan(self, own: dict[str, str], clues: Clues, sample: str) -> Plan:
         """The row with the flags, as if typed together. If they conflict, the flags give way."""

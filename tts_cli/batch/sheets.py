@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -119,6 +120,8 @@ def _header_with_number(lines: list[str], name: str, column: str) -> Layout | No
 
 
 def _check(header: Layout, lines: list[str], name: str, column: str | None) -> None:
+    if header.delimiter == UNDIVIDED and column:
+        _check_one_column(lines[header.start - 1 :], name, column)
     keys = Counter(filter(None, (meaning(heading, column) for heading in header.headings)))
     key, count = keys.most_common(1)[0]
     if count > 1:
@@ -132,12 +135,26 @@ def _check(header: Layout, lines: list[str], name: str, column: str | None) -> N
         )
 
 
+def _check_one_column(lines: list[str], name: str, column: str) -> None:
+    """The whole header was given as the text's column."""
+    rows = [line for line in lines[1:HEADER_WITHIN] if line.strip()]
+    for delimiter in DELIMITERS:
+        headings = _split(lines[0], delimiter)
+        fitting = [row for row in rows if len(_split(row, delimiter)) >= len(headings)]
+        if len(headings) > 1 and 2 * len(fitting) > len(rows):
+            raise RequestError(
+                f"--text-column takes one column, and {column!r} is {len(headings)} of {name}'s. "
+                f"Give one, such as --text-column {shlex.quote(headings[-1].strip())}."
+            )
+
+
 def records(lines: list[str], layout: Layout) -> Iterator[Record]:
     headings = layout.headings
     delimiter = layout.delimiter
     csv.field_size_limit(2**31 - 1)
     if layout.is_quoted:
-        rows = _cells(lines, layout.start, delimiter, has_comments=layout.has_comments)
+        is_spaced = layout.has_header and f"{delimiter} " in lines[layout.start - 1]
+        rows = _cells(lines, layout.start, delimiter, has_comments=layout.has_comments, is_spaced=is_spaced)
         remedy = f"Put quotes around text that holds {delimiter!r}."
     else:
         rows = ((at, line.split(delimiter), None) for at, line in enumerate(lines, 1) if at > layout.start)
@@ -152,8 +169,20 @@ def records(lines: list[str], layout: Layout) -> Iterator[Record]:
             yield number, list(zip(headings, cells, strict=False)), fault
 
 
+def _holds_rows(cell: str, delimiter: str, *, is_spaced: bool) -> bool:
+    """In prose a comma has a space after it, or stands in a number; and a tab only indents."""
+    if "\n" not in cell:
+        return False
+    divider = rf"\S *{re.escape(delimiter)}"
+    if delimiter in ",;" and not is_spaced:
+        divider += r"(?!\s|(?<=\d,)\d{3}\b)"
+    lines = [line for line in cell.split("\n") if line.strip()]
+    divided = sum(bool(re.search(divider, line)) for line in lines)
+    return len(lines) > 1 and 3 * divided >= 2 * (len(lines) - 1)
+
+
 def _cells(
-    lines: list[str], at: int, delimiter: str, *, has_comments: bool
+    lines: list[str], at: int, delimiter: str, *, has_comments: bool, is_spaced: bool
 ) -> Iterator[tuple[int, list[str], str | None]]:
     """A row with a stray quote is read by itself, so that it cannot swallow the rows after it."""
     while at < len(lines):
@@ -163,7 +192,15 @@ def _cells(
         rest = map(lines.__getitem__, range(at, len(lines)))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         with suppress(csv.Error):
-            yield at + 1, next(reader), None
+            cells = next(reader)
+            fault = None
+            if any(_holds_rows(cell, delimiter, is_spaced=is_spaced) for cell in cells):
+                fault = (
+                    f"A quote that opens here closes only on line {at + reader.line_num}, and the lines between "
+                    'look like rows. If they are, put each cell with a quote in quotes, and write its own as "". '
+                    f"If it is one cell, take {delimiter!r} out of it."
+                )
+            yield at + 1, cells, fault
             at += reader.line_num
             continue
         line = lines[at]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,9 +21,12 @@ from tts_cli.planning import others
 from tts_cli.planning.choose import parse_settings
 from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import choose_recognizer
-from tts_cli.text.marks import Change, Prosody, VoiceChange
+from tts_cli.text import lexicon
+from tts_cli.text.marks import Change, Piece, Prosody, VoiceChange
+from tts_cli.text.passages import Passage, has_passages, with_passages
 from tts_cli.text.segments import Segmenter
 from tts_cli.text.sources import Source
+from tts_cli.text.spelling import spell
 
 if TYPE_CHECKING:
     from tts_cli.models.listener import Listener
@@ -63,6 +66,13 @@ class Role:
         """Spells out a text as this voice's own is."""
         return self.segmenter().say
 
+    def has_readings(self, text: str) -> bool:
+        """Whether the lexicon puts all of it into Latin letters."""
+        if not self.plan.lexicon:
+            return False
+        said = "".join(span.spoken for span in spell(text, [lexicon.as_rule(self.plan.lexicon)]))
+        return all(languages.script_of_letter(char) in (None, "Latin") for char in said)
+
     def segmenter(self) -> Segmenter:
         choice = self.plan.choice
         return Segmenter(self.plan.language, choice.languages, self.plan.lexicon, choice.model.tags)
@@ -94,6 +104,7 @@ class Cast:
         self._by_who: dict[object, Role] = {}
         self._voices: dict[str | None, Role] = {}
         self._languages: dict[tuple[Role, str, bool, bool], Role] = {}
+        self._passages: dict[tuple[Role, str, bool], Role] = {}
         has_changes = any(isinstance(piece, Change) for piece in source.head)
         if has_changes and hub.missing(main.choice.model.preflight):  # its voices are not known yet
             self.main = self._voice(VoiceChange(None)).plan
@@ -101,11 +112,11 @@ class Cast:
         self._plans = others.named_in(self.main, source.head, source.samples) if has_changes else {}
         for plan in self._plans.values():
             plan.check_can_be_heard()
-        if has_changes:
-            for _ in divided(source.head, self.part_for):
+        if has_changes or has_passages(source.head, self.main.language):
+            for _ in self.parts(source.head):
                 pass
         if not self.roles:
-            self.part_for(Wishes())
+            self._part_for(Wishes())
         self.recognizer = pool.fetch_recognizer(main.request) if main.request.verify or is_timed else None
         self.verifier = self.recognizer if main.request.verify else None
         self.enhancer = pool.fetch_enhancer(main.request) if main.request.enhance else None
@@ -120,8 +131,15 @@ class Cast:
         own = self._voices.get(None)
         return own if own in self.roles and own else self.roles[0]
 
-    def part_for(self, wishes: Wishes) -> Part:
+    def parts(self, pieces: Iterable[Piece]) -> Iterator[Piece | Part]:
+        """The text, with a Part wherever the way of speaking changes."""
+        return divided(with_passages(pieces, self.main.language), self._part_for)
+
+    def _part_for(self, wishes: Wishes) -> Part:
         role = self._role_for(wishes)
+        if wishes.passage.language:
+            is_named = bool(wishes.voice.name or self.main.settings.typed.keys() & NAMING)
+            role = self._for_passage(role, wishes.passage, may_swap=not is_named)
         if role not in self.roles:
             self._check_hearing(role)
             self.roles.append(role)
@@ -148,6 +166,29 @@ class Cast:
             may_swap = not wishes.voice.name and not typed.keys() & NAMING
             return self._in_language(role, attribute, may_swap, is_attribute=True)
         return role
+
+    def _for_passage(self, role: Role, passage: Passage, *, may_swap: bool) -> Role:
+        """Nobody asked for its language, so nothing is downloaded. If `role` stays, it romanises what it must."""
+        tag = passage.language or ""
+        script = languages.script_of(passage.text)
+        if languages.written_in(role.plan.choice.model_language, script) or role.has_readings(passage.text):
+            return role
+        key = role, tag, may_swap
+        if key not in self._passages:
+            self._passages[key] = role
+            plan = others.in_language(role.plan, tag)
+            is_same = bool(plan and plan.is_on_disk)
+            if not is_same:
+                plan = others.on_disk_for(self.main, tag) if may_swap else None
+            try:
+                if plan:
+                    plan.check_can_be_heard()
+                    self._passages[key] = other = self._fetched(plan)
+                    if not is_same:
+                        _notice(logging.INFO, f"{other} speaks the text in {tag}, which {role} cannot.")
+            except TtsError as error:
+                log.debug("%s", error)
+        return self._passages[key]
 
     def _voice(self, change: VoiceChange) -> Role:
         if change.name not in self._voices:

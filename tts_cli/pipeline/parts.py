@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from tts_cli.text.marks import Change, LanguageChange, Piece, Prosody, VoiceChange
 from tts_cli.text.omissions import has_words
+from tts_cli.text.passages import Passage
 
 T = TypeVar("T")
 CLOSERS = re.compile(
@@ -22,9 +23,12 @@ class Wishes:
     asked: LanguageChange = LanguageChange(None)  # noqa: RUF009
     attribute: LanguageChange = LanguageChange(None, is_attribute=True)  # noqa: RUF009
     prosody: Prosody = Prosody()  # noqa: RUF009
+    passage: Passage = Passage(None)  # noqa: RUF009
     is_voice_newer: bool = False  # than the language that was asked for
 
-    def after(self, change: Change) -> "Wishes":
+    def after(self, change: Change | Passage) -> "Wishes":
+        if isinstance(change, Passage):
+            return replace(self, passage=change)
         if isinstance(change, VoiceChange):
             return replace(self, voice=change, is_voice_newer=True)
         if isinstance(change, Prosody):
@@ -34,7 +38,7 @@ class Wishes:
         return replace(self, asked=change, is_voice_newer=False)
 
 
-def divided(pieces: Iterable[Piece], resolve: Callable[[Wishes], T]) -> Iterator[Piece | T]:
+def divided(pieces: Iterable[Piece | Passage], resolve: Callable[[Wishes], T]) -> Iterator[Piece | T]:
     """The pieces without their changes. Each part is led by what `resolve` makes of its wishes.
 
     Wishes are resolved only when a word comes. If they come to the same as before, the sentence goes on.
@@ -45,7 +49,7 @@ def divided(pieces: Iterable[Piece], resolve: Callable[[Wishes], T]) -> Iterator
     may_close = False
     held: list[Piece] = []
     for piece in pieces:
-        if isinstance(piece, Change):
+        if isinstance(piece, Change | Passage):
             wishes = wishes.after(piece)
             may_close = may_close or not is_waiting
             is_waiting = True

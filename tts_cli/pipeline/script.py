@@ -8,7 +8,6 @@ from engines.contract import Segment
 from tts_cli.config.request import Request
 from tts_cli.pipeline.cast import Cast, Part, Role
 from tts_cli.pipeline.chunks import Caption
-from tts_cli.pipeline.parts import divided
 from tts_cli.planning.plan import Plan
 from tts_cli.text.marks import Mark, Piece, Prosody
 from tts_cli.text.segments import (
@@ -47,7 +46,7 @@ def script(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[
 
 def _lines(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[Item]:
     segmenters: dict[Role, Segmenter] = {}
-    for part, pieces in _parts(divided(source.pieces, cast.part_for)):
+    for part, pieces in _parts(cast.parts(source.pieces)):
         plan = part.role.plan
         is_first = part.role not in segmenters
         if is_first:

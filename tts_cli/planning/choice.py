@@ -1,6 +1,7 @@
 """A model with the voice and language that it is to speak, and what a text says about its language."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from engines import languages
 from engines.contract import Engine, Model, Source, Voice
@@ -14,7 +15,8 @@ class Choice:
     voice: Voice | None = None
     language: str = ""
     saved: SavedVoice | None = None
-    is_language_assumed: bool = False  # neither the user nor the document gave it
+    # Given by the user or the document, found for sure from the words or the script, or neither.
+    language_basis: Literal["given", "found", "assumed"] = "given"
     is_cloning: bool = False
 
     def __str__(self) -> str:
@@ -23,7 +25,7 @@ class Choice:
     @property
     def model_language(self) -> str:
         """What the model is told. One that can find the language itself does that better than we assume it."""
-        return "auto" if self.is_language_assumed and "auto" in self.languages else self.language
+        return "auto" if self.language_basis == "assumed" and "auto" in self.languages else self.language
 
     @property
     def voice_name(self) -> str | None:

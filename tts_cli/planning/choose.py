@@ -156,7 +156,12 @@ def _with_language(request: Request, pool: list[Choice], clues: Clues) -> Choice
             exact = [c for c in speakers if c.engine is speakers[0].engine and tag in c.model.languages]
             choice = replace((exact or speakers)[0], language=tag)
             break
-    return replace(choice, is_language_assumed=not request.lang and choice.language != clues.declared)
+    is_given = bool(request.lang) or choice.language == clues.declared
+    is_plain = clues.script not in (None, "Latin", "Han") and languages.written_in(
+        choice.language, clues.script
+    )
+    is_found = choice.language == clues.detected or is_plain
+    return replace(choice, language_basis="given" if is_given else "found" if is_found else "assumed")
 
 
 def _check_script(choice: Choice, script: str | None) -> None:

@@ -4,13 +4,17 @@ A name from a text only ever becomes the `voice` or `lang` of a request, so it c
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from engines import languages
 from engines.errors import RequestError
+from engines.storage import hub
 from tts_cli.config.request import OF_A_CLIP
 from tts_cli.config.settings import FLAGS, Layer, Settings
+from tts_cli.planning.candidates import listed
 from tts_cli.planning.choice import NO_CLUES, Clues
 from tts_cli.planning.choose import choose
 from tts_cli.planning.layers import VOICE_BOUND
@@ -80,6 +84,26 @@ def for_language(main: Plan, tag: str, *, keeps_engine: bool) -> Plan:
     if keeps_engine and "engine" in main.settings.typed:
         asked["engine"] = main.choice.engine.name
     return or_fallback_on_disk(_derived(main, asked, NO_CLUES, ""))
+
+
+def on_disk_for(main: Plan, tag: str) -> Plan | None:
+    """A voice of that language that needs no download: its default, or else the first that is listed."""
+    engine = main.choice.engine.name if "engine" in main.settings.typed else None
+    for asked in chain([{"engine": engine} if engine else {}], _speakers_on_disk(tag, engine)):
+        with suppress(RequestError):
+            plan = _derived(main, asked | {"lang": tag}, NO_CLUES, "")
+            if plan.is_on_disk and not plan.choice.designs:
+                return plan
+    return None
+
+
+def _speakers_on_disk(tag: str, engine: str | None) -> Iterator[dict[str, str]]:
+    for choice in listed():
+        model = choice.model
+        if engine in (None, choice.engine.name) and choice.speaks(tag) and not hub.missing(choice.sources):
+            asked = {"engine": choice.engine.name, "model": model.name}
+            yield asked
+            yield from (asked | {"voice": each.name} for each in model.voices if not hub.missing(each.files))
 
 
 def _derived(main: Plan, asked: dict[str, str], clues: Clues, sample: str) -> Plan:

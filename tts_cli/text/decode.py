@@ -34,7 +34,7 @@ CANDIDATES = (
     "iso8859-1 iso8859-2 iso8859-5 iso8859-7 iso8859-8 iso8859-9 iso8859-15 "
     "cp932 shift_jis_2004 euc_jis_2004 gb18030 big5hkscs cp949 euc_kr"
 ).split()
-SUPERSETS = {"iso8859-1": "cp1252", "iso8859-9": "cp1254", "euc_kr": "cp949"}  # as browsers read these
+ALIKE = 0.99  # of the best fit; an encoding of Windows that fits so well is taken
 EVIDENCE = 4000  # bytes that are enough to tell an encoding by
 
 
@@ -95,12 +95,13 @@ def _to_line_end(data: bytes, blocks: Iterator[bytes]) -> bytes:
 def _detect(data: bytes, name: str) -> str:
     import chardet
 
-    # Its own prefer_superset would read ISO-8859-2 as cp1250, which has other letters in places.
-    found = chardet.detect(data, include_encodings=CANDIDATES, prefer_superset=False, compat_names=False)
-    encoding = found["encoding"]
+    fits = chardet.detect_all(
+        data, ignore_threshold=True, include_encodings=CANDIDATES, prefer_superset=True, compat_names=False
+    )
+    alike = [fit["encoding"] or "" for fit in fits if fit["confidence"] >= ALIKE * fits[0]["confidence"]]
+    encoding = max(alike, key=lambda each: each.startswith("cp125"))
     if not encoding:
         raise RequestError(f"{name} is {BINARY}.")
-    encoding = SUPERSETS.get(encoding, encoding)
     if not encoding.startswith("utf"):
         log.info("Reading %s as %s. If that is wrong, name its --encoding.", name, encoding)
     return encoding

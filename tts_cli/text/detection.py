@@ -6,6 +6,7 @@ from collections import Counter
 from engines import languages
 
 LETTERS = re.compile(r"[^\W\d_]{2}")
+UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]{2}"  # about a word of Chinese or Japanese
 DATA = re.compile(r"[\d/@_]")  # in a number, a path or an address
 FEWEST_WORDS = 7
 SURE = 0.999
@@ -16,7 +17,8 @@ CODES = {"iw": "he"}  # where the library's differ from ours
 
 def detect(sample: str) -> str | None:
     """None for a text that is short, mixed or doubtful."""
-    words = [word for word in sample.split() if LETTERS.search(word) and not DATA.search(word)]
+    spaced = sample if sample.isascii() else re.sub(UNSPACED, r" \g<0> ", sample)
+    words = [word for word in spaced.split() if LETTERS.search(word) and not DATA.search(word)]
     if len(words) < FEWEST_WORDS:
         return None
     import gcld3

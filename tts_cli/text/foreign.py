@@ -1,15 +1,58 @@
-"""Words in a script that the voice cannot speak. It would name their letters, or babble."""
+"""Words in a script that the voice cannot read, put into Latin letters, of which every voice makes some sense."""
 
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+from typing import Any
 
 from engines import languages
-from tts_cli.text.omissions import WORD
+from tts_cli.text.omissions import WORD, has_words
 from tts_cli.text.spelling.rules import Draft, Rule
 
 QUOTED = 8  # passages that the report shows
+# In these a letter, or a pair below, has one sound.
+# The rest need uroman, which reads letters together but takes seconds to load.
+LETTER_BY_LETTER = ("Armenian", "Cyrillic", "Georgian", "Greek", "Han", "Hangul")
+GREEK_PAIRS = {"oy": "ou", "ay": "av", "ey": "ev", "gg": "ng"}  # as ELOT 743 has them
+STOPS = str.maketrans(
+    {"，": ", ", "、": ", ", "،": ",", "。": ". ", "।": ".", "؟": "?", "！": "! ", "？": "? "}
+)
 log = logging.getLogger(__name__)
+
+
+@cache
+def _uroman() -> Any:
+    from uroman import Uroman
+
+    return Uroman()
+
+
+def _romanised_run(text: str, script: str | None) -> str:
+    from anyascii import anyascii
+
+    if script == "Han":
+        return f" {' '.join(map(anyascii, text)).lower()} "
+    if script == "Greek":
+        latin = re.sub("|".join(GREEK_PAIRS), lambda pair: GREEK_PAIRS[pair[0]], anyascii(text).lower())
+        return latin.capitalize() if text[0].isupper() else latin
+    if script == "Hangul":
+        return anyascii(text).lower()
+    if script and script not in LETTER_BY_LETTER:
+        text = _uroman().romanize_string(text)
+    return anyascii(text).replace("'", "") if script else text.translate(STOPS)
+
+
+def romanised(text: str) -> str:
+    """Letters that have no sound of their own are named."""
+    text = re.sub("(.)々", r"\1\1", re.sub("[\u0300-\u036f\u200c\u200d]", "", text))
+    runs = groupby(text, languages.script_of_letter)
+    latin = "".join(_romanised_run("".join(letters), script) for script, letters in runs)
+    if not has_words(latin):
+        latin = " ".join(unicodedata.name(letter, "unknown letter").lower() for letter in text)
+    return re.sub(" (?=[,.!?])", "", " ".join(latin.split()))
 
 
 class ForeignWords(Rule):
@@ -28,32 +71,27 @@ class ForeignWords(Rule):
         return self.verdicts[char]
 
     def apply(self, draft: Draft) -> None:
-        if draft.left.isascii():
-            return
         letters = "".join(char for char in set(draft.left) if self._is_foreign(char))
         if not letters:
             return
         word = rf"[{letters}][{letters}\u0300-\u036f\u200c\u200d]*"
         readings = []
-        for match in re.finditer(rf"{word}(?:[ ,，、'’-]+{word})*", draft.left):
-            script = languages.script_of(match[0]) or "unknown"
-            if script == "Greek" and len(match[0]) == 1:  # a sign, which every voice can name
-                continue
-            readings.append((match.start(), match.end(), ""))
+        for match in re.finditer(rf"{word}(?:[ ,，、،'’-]+{word})*[，、،。।؟！？]?", draft.left):
+            reading = romanised(match[0])
+            readings.append((match.start(), match.end(), reading))
             self.words += len(re.findall(WORD, match[0]))
-            self.scripts[script] = None
+            self.scripts[languages.script_of(match[0]) or "unknown"] = None
             if len(self.passages) <= QUOTED:
-                self.passages.append(match[0][:60])
+                self.passages.append(f"{match[0][:60]!r} as {reading[:60]!r}")
         draft.take(readings)
 
     def report(self, voice: object) -> None:
         if self.passages:
-            quoted = ", ".join(map(repr, self.passages[:QUOTED]))
-            log.warning(
-                "Not spoken, as %s cannot read %s: %s%s (%s). Give readings with --lexicon, or use a voice that can.",
+            log.info(
+                "%s cannot read %s, so it says %s%s (%s). Give better readings with --lexicon.",
                 voice,
                 " or ".join(self.scripts),
-                quoted,
+                ", ".join(self.passages[:QUOTED]),
                 " and more" if len(self.passages) > QUOTED else "",
                 "1 word" if self.words == 1 else f"{self.words:,} words",
             )

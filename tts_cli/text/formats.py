@@ -93,6 +93,14 @@ _ROWS = (
         limit=20_000_000,
     ),
     InputFormat(
+        "ass",
+        "subtitles",
+        "substation:read",
+        (".ass", ".ssa"),
+        opening=r"\s*\[Script Info\]",
+        limit=20_000_000,
+    ),
+    InputFormat(
         "ssml", "SSML", "ssml:read", (".ssml",), opening=rf"{XML_PROLOG}<speak[\s>/]", limit=20_000_000
     ),
 )

@@ -41,6 +41,7 @@ class Kind(Enum):
     PICTURE = "picture's text", "pictures' texts"
     RUBY = "ruby annotation", "ruby annotations"
     SPEAKER = "speaker label", "speaker labels"
+    REPEAT = "repeat in rolling captions", "repeats in rolling captions"
     SOUND = "sound description", "sound descriptions"
 
 

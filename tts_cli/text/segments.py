@@ -14,7 +14,7 @@ from tts_cli.text.clauses import fit, weight
 from tts_cli.text.foreign import ForeignWords
 from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, Piece
 from tts_cli.text.sentences import sentences
-from tts_cli.text.spelling import rules_for, spell
+from tts_cli.text.spelling import Span, greek, respell, rules_for, spell
 from tts_cli.text.spelling.rules import Pattern, any_of
 
 Item: TypeAlias = Segment | Mark
@@ -48,11 +48,15 @@ class Segmenter:
         usual = rules_for(language)
         own = [lexicon.as_rule(entries, usual)] if entries else []
         kept = [Pattern(f"(?i){any_of(tags)}", lambda tag: tag[0].lower())] if tags else []
-        self.rules = (*kept, *own, *usual, self.foreign)
+        self.rules = (*kept, *own, *usual)
+        self.letters = [self.foreign] if self.language == "el" else [greek.rule(self.language), self.foreign]
+
+    def _spans(self, text: str) -> list[Span]:
+        return respell(spell(_tidy(text), self.rules), self.letters)
 
     def say(self, text: str) -> str:
         """A short text spelt out, and not cut."""
-        return "".join(span.spoken for span in spell(_tidy(text), self.rules))
+        return "".join(span.spoken for span in self._spans(text))
 
     def split(
         self, pieces: Iterable[Piece], lengths: Lengths, clause_pause: float, sentence_pause: float
@@ -72,7 +76,7 @@ class Segmenter:
             if not isinstance(sentence, str):
                 yield sentence
                 continue
-            spans = spell(_tidy(sentence), self.rules)
+            spans = self._spans(sentence)
             parts = [part for part in fit(spans, longest) if any(map(str.isalnum, part.spoken))]
             for number, part in enumerate(parts, 1):
                 pause = sentence_pause if number == len(parts) else clause_pause

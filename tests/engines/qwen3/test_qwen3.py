@@ -19,6 +19,7 @@ from engines.qwen3 import COMMON, OWN, Qwen3
 from engines.qwen3.synthesizer import Qwen3Synthesizer
 from tests.support import qwen3, seeded
 from tests.support.outside import published
+from tts_cli.models import loader
 
 SHORT = ("--set", "frames=3", "-o", "a.wav")
 
@@ -208,8 +209,22 @@ def test_no_impossible_size_in_a_config_reaches_the_kernels(folder, file, sectio
                 qwen3.load(folder, "int8")
 
 
-@pytest.mark.parametrize(("flags", "told"), [((), "auto"), (("-l", "fr"), "fr"), (("-f", "a.html"), "fr")])
-def test_the_model_finds_the_language_unless_it_was_given(tts, folder, monkeypatch, flags, told):
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["Bonjour tout le monde."], ["auto"]),
+        (["Bonjour tout le monde.", "-l", "fr"], ["fr"]),
+        (["-f", "a.html"], ["fr"]),
+        (["Nous avons acheté trois billets pour le concert de samedi soir."], ["fr"]),
+        (["Nous avons acheté trois billets pour le concert de samedi soir.", "-l", "auto"], ["auto"]),
+        (["東京駅"], ["auto"]),
+        (
+            ["Please close the window before you leave the house, because the rain is coming. 你好世界。", "-l", "en"],
+            ["en", "zh"],
+        ),
+    ],
+)
+def test_the_model_is_told_the_language_when_that_is_sure(tts, folder, monkeypatch, arguments, told):
     Path("a.html").write_text('<html lang="fr"><p>Bonjour.</p></html>')
     languages, prepare = [], Qwen3Synthesizer.prepare
 
@@ -218,8 +233,18 @@ def test_the_model_finds_the_language_unless_it_was_given(tts, folder, monkeypat
         return prepare(self, speaker)
 
     monkeypatch.setattr(Qwen3Synthesizer, "prepare", watched)
-    text = () if "-f" in flags else ("Bonjour tout le monde.",)
-    assert tts("synth", *text, "-m", folder, "-v", "ryan", *flags, *SHORT).status == 0 and languages == [told]
+    monkeypatch.setattr(loader, "cache", type(loader.cache)())
+    assert tts("synth", *arguments, "-m", folder, "-v", "ryan", *SHORT).status == 0 and languages == told
+
+
+def test_a_dialect_speaker_keeps_the_dialect_in_chinese_that_was_detected(tts, folder):
+    text = "我们今天在公园里写了很多很长的程序，然后一起回家吃饭。"
+
+    def audio(*flags):
+        assert tts("synth", text, "-m", folder, "-v", "eric", "--seed", 1, *flags, *SHORT).status == 0
+        return Path("a.wav").read_bytes()
+
+    assert audio() == audio("-l", "auto") != audio("-v", "ryan")
 
 
 def test_short_sentences_are_joined_within_a_paragraph_unless_they_are_timed_or_arriving(spoken, shell):

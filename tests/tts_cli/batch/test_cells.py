@@ -20,6 +20,7 @@ def words(cell, omissions=None):
         ('<anki-mathjax block="true">x^2</anki-mathjax>', r"\(x^2\)"),
         ("[latex]Half is $1/2$[/latex]", "Half is $1/2$"),
         ("From Word<o:p></o:p> <label>here</label>", "From Word here"),
+        ("If a<b and c>d, <b>stop</b>.", "If a<b and c>d, stop."),
         ('Fill <input name="x"> in <input>', "Fill in <input>"),
     ],
 )

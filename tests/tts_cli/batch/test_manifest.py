@@ -78,7 +78,7 @@ def test_failed_rows_are_left_out_and_the_error_says_so(tts):
 
 def test_a_warning_is_not_given_again_for_it(tts):
     result = batch(tts, "text\nThe word is written Москва on the map.", "--manifest", "m.csv", "-l", "en")
-    assert result.err.count("Not spoken") == 1
+    assert result.err.count("cannot read") == 1
     assert "Москва" in read("m.csv")[0]["written"] and "Москва" not in read("m.csv")[0]["spoken"]
 
 

@@ -163,3 +163,33 @@ def test_a_column_by_number_needs_no_header(tts):
         "Hund, der",
         "Katze",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "sheet"),
+    [
+        ("a.tsv", 'id\ttext\na\t"Stop, he said.\nb\tSecond row.\nc\tShe ended it."\nd\tLast.\n'),
+        ("a.csv", 'text,id\n"Stop.,a\nSecond row.,b\nShe ended it.",c\nLast.,d\n'),
+        ("a.csv", 'id; text\na; "Stop.\n\nc; She ended it."\nd; Last.\n'),
+    ],
+)
+def test_a_quote_that_swallows_rows_is_named(tts, name, sheet):
+    Path(name).write_text(sheet)
+    done = tts("batch", name, "-o", "out", "-e", "tone", "--dry-run", "--json")
+    assert done.status == 1 and [row["status"] for row in done.rows] == ["error", "valid"]
+    assert "line 2: A quote that opens here closes only on line 4" in done.err
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_cell_may_hold_lines_of_prose(tts, delimiter):
+    text = "Dear Ann, hello;\n\tit cost 1,000 pounds; or more, I think,\nBob"
+    Path("a.csv").write_text(f'id{delimiter}text\na{delimiter}"{text}"\n')
+    assert [row["text"] for row in tts("batch", "a.csv", "-o", "out", "--dry-run", "--json").rows] == [text]
+
+
+def test_the_text_column_is_one_column(tts):
+    Path("a.csv").write_text("front,back\nHund,dog\n")
+    done = tts("batch", "a.csv", "-o", "out", "--text-column", "front,back", "--dry-run")
+    assert done.fails(2, "takes one column", "--text-column back")
+    Path("a.csv").write_text("Phrase, in English\nThe dog.\nThe cat.\n")
+    assert tts("batch", "a.csv", "-o", "out", "--text-column", "Phrase, in English", "--dry-run").status == 0

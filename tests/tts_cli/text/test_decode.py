@@ -17,6 +17,8 @@ from tts_cli.text.decode import decode
         ("Спасибо за звонок.\r\n", "cp866"),
         ("こんにちは、世界。\n", "shift_jis"),
         ("It’s fine.\n", "cp1252"),
+        ("Add ½ cup of milk.\n", "cp1252"),
+        ("Mon cœur bat pour ma sœur.\n", "iso8859_15"),
         ('<meta charset="iso-8859-2">Łódź\n', "iso8859_2"),
         ('<meta charset="iso-8859-1">Perché è così…\n', "cp1252"),
     ],

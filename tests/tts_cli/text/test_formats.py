@@ -104,9 +104,11 @@ def test_the_contents_are_the_nav_of_that_type_wherever_it_stands():
         (cues("The year\n1984", "Next.", header="1\n"), "The year 1984|Next."),
         (cues("Count to\n2", "Next.", header="1\n"), "Count to 2|Next."),
         ("1\n0:01 --> 0:02\nOne.\n2\n0:03 --> 0:04\nTwo.\n\n3\n\n0:05 --> 0:06\n\n3", "One.|Two.|3"),
-        (cues(" \nwe dig", "we dig\n ", "we dig\na hole", "a hole\n ", "a hole\n[Music]"), "we dig|a hole"),
+        (
+            cues(" \nwe<00:00.5> dig", "we dig\n ", "we dig\na hole", "a hole\n ", "a hole\n[Music]"),
+            "we dig|a hole",
+        ),
         ("0:05 --> 0:06\nLate.\n\n0:01 --> 0:02\nEarly.", "Early.|Late."),
-        (cues("we", "we dig", "we dig a hole"), "we|dig|a hole"),
         (cues("No.", "No.", "No. Never.", "Why?"), "No.|No.|No. Never.|Why?"),
         (cues("[bell rings]", "- MAN 2: Who?\n- (softly) Me."), "Who?|Me."),
         (cues("-Yes. -TOM: No."), "Yes.|No."),

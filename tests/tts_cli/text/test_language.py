@@ -1,4 +1,4 @@
-"""Finding the language, and words that the voice cannot speak."""
+"""Finding the language."""
 
 import json
 import subprocess
@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tts_cli.config.settings import Settings
+from tts_cli.planning.plan import make_plan
 from tts_cli.text.detection import detect
 
 GERMAN = "Wir treffen uns morgen um 9 Uhr vor dem alten Rathaus."
@@ -25,6 +27,9 @@ def language(result):
         ("Nous avons acheté 3 billets pour le concert de samedi soir.", "fr"),
         ("Mañana vamos a visitar a mis abuelos en el pueblo.", "es"),
         ("Сьогодні ввечері ми підемо гуляти до старого парку біля річки.", "uk"),
+        ("今日はとても良い天気ですね。公園に散歩に行きましょう。", "ja"),
+        ("我们今天在公园里写了很多很长的程序，然后一起回家吃饭。", "zh"),
+        ("東京駅", None),
         ("Guten Morgen.", None),
         ("12 34 56 78 90 12 34 56 78 https://example.org/der/die/das/und/oder/aber/nicht", None),
         (f"{GERMAN} " * 9 + f"{ENGLISH} " * 9, None),
@@ -79,30 +84,13 @@ def test_a_short_text_does_not_load_the_detector():
     assert [b"gcld3" in modules for modules in loaded] == [False, True]
 
 
-@pytest.mark.parametrize(
-    ("text", "said", "reported"),
-    [
-        ("Say 早上好.", "Say.", "Han: '早上好' (3 words)"),
-        ("He wrote добрый вечер on the old door.", "He wrote on the old door.", "'добрый вечер' (2 words)"),
-        ("It means peace in that poem. नमस्ते।", "It means peace in that poem.", "Devanagari: 'नमस्ते'"),
-    ],
-)
-def test_words_that_the_voice_cannot_speak_are_reported(tts, text, said, reported):
-    done = tts("synth", text, "-l", "en", "--dry-run", "--quiet")
-    assert (done.status, done.out) == (0, f"{said}\n") and reported in done.err
-
-
-def test_they_are_kept_where_the_model_or_the_lexicon_can_say_them(tts):
-    Path("words").write_text("早上好 = good morning")
-    assert (
-        tts("synth", "Say 早上好.", "-l", "en", "--lexicon", "words", "--dry-run").out
-        == "Say good morning.\n"
-    )
-    for arguments in (("Say 早上好.", "-v", "ryan", "-l", "en"), ("A naïve ξ in Hawaiʻi.", "-e", "tone")):
-        done = tts("synth", *arguments, "--dry-run")
-        assert "Not spoken" not in done.err and len(done.out) > len(arguments[0])
-
-
 def test_a_text_that_is_nearly_all_in_another_script_is_still_refused(tts):
     text = "我们今天在公园里用 Python 写了很多很长的程序，然后一起回家吃饭。"
     assert tts("synth", text, "-l", "en", "--dry-run").fails(2, "Han", "--lang zh")
+
+
+@pytest.mark.parametrize(
+    ("text", "told"), [("こんにちは。", "ja"), ("안녕.", "ko"), ("東京駅", "auto"), ("Hi.", "auto")]
+)
+def test_a_script_of_one_language_tells_the_model_which(text, told):
+    assert make_plan(Settings.of({"voice": "ryan"}), text).choice.model_language == told

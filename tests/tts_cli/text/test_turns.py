@@ -52,7 +52,7 @@ def test_a_voice_in_webvtt_keeps_its_label_without_a_cast(notices):
 
 
 def test_rolling_captions_keep_their_speaker():
-    text = cues("<v Host>we", "<v Host>we dig", "<v Host>we dig on", header=VTT)
+    text = cues("<v Host>we", "<v Host>we dig", "<v Host>we dig<00:02.500> on", header=VTT)
     assert read(text, "srt", cast=CAST) == "<h=Host> we <>|<h=Host> dig <>|<h=Host> on <>"
 
 

@@ -3,20 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from tts_cli.text.marks import Break, Cue
 from tts_cli.text.omissions import Aside, Found, Kind, has_words
-from tts_cli.text.readers import ruby, turns
+from tts_cli.text.readers import ruby, tags, turns
 from tts_cli.text.readers.labels import Cast
 from tts_cli.text.readers.places import CHANGE
 
 ROLLING_LINES = 4  # the most that rolling captions keep on screen
 ROLLING_GAP = 1.0  # seconds between cues, past which the screen has been cleared
+FLASH = 0.05  # seconds; nobody can read a cue so short, so it only moves the lines up
+QUICKEST_WORD = 0.1  # seconds
+LONG_CHAIN = 12  # cues that each carry on the last; a drill builds up its sentence in fewer
+WORD_TIME = re.compile(r"<\d+:[\d:.]+>")
 STYLING = re.compile(r"</?(?:[biucvs]|em|strong|font|lang|span)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.I)
-VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?(?:\s([^<>]*+))?>|</v>", re.I)
+VOICE = re.compile(r"(?!(?<=\w)<v (?-i:[a-z]))<v(?:\.[^\s<>]*+)?(?:\s([^<>]*+))?>|</v>", re.I)
 NEW_LINE = re.compile(r"<br ?/?>|\\[Nn]")
 SECOND_TURN = re.compile(r"(?<=[.?!…]) (?=- ?[A-Z(\[])")
 RUBY = re.compile(r"(?:<ruby>|(?<=</rt>))(?P<base>[^<>]*+)<rt>(?P<annotation>[^<>]*+)(?:</rt>)?|</?ruby>")
@@ -38,6 +42,8 @@ class Caption:
     cue: Cue
     lines: list[str]
     voices: list[str]  # for each line, the name in the <v> that it stands in, or ""
+    has_word_times: bool = False
+    repeated: str = ""  # the words before its lines, which the last caption had too
 
 
 def read(captions: list[Caption], cast: Cast) -> Iterator[Found]:
@@ -45,6 +51,8 @@ def read(captions: list[Caption], cast: Cast) -> Iterator[Found]:
     speakers = _speakers(captions)
     for caption in captions:
         yield caption.cue
+        if caption.repeated:
+            yield Aside(Kind.REPEAT, [f"{caption.repeated} "])
         yield from _turns(caption, speakers, cast)
 
 
@@ -55,7 +63,7 @@ def unstyled(cue: Cue, source: list[str]) -> Caption:
     parts = ["", *VOICE.split(NEW_LINE.sub("\n", "\n".join(source)))]
     for name, part in zip(parts[::2], parts[1::2], strict=True):
         voice = " ".join(unescape(name or "").split())
-        text = SECOND_TURN.sub("\n", unescape(STYLING.sub("", part)))
+        text = SECOND_TURN.sub("\n", unescape(STYLING.sub(_unless_prose, part)))
         if lines and not has_words(text):  # a stop after </v>
             lines[-1] += "".join(text.split())
             continue
@@ -63,7 +71,12 @@ def unstyled(cue: Cue, source: list[str]) -> Caption:
             if line.strip():
                 lines.append(" ".join(line.split()))
                 voices.append(voice)
-    return Caption(cue, lines, voices)
+    return Caption(cue, lines, voices, has_word_times=any(map(WORD_TIME.search, source)))
+
+
+def _unless_prose(styling: re.Match[str]) -> str:
+    tag = styling[0]
+    return tag if tag[0] == "<" and not tag.startswith("<lang ") and tags.is_prose(tag) else ""
 
 
 def _carried(previous: Caption, caption: Caption) -> int:
@@ -79,7 +92,7 @@ def _carried(previous: Caption, caption: Caption) -> int:
 
 
 def _unrolled(captions: list[Caption]) -> list[Caption]:
-    """People repeat themselves too, so repeats go only if the file as a whole scrolls or grows by words."""
+    """People repeat themselves too, so repeats go only if the file scrolls or grows as a machine makes it."""
     pairs = list(pairwise(captions))
     carried = [_carried(*pair) for pair in pairs]
     scrolled = 0
@@ -92,20 +105,36 @@ def _unrolled(captions: list[Caption]) -> list[Caption]:
                 grown += 1
     if (not scrolled and grown < 2) or 3 * (scrolled + grown) < len(pairs):
         return captions
+    if not _is_rolled_by_machine(captions[1:], carried) and not any(each.has_word_times for each in captions):
+        return captions
     return [_without(caption, words) for caption, words in zip(captions, [0, *carried], strict=True)]
+
+
+def _is_rolled_by_machine(captions: list[Caption], carried: list[int]) -> bool:
+    """The chain of repeats is long, or their cues are too short for them to be said again."""
+    if any(is_carried and len(list(run)) >= LONG_CHAIN for is_carried, run in groupby(carried, bool)):
+        return True
+    repeats = [caption for caption, words in zip(captions, carried, strict=True) if words]
+    return 3 * sum(map(_is_too_short, repeats)) >= len(repeats)
+
+
+def _is_too_short(caption: Caption) -> bool:
+    words = sum(len(line.split()) for line in caption.lines)
+    return caption.cue.end - caption.cue.start < max(FLASH, QUICKEST_WORD * words)
 
 
 def _without(caption: Caption, count: int) -> Caption:
     """The caption less its first `count` words."""
     lines = []
     voices = []
+    repeated = " ".join(" ".join(caption.lines).split()[:count])
     for line, voice in zip(caption.lines, caption.voices, strict=True):
         words = line.split()
         if words[count:]:
             lines.append(" ".join(words[count:]))
             voices.append(voice)
         count = max(0, count - len(words))
-    return Caption(caption.cue, lines, voices)
+    return replace(caption, lines=lines, voices=voices, repeated=repeated)
 
 
 def _label(line: str) -> re.Match[str] | None:

@@ -219,6 +219,8 @@ def _unemphasised(text: str) -> str:
 
 def _tag(tag: str) -> Found:
     """What is not HTML, as in List<String> or a pause, stays."""
+    if tags.is_prose(tag):
+        return tag
     name = re.split(r"[^\w-]", tag.lower().lstrip("</"), maxsplit=1)[0]
     if name in tags.PARAGRAPHS or name in tags.LINES:
         return "\n\n"

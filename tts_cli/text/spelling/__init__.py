@@ -63,6 +63,20 @@ def spell(text: str, rules: Sequence[Rule]) -> list[Span]:
     return _spaced([span for span in (*spans, Span(text[done:], text[done:])) if span.written])
 
 
+def respell(spans: Sequence[Span], rules: Sequence[Rule]) -> list[Span]:
+    """For rules about letters beyond ASCII, which must also see what the others have said."""
+    if all(span.spoken.isascii() for span in spans):
+        return list(spans)
+    done = list[Span]()
+    for span in spans:
+        parts = spell(span.spoken, rules)
+        if span.written == span.spoken:
+            done += parts
+        else:
+            done.append(Span(span.written, "".join(part.spoken for part in parts)))
+    return _spaced(done)
+
+
 def _spaced(spans: list[Span]) -> list[Span]:
     """Keep new words from running into their neighbours."""
     for at in range(1, len(spans)):

@@ -153,5 +153,5 @@ class Arithmetic:
 
     def signs(self) -> Rule:
         """Those that mean the same wherever they stand."""
-        names = r"[×÷±−≠≤≥≈√∛∞∑∫∈]|(?<![α-ω])π(?![α-ω])|(?!^\+ )\+"
-        return Pattern(rf" ?(?:{names}) ?", self.sign, "[+×÷±−≠≤≥≈√∛∞∑∫∈π]")
+        names = r"[×÷±−≠≤≥≈√∛∞∑∫∈]|(?!^\+ )\+"
+        return Pattern(rf" ?(?:{names}) ?", self.sign, "[+×÷±−≠≤≥≈√∛∞∑∫∈]")
