@@ -87,7 +87,7 @@ def synthesize_to_file(
 
     settings = _settings(options, (*_speaking(), *ENCODING))
     document = text if isinstance(text, PathLike) else None
-    inputs = (_name(document), _name(cover), *map(settings.get, ("model", "speaker_file", "lexicon")))
+    inputs = (_name(document), _name(cover), *settings.files)
     target = check_output(os.fspath(output), settings, inputs)
     if not target.file:
         raise RequestError(f"{os.fspath(output)} is not a file. For speech as it comes, use stream().")
@@ -163,7 +163,7 @@ def _settings(options: dict[str, Any], known: Iterable[str]) -> Settings:
     chapters = options.pop("chapters", None)
     if isinstance(chapters, Iterable) and not isinstance(chapters, str):
         chapters = ",".join(map(str, chapters))
-    return with_chapters(Settings.of(options), None if chapters is None else str(chapters))
+    return with_chapters(Settings.of(options), () if chapters is None else [str(chapters)])
 
 
 def _source(text: Text, settings: Settings) -> Source:
@@ -171,7 +171,8 @@ def _source(text: Text, settings: Settings) -> Source:
 
     if isinstance(text, PathLike):
         path = os.fspath(text)
-        return reading.open_file(os.path.join(".", path) if path == "-" else path, settings)
+        given = reading.input_of(os.path.join(".", path) if path == "-" else path, settings)
+        return reading.open_inputs([given], settings)
     if "encoding" in settings.typed:
         raise RequestError(
             "encoding is for a document, and this text is decoded. Give a Path, or leave it out."

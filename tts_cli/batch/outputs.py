@@ -59,7 +59,7 @@ def check_beside(flag: str, target: str, folder: Path, jobs: Sequence[Job], sett
             )
     if not folder.exists() and path.resolve().parent == folder.resolve():
         return  # the folder has been checked, and is made with the first row
-    named = {settings.get("speaker_file"), settings.get("lexicon")}
+    named = set[str | None](settings.files)
     for job in jobs:
         named |= {job.row.input, job.row.cells.get("speaker_file")}
     inputs = [0 if name == "-" else os.path.expanduser(name) for name in named if name]

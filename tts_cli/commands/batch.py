@@ -25,6 +25,7 @@ from tts_cli.commands.flags import (
     READING,
     VOICE,
     check_auxiliaries,
+    only_once,
     options,
     read_settings,
 )
@@ -41,11 +42,11 @@ log = logging.getLogger(__name__)
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...", shell_complete=completer("files"))
-@click.option("-o", "--output", metavar="DIR", required=True, help="The folder for the files.")
+@only_once("-o", "--output", metavar="DIR", required=True, help="The folder for the files.")
 @click.option(
     "--name-template", default="{id}", metavar="TEXT", help="From {id}, {n}, {voice}, {lang} and {format}."
 )
-@click.option("--text-column", metavar="NAME", help="The column that holds the text, by name or number.")
+@only_once("--text-column", metavar="NAME", help="The column that holds the text, by name or number.")
 @click.option(
     "--input-format",
     "layout",
@@ -53,8 +54,8 @@ log = logging.getLogger(__name__)
     metavar="|".join(LAYOUTS),
     help="If the extension does not tell.",
 )
-@click.option("--join", metavar="FILE", help="Also write the rows, in order, as one recording.")
-@click.option(
+@only_once("--join", metavar="FILE", help="Also write the rows, in order, as one recording.")
+@only_once(
     "--manifest",
     metavar="FILE",
     help="Also list each row's id, file, seconds and text: .csv, .tsv or .jsonl.",

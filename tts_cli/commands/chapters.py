@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from tts_cli.commands.completion_hooks import completer
 from tts_cli.commands.console import print_rows
 from tts_cli.commands.flags import options, read_settings
 from tts_cli.commands.input import open_input
@@ -13,15 +14,15 @@ log = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("file")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", shell_complete=completer("files"))
 @options(*contents.OPTIONS)
-def chapters(file: str, **flags: Any) -> None:
+def chapters(files: tuple[str, ...], **flags: Any) -> None:
     """List a document's chapters, with the numbers that --chapters takes.
 
-    The lengths are estimates. No model is loaded.
+    Several are numbered on, as `-f A -f B` speaks them. The lengths are estimates. No model is loaded.
     """
     settings = contents.for_listing(read_settings(flags))
-    rows = contents.rows(open_input((), file, settings), settings)
+    rows = contents.rows(open_input((), files, settings), settings)
     if settings.get("json"):
         return print_rows(rows, (), as_json=True)
     readable = [row | {"length": duration_text(row["seconds"])} for row in rows]

@@ -40,10 +40,27 @@ COMPLETERS = {
     "recognizer": "recognizers",
     "enhancer": "enhancers",
 }
-OTHERS = {
+
+
+def only_once(*names: str, **attributes: Any) -> Callable[[F], F]:
+    """An option of which a second would leave the first undone. With the rest, the last one stands."""
+
+    def check(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+        if len(values) > 1 and not context.resilient_parsing:
+            raise RequestError(f"{names[0]} is given twice, as {values[0]} and {values[1]}. Give one.")
+        return values[0] if values else None
+
+    return click.option(*names, multiple=True, callback=check, **attributes)
+
+
+OTHERS: dict[str, Callable[[Any], Any]] = {
     "text": click.argument("text", nargs=-1),
     "file": click.option(
-        "-f", "--file", metavar="FILE", help="Read the text from a file or a URL, or - for stdin."
+        "-f",
+        "--file",
+        multiple=True,
+        metavar="FILE",
+        help="Read the text from a file or a URL, or - for stdin. Several add up.",
     ),
     "settings": click.option(
         "--set",
@@ -60,12 +77,13 @@ OTHERS = {
         shell_complete=completer("cast"),
         help="Speak the lines that open `LABEL:` in this voice.",
     ),
-    "subtitles": click.option(
-        "--subtitles", metavar="FILE", help="Also write subtitles: .srt, .vtt or .ass."
-    ),
-    "timings": click.option("--timings", metavar="FILE", help="Also write each word's times, as JSON Lines."),
+    "subtitles": only_once("--subtitles", metavar="FILE", help="Also write subtitles: .srt, .vtt or .ass."),
+    "timings": only_once("--timings", metavar="FILE", help="Also write each word's times, as JSON Lines."),
     "chapters": click.option(
-        "--chapters", metavar="LIST", help="Only these, such as 3-5,9 or 12-. `tts chapters` numbers them."
+        "--chapters",
+        multiple=True,
+        metavar="LIST",
+        help="Only these, such as 3-5,9 or 12-. `tts chapters` numbers them.",
     ),
     "title": click.option("--title", metavar="TEXT", help="The recording's title, over the document's own."),
     "author": click.option("--author", metavar="TEXT", help="Its author."),
@@ -104,7 +122,9 @@ def _option(name: str) -> Callable[[F], F]:
         "|".join(option.choices) or METAVARS.get(name) or {int: "N", float: "X"}.get(option.kind, "TEXT")
     )
     complete = completer(COMPLETERS[name]) if name in COMPLETERS else None
-    return click.option(*names, metavar=metavar, shell_complete=complete, help=option.help)
+    return click.option(
+        *names, multiple=name == "lexicon", metavar=metavar, shell_complete=complete, help=option.help
+    )
 
 
 def options(*names: str) -> Callable[[F], F]:

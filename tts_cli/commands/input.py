@@ -11,12 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from engines.errors import NoWordsError, RequestError
-from tts_cli.config.reading import format_of, open_file, open_text, reader_options
+from tts_cli.config.reading import format_of, input_of, open_inputs, open_text
 from tts_cli.config.settings import Settings
 from tts_cli.text import formats
 from tts_cli.text.decode import decode
 from tts_cli.text.marks import Piece, VoiceChange
-from tts_cli.text.sources import Source, from_bytes, is_regular_file
+from tts_cli.text.sources import Input, Source, bytes_input, is_regular_file
 
 OTHER_DOCUMENTS = (".pdf", ".docx", ".rst", ".csv")
 URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]+)://(?:[^/?#]*@)?(?P<rest>.*)", re.I | re.S)
@@ -24,15 +24,15 @@ LONGEST_NAME = 120  # characters of a URL in a message
 log = logging.getLogger(__name__)
 
 
-def open_input(words: Sequence[str], file: str | None, settings: Settings) -> Source:
-    source = _open(words, file, settings)
+def open_input(words: Sequence[str], files: Sequence[str], settings: Settings) -> Source:
+    source = _open(words, files, settings)
     if settings.typed.get("cast"):
         return replace(source, rest=_reporting_unused(source, list(settings.typed["cast"])))
     return source
 
 
-def _open(words: Sequence[str], file: str | None, settings: Settings) -> Source:
-    if words and file:
+def _open(words: Sequence[str], files: Sequence[str], settings: Settings) -> Source:
+    if words and files:
         raise RequestError("Give the text either as TEXT or with -f, not both.")
     if len(words) == 1 and _is_document(words[0]):
         raise RequestError(f"{words[0]} is a file. To speak what it holds, use -f {words[0]}.")
@@ -41,17 +41,39 @@ def _open(words: Sequence[str], file: str | None, settings: Settings) -> Source:
         if any("\udc80" <= char <= "\udcff" for char in text):  # bytes that the locale could not decode
             text = "".join(decode([os.fsencode(text)], "TEXT", settings.get("encoding")))
         return open_text(text, settings)
-    if not file and (sys.stdin is None or sys.stdin.isatty()):
+    if not files and (sys.stdin is None or sys.stdin.isatty()):
         raise RequestError('There is nothing to say. Give TEXT, -f FILE, or pipe text in: tts speak "Hello."')
-    url = URL.fullmatch((file or "").strip())
+    if files.count("-") > 1:
+        raise RequestError("-f - is given twice, and stdin can be read once. Leave one out.")
+    inputs = [_input(file, settings) for file in files or ["-"]]
+    try:
+        return open_inputs(inputs, settings)
+    except NoWordsError as error:
+        page = inputs[0]
+        if len(inputs) > 1 or page.format != "html" or not URL.fullmatch(page.name):
+            raise
+        from tts_cli.commands.web import SAVE_IT
+
+        raise NoWordsError(
+            f"{page.name} has no words to speak, perhaps until its scripts run. {SAVE_IT}"
+        ) from error
+
+
+def _input(file: str, settings: Settings) -> Input:
+    url = URL.fullmatch(file.strip())
     if url:
-        return _open_url(url, settings)
-    if file and file.startswith("www.") and not os.path.exists(file):
-        raise RequestError(f"There is no file {file}. For a web page, give https://{file}.")
-    return open_file(file or "-", settings)
+        return _fetched(url, settings)
+    try:  # a later file is not opened until the earlier ones have been read
+        if file != "-":
+            os.stat(file)
+    except OSError as error:
+        if file.startswith("www."):
+            raise RequestError(f"There is no file {file}. For a web page, give https://{file}.") from error
+        raise RequestError(f"Cannot read {file}: {error.strerror}.") from error
+    return input_of(file, settings)
 
 
-def _open_url(url: re.Match[str], settings: Settings) -> Source:
+def _fetched(url: re.Match[str], settings: Settings) -> Input:
     name = f"{url['scheme']}://{url['rest']}"  # without a password
     if len(name) > LONGEST_NAME:
         name = name[:LONGEST_NAME] + "..."
@@ -65,14 +87,7 @@ def _open_url(url: re.Match[str], settings: Settings) -> Source:
     download = web.fetch(url[0], name)
     format = format_of(settings, found=download.format)
     encoding = settings.typed.get("encoding") or download.encoding or settings.get("encoding")
-    try:
-        return from_bytes(download.data, name, format, encoding, **reader_options(settings))
-    except NoWordsError as error:
-        if format != "html":
-            raise
-        raise NoWordsError(
-            f"{name} has no words to speak, perhaps until its scripts run. {web.SAVE_IT}"
-        ) from error
+    return bytes_input(download.data, name, format, encoding)
 
 
 def _is_document(word: str) -> bool:

@@ -25,7 +25,6 @@ from tts_cli.text.sources import Source
 from tts_cli.warm.client import Client
 from tts_cli.warm.order import Order
 
-INPUTS = ("model", "speaker_file", "lexicon")  # options that may name a file, which no output may replace
 SHORT_TEXT = 1000  # characters, which are not worth measuring
 log = logging.getLogger(__name__)
 
@@ -33,8 +32,8 @@ log = logging.getLogger(__name__)
 def say(flags: dict[str, Any], *, aloud: bool) -> None:
     settings = read_settings(flags)
     client = Client(settings.get("keep_warm"), bar=shows_bars())
-    reads_stdin = flags["file"] == "-" or not (flags["file"] or flags["text"])
-    inputs = (0 if reads_stdin else flags["file"], flags["cover"], *map(settings.get, INPUTS))
+    reads_stdin = "-" in flags["file"] or not (flags["file"] or flags["text"])
+    inputs = (0 if reads_stdin else None, *flags["file"], flags["cover"], *settings.files)
     output = _output(flags, settings, inputs)
     tracks = check_tracks(flags["subtitles"], flags["timings"], output, inputs) if output else Tracks()
     overrides = check_overrides({name: flags[name] for name in TAGS}, output) if output else {}

@@ -3,12 +3,12 @@ from typing import Any
 import click
 
 from engines.errors import RequestError
-from tts_cli.commands.flags import SPEECH, options
+from tts_cli.commands.flags import SPEECH, only_once, options
 from tts_cli.commands.speaking import say
 
 
 @click.command()
-@click.option(
+@only_once(
     "-o", "--output", metavar="FILE", help="An audio file, DIR/ for a file a chapter, or - for stdout."
 )
 @click.option("--resume", is_flag=True, help="Reuse what an unfinished run left in OUTPUT.partial/.")

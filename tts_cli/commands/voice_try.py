@@ -16,7 +16,7 @@ from engines.errors import DownloadError, RequestError, TtsError
 from engines.storage.hub import size_text
 from tts_cli.commands.completion_hooks import completer
 from tts_cli.commands.console import print_json, print_rows, private_stdout, shows_bars
-from tts_cli.commands.flags import AUDIO, MODEL, options, read_settings
+from tts_cli.commands.flags import AUDIO, MODEL, only_once, options, read_settings
 from tts_cli.commands.voice_search import FILTERS, count_voices, gender_option, matching
 from tts_cli.config.options import flag
 from tts_cli.config.reading import open_text
@@ -47,7 +47,7 @@ log = logging.getLogger(__name__)
     shell_complete=completer("voices"),
     help="Try this voice, which may be a blend or a speaker. Repeatable.",
 )
-@click.option("-o", "--output", metavar="DIR", help="Write a file a voice in this folder, and play nothing.")
+@only_once("-o", "--output", metavar="DIR", help="Write a file a voice in this folder, and play nothing.")
 @click.option("--download", is_flag=True, help="Fetch the voices that are not on disk.")
 @click.option("--dry-run", is_flag=True, help="Show each voice, its line and its download; load nothing.")
 @gender_option

@@ -8,7 +8,7 @@ from engines.errors import RequestError
 from engines.storage import derived
 from tts_cli.commands.completion_hooks import completer
 from tts_cli.commands.console import print_json, private_stdout, shows_bars
-from tts_cli.commands.flags import CLONING, MODEL, check_auxiliaries, options, read_settings
+from tts_cli.commands.flags import CLONING, MODEL, check_auxiliaries, only_once, options, read_settings
 from tts_cli.commands.voice_search import FILTERS, SearchingGroup, gender_option, print_voices, search_voices
 from tts_cli.commands.voice_try import try_voices
 from tts_cli.config.settings import Settings
@@ -81,7 +81,7 @@ def remove(names: tuple[str, ...], **flags: Any) -> None:
 
 @voices.command()
 @click.argument("name", shell_complete=completer("saved_voices"))
-@click.option("-o", "--output", metavar="FILE", help="By default NAME.ttsvoice, or NAME.bin for an x-vector.")
+@only_once("-o", "--output", metavar="FILE", help="By default NAME.ttsvoice, or NAME.bin for an x-vector.")
 @click.option("--xvector", is_flag=True, help="Write only the x-vector, as raw float32, for other tools.")
 @force_option
 @options()

@@ -1,12 +1,12 @@
 """Open a text in the way that the settings ask."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from engines.errors import RequestError
 from tts_cli.config.settings import Settings
 from tts_cli.text import formats
-from tts_cli.text.sources import Source, from_file, from_text
+from tts_cli.text.sources import Input, Source, file_input, from_inputs, from_text
 
 OPTIONS = (
     "input_format",
@@ -25,13 +25,13 @@ def format_of(settings: Settings, path: str = "", *, found: str | None = None) -
     return settings.typed.get("input_format") or found or settings.get("input_format")
 
 
-def with_chapters(settings: Settings, chapters: str | None) -> Settings:
+def with_chapters(settings: Settings, chapters: Sequence[str]) -> Settings:
     """They are of one document, so no variable or config key gives them."""
-    if chapters is None:
+    if not chapters:
         return settings
     if settings.get("verbatim"):
         raise RequestError("--verbatim finds no chapters, so it cannot go with --chapters. Leave one out.")
-    return settings.with_typed(chapters=chapters)
+    return settings.with_typed(chapters=",".join(chapters))
 
 
 def reader_options(settings: Settings) -> dict[str, Any]:
@@ -46,5 +46,11 @@ def open_text(text: str | Iterable[str], settings: Settings) -> Source:
     return from_text(text, format_of(settings), **reader_options(settings))
 
 
-def open_file(path: str, settings: Settings) -> Source:
-    return from_file(path, format_of(settings, path), settings.get("encoding"), **reader_options(settings))
+def input_of(path: str, settings: Settings) -> Input:
+    return file_input(path, format_of(settings, path), settings.get("encoding"))
+
+
+def open_inputs(inputs: Sequence[Input], settings: Settings) -> Source:
+    if len(inputs) > 1 and settings.get("verbatim"):
+        raise RequestError("--verbatim speaks one text as it stands. Give one -f, or leave it out.")
+    return from_inputs(inputs, **reader_options(settings))

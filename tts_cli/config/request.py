@@ -16,7 +16,7 @@ class Request:
     speaker_text: str | None = None
     lang: str | None = None
     instruct: str | None = None
-    lexicon: str | None = None
+    lexicon: list[str] = field(default_factory=list)
     sentence_pause: float | None = None
     paragraph_pause: float | None = None
     speed: float = 1.0

@@ -63,6 +63,11 @@ class Settings:
         return Settings((Layer(top.source, {**top.values, **values}), *lower))
 
     @property
+    def files(self) -> list[str]:
+        """What the options may name on disk, which no output may replace."""
+        return [*filter(None, map(self.get, ("model", "speaker_file"))), *self.get("lexicon", ())]
+
+    @property
     def cast(self) -> dict[str, str]:
         """The voice for each speaker's label, from all the layers."""
         pairs = {}
@@ -91,11 +96,21 @@ def _parse(source: str, given: Mapping[str, Any]) -> Layer:
             values[name] = {key.replace("-", "_"): each for key, each in _pairs(name, value, label)}
         elif name == "cast":
             values[name] = _cast(_pairs(name, value, label), label)
-        elif isinstance(value, (list, dict)) or not str(value).strip():
-            raise RequestError(f"{label} needs one value. Give it one, or leave it out.")
+        elif name == "lexicon":
+            values[name] = [_value(name, each, label) for each in _listed(value)]
         else:
-            values[name] = OPTIONS[name].parse(value, label)
+            values[name] = _value(name, value, label)
     return layer
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _value(name: str, given: Any, label: str) -> Any:
+    if isinstance(given, list | dict) or not str(given).strip():
+        raise RequestError(f"{label} needs one value. Give it one, or leave it out.")
+    return OPTIONS[name].parse(given, label)
 
 
 def _pairs(name: str, given: str | Mapping[str, Any] | Iterable[str], label: str) -> list[tuple[str, Any]]:
@@ -136,10 +151,12 @@ def _read_config(path: Path) -> Layer:
         table = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise RequestError(f"Cannot read {path}: {error}. Mend it, or pass --no-config.") from error
-    version = table.pop("version", CONFIG_VERSION)
-    if version != CONFIG_VERSION:
+    version = str(table.pop("version", CONFIG_VERSION))
+    if version.isdecimal() and int(version) > CONFIG_VERSION:
+        raise RequestError(f"{path} has version {version}, and this tts reads {CONFIG_VERSION}. Upgrade tts.")
+    if version not in (f"{CONFIG_VERSION}", f"{CONFIG_VERSION}.0"):
         raise RequestError(
-            f"{path} has version {version!r}, and this tts reads {CONFIG_VERSION}. Upgrade tts."
+            f"version in {path} is that of the file's format, not {version!r}. Write version = {CONFIG_VERSION}."
         )
     names = {flag(name)[2:]: name for name in NAMES}
     values = {}
@@ -149,12 +166,17 @@ def _read_config(path: Path) -> Layer:
             raise RequestError(
                 f"Unknown key {key!r} in {path}.{suggest(key, names)} Mend it, or pass --no-config."
             )
-        if (
-            name in ("speaker_file", "model", "lexicon", "recognizer", "enhancer")
-            and isinstance(value, str)
-            and value
-        ):
-            beside = path.parent / Path(value).expanduser()
-            value = str(beside) if beside.exists() else value
+        if name == "lexicon":
+            value = [_beside(path, each) for each in _listed(value)]
+        elif name in ("speaker_file", "model", "recognizer", "enhancer"):
+            value = _beside(path, value)
         values[name] = value
     return _parse(str(path), values)
+
+
+def _beside(config: Path, value: Any) -> Any:
+    """A file's name is relative to the config."""
+    if not (isinstance(value, str) and value):
+        return value
+    path = config.parent / Path(value).expanduser()
+    return str(path) if path.exists() else value

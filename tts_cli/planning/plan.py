@@ -17,7 +17,7 @@ from tts_cli.planning.enhancers import choose_enhancer
 from tts_cli.planning.layers import merge
 from tts_cli.planning.recognizers import check_hears, choose_recognizer
 from tts_cli.text.detection import detect
-from tts_cli.text.lexicon import read_lexicon
+from tts_cli.text.lexicon import read_lexicons
 
 NOT_VERBATIM = ("input_format", "cast", "lexicon", "sentence_pause", "paragraph_pause")
 
@@ -76,7 +76,7 @@ def plan_for(settings: Settings, clues: Clues, sample: str) -> Plan:
         if typed:
             raise RequestError(f"--verbatim speaks the text as it stands. Leave out {flag(typed[0])}.")
     elif plan.request.lexicon:
-        plan = replace(plan, lexicon=read_lexicon(plan.request.lexicon))
+        plan = replace(plan, lexicon=read_lexicons(plan.request.lexicon))
     plan.check_can_be_heard()
     if plan.request.enhance or plan.request.denoise:
         choose_enhancer(plan.request.enhancer)

@@ -24,6 +24,11 @@ Stamp: TypeAlias = tuple[int, int, int]
 _drained: dict[str, tuple[Stamp, dict[str, str]]] = {}  # by path: what a pipe held
 
 
+def read_lexicons(paths: Sequence[str]) -> dict[str, str]:
+    """Where two have the same entry, the later one's reading stands."""
+    return {written: spoken for path in paths for written, spoken in read_lexicon(path).items()}
+
+
 def read_lexicon(path: str) -> dict[str, str]:
     """A file is read each time. A pipe gives its text only once, so its entries are kept."""
     absolute = str(Path(path).expanduser().absolute())

@@ -85,10 +85,13 @@ def has_words(text: str) -> bool:
 class Omissions:
     """What has been left out of one document."""
 
-    def __init__(self, *, everything: bool = False, chapters: str | None = None) -> None:
-        """`chapters` is as for --chapters."""
+    def __init__(
+        self, *, everything: bool = False, chapters: str | None = None, chapters_before: int | None = None
+    ) -> None:
+        """`chapters` is as for --chapters. For one of several documents, it counts `chapters_before` too."""
         self.everything = everything
-        self.selection = None if chapters is None else Selection.parse(chapters)
+        self.selection = None if chapters is None else Selection.parse(chapters).after(chapters_before or 0)
+        self.is_one_of_several = chapters_before is not None
         self.kinds = Counter[Kind]()
         self.words = 0
 

@@ -20,6 +20,10 @@ class Selection:
     def __contains__(self, number: int) -> bool:
         return any(first <= number <= last for first, last in self.ranges)
 
+    def after(self, count: int) -> "Selection":
+        """Counted from the chapter that follows so many."""
+        return Selection(tuple((first - count, last - count) for first, last in self.ranges))
+
     @property
     def end(self) -> float:
         return max(last for _, last in self.ranges)

@@ -5,16 +5,20 @@ import re
 import select
 import stat
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
+from typing import Any
 
 from engines.errors import NoWordsError, RequestError
 from tts_cli.text import readers
 from tts_cli.text.marks import LanguageChange, Metadata, Piece, VoiceChange
 from tts_cli.text.omissions import Omissions, has_words
+from tts_cli.text.readers.chapters import selected
+from tts_cli.text.selection import Selection
+from tts_cli.text.sequence import in_sequence
 
 SAMPLE = 4000  # characters from which the script and the language are judged
 READ_AHEAD = 4_000_000  # characters of a file that are read, and so checked, before any is spoken
@@ -129,42 +133,61 @@ def from_text(
     return _opened(pieces, metadata, name, live=not isinstance(text, str))
 
 
-def from_file(
-    path: str,
-    format: str | None = None,
-    encoding: str | None = None,
+@dataclass(frozen=True)
+class Input:
+    """A document that has not been read yet."""
+
+    name: str  # for messages
+    blocks: Iterator[bytes]
+    format: str | None = None
+    encoding: str | None = None
+    is_ready: Callable[[], bool] | None = None  # of a pipe: whether its next block, or its end, needs no wait
+
+
+def file_input(path: str, format: str | None = None, encoding: str | None = None) -> Input:
+    """`path` may be - for stdin."""
+    is_pipe = not (is_regular_file(0) if path == "-" else os.path.isfile(path))
+    stream = _Stream(path)
+    name = "stdin" if path == "-" else path
+    return Input(name, stream.blocks(), format, encoding, stream.is_ready if is_pipe else None)
+
+
+def bytes_input(data: bytes, name: str, format: str | None, encoding: str | None) -> Input:
+    parts = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
+    return Input(name, parts, format, encoding)
+
+
+def from_file(path: str, format: str | None = None, encoding: str | None = None, **options: Any) -> Source:
+    return from_inputs([file_input(path, format, encoding)], **options)
+
+
+def from_inputs(
+    inputs: Sequence[Input],
     *,
     everything: bool = False,
     chapters: str | None = None,
     cast: Mapping[str, str] | None = None,
     notice: bool = True,
 ) -> Source:
-    """`path` may be - for stdin. The rest is as for `from_text`."""
-    metadata, omissions = Metadata(), Omissions(everything=everything, chapters=chapters)
-    name = "stdin" if path == "-" else path
-    live = not (is_regular_file(0) if path == "-" else os.path.isfile(path))
-    stream = _Stream(path)
-    pieces = readers.read(stream.blocks(), format, encoding, name, metadata, omissions, cast)
-    if notice:
-        pieces = _with_notice(pieces, omissions, name)
-    return _opened(pieces, metadata, name, live, stream.is_ready)
+    """One after another, with the metadata of the first. The options are as for `from_text`."""
 
+    def read(given: Input, metadata: Metadata, chapters_before: int | None = None) -> Iterator[Piece]:
+        omissions = Omissions(everything=everything, chapters=chapters, chapters_before=chapters_before)
+        pieces = readers.read(
+            given.blocks, given.format, given.encoding, given.name, metadata, omissions, cast
+        )
+        return _with_notice(pieces, omissions, given.name) if notice else pieces
 
-def from_bytes(
-    data: bytes,
-    name: str,
-    format: str | None = None,
-    encoding: str | None = None,
-    *,
-    everything: bool = False,
-    chapters: str | None = None,
-    cast: Mapping[str, str] | None = None,
-) -> Source:
-    """What a file holds, read as `from_file` reads it."""
-    metadata, omissions = Metadata(), Omissions(everything=everything, chapters=chapters)
-    parts = (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
-    pieces = readers.read(parts, format, encoding, name, metadata, omissions, cast)
-    return _opened(_with_notice(pieces, omissions, name), metadata, name, live=False)
+    metadata = Metadata()
+    name = " with ".join(each.name for each in inputs)
+    if len(inputs) == 1:
+        pieces = read(inputs[0], metadata)
+    else:
+        pieces = in_sequence([(each.name, partial(read, each)) for each in inputs], metadata)
+        if chapters is not None:
+            pieces = selected(pieces, Selection.parse(chapters), name)
+    pipes = [each.is_ready for each in inputs if each.is_ready]
+    return _opened(pieces, metadata, name, bool(pipes), lambda: all(is_ready() for is_ready in pipes))
 
 
 def _with_notice(pieces: Iterator[Piece], omissions: Omissions, name: str) -> Iterator[Piece]:
@@ -196,8 +219,9 @@ class _Stream:
         self.has_ended = True
 
     def is_ready(self) -> bool:
-        """Whether the next block, or the end, needs no wait."""
-        with suppress(OSError):  # Windows cannot ask this of a pipe
+        with suppress(
+            OSError, ValueError
+        ):  # Windows cannot ask this of a pipe, nor anyone of one not yet open
             return self.has_ended or bool(select.select([self.descriptor], [], [], 0)[0])
         return False
 

@@ -22,24 +22,29 @@ def _resolved(layer: Layer) -> Layer:
     for name in values.keys() & {"model", "recognizer", "enhancer"}:
         if os.path.exists(absolute(values[name])):
             values[name] = absolute(values[name])
-    for name in values.keys() & {"speaker_file", "lexicon"}:
-        path = absolute(values[name])
-        values[name] = os.path.realpath(path) if path.startswith(("/dev/", "/proc/")) else path
-    if _is_pipe(layer.values.get("lexicon")):
-        del values["lexicon"]
+    if "speaker_file" in values:
+        values["speaker_file"] = _file(values["speaker_file"])
+    lexicons = values.pop("lexicon", ())
+    if lexicons and not any(map(_is_pipe, lexicons)):
+        values["lexicon"] = list(map(_file, lexicons))
     return replace(layer, values=values)
 
 
-def _is_pipe(path: str | None) -> bool:
-    return path is not None and os.path.exists(path) and not os.path.isfile(path)
+def _file(name: str) -> str:
+    path = absolute(name)
+    return os.path.realpath(path) if path.startswith(("/dev/", "/proc/")) else path
+
+
+def _is_pipe(path: str) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path)
 
 
 def portable(order: Order) -> Order:
     entries = None
-    if _is_pipe(order.settings.get("lexicon")):
-        from tts_cli.text.lexicon import read_lexicon
+    if any(map(_is_pipe, order.settings.get("lexicon", ()))):
+        from tts_cli.text.lexicon import read_lexicons
 
-        entries = read_lexicon(order.settings.get("lexicon"))
+        entries = read_lexicons(order.settings.get("lexicon"))
     file = order.file.absolute() if order.file else None
     return replace(order, settings=from_anywhere(order.settings), file=file, lexicon=entries)
 

@@ -219,7 +219,11 @@ def test_no_impossible_size_in_a_config_reaches_the_kernels(folder, file, sectio
         (["Nous avons acheté trois billets pour le concert de samedi soir.", "-l", "auto"], ["auto"]),
         (["東京駅"], ["auto"]),
         (
-            ["Please close the window before you leave the house, because the rain is coming. 你好世界。", "-l", "en"],
+            [
+                "Please close the window before you leave the house, because the rain is coming. 你好世界。",
+                "-l",
+                "en",
+            ],
             ["en", "zh"],
         ),
     ],

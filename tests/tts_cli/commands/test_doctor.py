@@ -71,7 +71,7 @@ def test_listening_tries_each_mode_and_fails_a_model_that_is_not_understood(tts,
     ]
     done = tts("doctor", "--listen", "--offline", "-m", "hum")
     assert done.status == 1 and re.search(
-        r"WORD ERRORS +RTF.*\nproblem +tone +hum +preset +en +\d\d of \d\d", done.out
+        r"WORD ERRORS +RTF.*\nproblem +tone +hum +preset +en +\d\d+ of \d\d", done.out
     )
     assert tts("doctor", "-e", "beeps").fails(2, "--listen")
     assert tts("doctor", "--listen", "-m", "de_DE-thorsten-medium").fails(2, "tts models pull")

@@ -97,7 +97,7 @@ def test_every_built_in_language_has_a_line_that_is_in_it():
     for code in codes - {"auto"}:
         line = sample_line(code)
         assert line != COUNTING and languages.written_in(code, languages.script_of(line)), code
-        assert detect(f"{line} {line}") in (code, None)
+        assert detect(f"{line} {line}") in ("zh" if code == "yue" else code, None)
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,8 @@ def test_a_default_gives_way_only_where_it_conflicts(plan, config, flags, chosen
         ("speed = 40", "speed in .*config.toml must be"),
         ("speed = ", "Cannot read"),
         ("version = 2", "Upgrade tts"),
+        ('version = "one"', "Write version = 1"),
+        ("version = 0", "Write version = 1"),
         ("[set]\nnonsense = 1", "No engine has the setting nonsense"),
     ],
 )
@@ -73,3 +75,8 @@ def test_an_option_that_is_not_the_plans_is_also_taken_from_the_highest_layer(tt
     say = "synth", "Hi.", "-e", "tone", "-o", "a.wav", "--json"
     assert tts(*say).rows[0]["sample_rate"] == 12_000
     assert tts(*say, "--sample-rate", 24_000).rows[0]["sample_rate"] == 24_000
+
+
+def test_the_version_may_be_in_quotes(home):
+    (home / "config.toml").write_text('version = "1"\nspeed = 2')
+    assert Settings.load({}).get("speed") == 2

@@ -102,7 +102,7 @@ def _finished(
     pieces = omissions.apply(superscripts.with_note_marks(pieces))
     pieces = directives.with_marks(pieces, document.places)
     pieces = turns.with_turns(pieces, document)
-    if omissions.selection:
+    if omissions.selection and not omissions.is_one_of_several:
         pieces = chapters.selected(pieces, omissions.selection, document.name)
     pieces = language_runs.joined(pieces)
     return plain.checked(pieces, document.name)
