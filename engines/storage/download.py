@@ -1,18 +1,16 @@
 """Fetch files into the Hugging Face cache.
 
-huggingface_hub makes the transfer. Around it we give up early on a silent hub, check the disk before and the
-checksum after, show one bar for all the files, and explain what went wrong.
+Around each transfer we give up early on a silent hub, check the disk, show one bar for all the files, and
+explain what went wrong.
 """
 
 import errno
-import hashlib
 import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from huggingface_hub import (
     HfApi,
@@ -20,8 +18,6 @@ from huggingface_hub import (
     constants,
     errors,
     get_hf_file_metadata,
-    hf_hub_download,
-    hf_hub_url,
 )
 from huggingface_hub.utils import build_hf_headers, http_backoff, httpx  # type: ignore[attr-defined]
 from tqdm import tqdm
@@ -30,6 +26,7 @@ from engines.contract import HubFile, Setting
 from engines.errors import DownloadError
 from engines.storage import hub
 from engines.storage.hub import size_text
+from engines.storage.transfer import bytes_wanted, transfer, url_of
 
 T = TypeVar("T")
 TIMEOUT = Setting("TTS_HUB_TIMEOUT", float, "Seconds to wait for the hub.", 8, (0.1, 3600))
@@ -46,15 +43,11 @@ def fetch(files: Sequence[HubFile], what: str, *, offline: bool = False, bar: bo
     for file in files:
         with _calling(what, file):
             remotes[file] = _patiently(_describe, file)
-    sizes = {
-        remote.etag: remote.size or 0
-        for file, remote in remotes.items()
-        if not (hub.repo_folder(file.repo) / "blobs" / str(remote.etag)).exists()
-    }
+    sizes = {(file.repo, remote.etag): bytes_wanted(file, remote) for file, remote in remotes.items()}
     total = sum(sizes.values())
     with _explained(what, files[0]):
         for repo in {file.repo for file in files}:
-            hub.sweep(repo)
+            hub.sweep(repo, keeps_resumable=True)
         _check_room(what, total)
     if total >= 1e6:
         log.info("Downloading %s (%s).", what, size_text(total))
@@ -111,10 +104,6 @@ def _calling(what: str, file: HubFile) -> Iterator[None]:
         vars(constants).update(theirs)
 
 
-def _url(file: HubFile) -> str:
-    return hf_hub_url(file.repo, file.path, revision=file.revision)
-
-
 def _patiently(ask: Callable[[HubFile], T], file: HubFile) -> T:
     """A silent hub fails at once. A busy one is waited for, as long as it asks."""
     try:
@@ -137,7 +126,7 @@ def _patiently(ask: Callable[[HubFile], T], file: HubFile) -> T:
 
 
 def _describe(file: HubFile) -> HfFileMetadata:
-    remote = get_hf_file_metadata(_url(file), timeout=_timeout())
+    remote = get_hf_file_metadata(url_of(file), timeout=_timeout())
     if not (remote.commit_hash and remote.etag):
         raise errors.FileMetadataError
     return remote
@@ -168,44 +157,11 @@ def _check_room(what: str, needed: int) -> None:
         )
 
 
-def _share_of(progress: tqdm) -> Any:
-    class Share(tqdm):  # type: ignore[misc]
-        """Stands in for the library's bars for one file, and moves ours."""
-
-        def __init__(self, **options: Any) -> None:
-            super().__init__(total=options.get("total"), disable=True)
-
-        def update(self, count: int = 1) -> None:
-            progress.update(count)
-
-        def update_transfer(self, count: int) -> None:
-            """The same bytes as they cross the network, for which Xet would open a second bar."""
-
-        def set_transfer_postfix_str(self, text: str, refresh: bool) -> None:
-            """And their speed."""
-
-    return Share
-
-
 def _download(file: HubFile, remote: HfFileMetadata, progress: tqdm) -> None:
     try:
-        path = hf_hub_download(file.repo, file.path, revision=file.revision, tqdm_class=_share_of(progress))
-    except errors.LocalEntryNotFoundError as error:
-        raise error.__cause__ or error from None
-    except (httpx.TransportError, RuntimeError) as error:  # Xet raises the second
+        transfer(file, remote, progress)
+    except httpx.TransportError as error:
         raise EOFError from error
-    if not _is_intact(Path(path), remote.etag or ""):
-        hub.remove([file])
-        raise DownloadError(f"{file.path} arrived damaged (its checksum is wrong). Run it again.")
-
-
-def _is_intact(path: Path, etag: str) -> bool:
-    """The hub's ETag is the SHA-256 of a large file, and git's SHA-1 of a small one. A mirror's may be neither."""
-    if len(etag) not in (40, 64):
-        return True
-    digest = hashlib.sha256() if len(etag) == 64 else hashlib.sha1(b"blob %d\0" % path.stat().st_size)
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, lambda: digest).hexdigest() == etag
 
 
 @contextmanager
@@ -251,7 +207,7 @@ def _reason(error: Exception, file: HubFile) -> str:
         case httpx.HTTPError():
             return f"{host} cannot be reached ({error}). Check the connection, your proxy and HF_ENDPOINT."
         case EOFError():
-            return f"the download of {file.path} was cut off each time it was tried. Run it again."
+            return f"the download of {file.path} was cut off each time it was tried. Run it again to go on from there."
         case OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
             return f"the disk with {constants.HF_HUB_CACHE} is full. Make room, and run it again."
         case OSError(errno=None):  # the library's own, such as for a file of another size than announced

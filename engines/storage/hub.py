@@ -13,6 +13,8 @@ from engines.machine import folder
 from engines.storage import derived
 from engines.storage.atomic import replacing
 
+PARTIAL = ".tts.incomplete"  # ends the name of a blob that a later run can go on with
+
 
 def _cache() -> str:
     from huggingface_hub import constants
@@ -83,15 +85,20 @@ def contents(repo: str) -> dict[str, HubFile]:
     return {path: HubFile(repo, path, "main", size) for path, size in sorted(sizes.items())}
 
 
-def sweep(repo: str) -> int:
-    """Delete what killed downloads left. Return the bytes freed."""
+def lock_of(partial: Path) -> Path:
+    """The hub's client holds it while it fetches that blob, and so do we."""
+    return cache() / ".locks" / partial.parents[1].name / f"{partial.name.partition('.')[0]}.lock"
+
+
+def sweep(repo: str, *, keeps_resumable: bool = False) -> int:
+    """Delete what unfinished downloads left. Return the bytes freed."""
     from filelock import FileLock
 
     freed = 0
-    home = repo_folder(repo)
-    for partial in home.glob("blobs/*.incomplete"):
-        lock = cache() / ".locks" / home.name / f"{partial.name.partition('.')[0]}.lock"
-        with suppress(OSError), FileLock(lock, timeout=0):  # a download that is running holds it
+    for partial in repo_folder(repo).glob("blobs/*.incomplete"):
+        if keeps_resumable and partial.name.endswith(PARTIAL):
+            continue
+        with suppress(OSError), FileLock(lock_of(partial), timeout=0):  # a download that is running holds it
             size = partial.stat().st_size
             partial.unlink()
             freed += size

@@ -16,6 +16,7 @@ class Hub(ThreadingHTTPServer):
         self.files, self.gets, self.heads = {}, [], 0
         self.faults = {}  # by repo; "" is every repo
         self.script = []  # faults for the next transfers of large files, one each
+        self.xet = None  # or how it fails: "broken", or "no token"
         self.requests, self.lists, self.busy_until = [], True, 0
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -68,6 +69,11 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(429, Retry_After=1)
         if path.startswith("/api/models/") and hub.lists:
             return self.list(path.removeprefix("/api/models/").partition("?")[0])
+        if path == "/xet-token" and hub.xet == "broken":  # its chunks are on this server, which has none
+            expiry = int(time.time()) + 3600
+            return self.reply(
+                200, X_Xet_Cas_Url=hub.url, X_Xet_Access_Token="t", X_Xet_Token_Expiration=expiry
+            )
         if "/resolve/" not in path:
             return self.reply(404)
         repo, _, rest = path[1:].partition("/resolve/")
@@ -88,7 +94,14 @@ class Handler(BaseHTTPRequestHandler):
         if self.command == "HEAD":
             size = 10**16 if fault == "huge" else len(content)
             commit = "c" * 40 if revision == "main" else revision
-            return self.reply(200, ETag=f'"{digest.hexdigest()}"', X_Repo_Commit=commit, Content_Length=size)
+            xet = (
+                {"X_Xet_Hash": "ab" * 32, "X_Xet_Refresh_Route": f"{hub.url}/xet-token"}
+                if hub.xet and large
+                else {}
+            )
+            return self.reply(
+                200, ETag=f'"{digest.hexdigest()}"', X_Repo_Commit=commit, Content_Length=size, **xet
+            )
         if large and hub.script:
             fault = hub.script.pop(0)
         if fault == "limited":
@@ -99,12 +112,13 @@ class Handler(BaseHTTPRequestHandler):
         body = content[start:]
         if large:
             time.sleep(1.5 * (fault == "slow"))
-            body = {"truncated": content[start : len(content) // 2], "corrupt": body[::-1]}.get(fault, body)
+            half = content[start : len(content) // 2]
+            body = {"truncated": half, "stalled halfway": half, "corrupt": body[::-1]}.get(fault, body)
         self.reply(
             206 if start else 200,
             b"" if large and fault == "stalled" else body,
             Content_Length=len(content) - start,
         )
-        time.sleep(20 * (large and fault == "stalled"))
+        time.sleep(20 * (large and fault in ("stalled", "stalled halfway")))
 
     do_GET = do_HEAD

@@ -13,7 +13,7 @@ from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressRep
 
 from engines import registry
 from engines.pocket.packs import GATED_REPO, OPEN_REPO
-from engines.storage import derived, download
+from engines.storage import derived, transfer
 from engines.storage.hub import locate
 from tests.support.processes import until
 
@@ -132,6 +132,55 @@ def test_what_a_killed_download_left_is_removed_but_not_while_it_runs(tts, shell
     assert tts("models", "remove", PACK).status == 0 and not partial.exists()
 
 
+def starts(hub):
+    return [start for path, start in hub.gets if path.endswith("model.safetensors")]
+
+
+@pytest.fixture
+def half_fetched(shell, hub, weights):
+    hub.script = ["stalled halfway"]
+    with shell.start("models", "pull", PACK, stderr=subprocess.DEVNULL) as run:
+        until(lambda: any(path.stat().st_size > 500_000 for path in hub.cache.glob("*/blobs/*.incomplete")))
+        run.kill()
+    (partial,) = hub.cache.glob("*/blobs/*.incomplete")
+    return partial
+
+
+def test_a_killed_download_goes_on_where_it_stopped(tts, hub, weights, half_fetched):
+    held = half_fetched.stat().st_size
+    assert tts("models", "pull", PACK).status == 0 and starts(hub) == [0, held]
+    assert locate(weights).read_bytes() == CONTENT and not half_fetched.exists()
+    assert not scan_cache_dir(hub.cache).warnings
+
+
+def test_it_starts_over_if_the_server_takes_no_ranges(tts, hub, weights, half_fetched):
+    hub.script = ["no ranges"]
+    assert tts("models", "pull", PACK).status == 0 and locate(weights).read_bytes() == CONTENT
+
+
+def test_a_partial_file_that_was_damaged_is_not_kept(tts, weights, half_fetched):
+    half_fetched.write_bytes(b"x" * 1000)
+    assert tts("models", "pull", PACK).fails(1, "checksum")
+    assert tts("models", "pull", PACK).status == 0 and locate(weights).read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("fault", ["broken", "no token"])
+def test_a_failed_xet_transfer_is_tried_again_without_xet(shell, hub, weights, home, monkeypatch, fault):
+    monkeypatch.delenv("HF_HUB_DISABLE_XET", raising=False)
+    monkeypatch.setenv("HF_XET_CACHE", str(home / "xet"))
+    hub.xet = fault
+    done = shell("models", "pull", PACK)
+    assert done.status == 0 and "by Xet failed" in done.err and locate(weights).read_bytes() == CONTENT
+    assert any("/reconstructions/" in path for path, _ in hub.requests) == (fault == "broken")
+
+
+def test_a_large_file_is_not_risked_on_xet(tts, hub, weights, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setattr(transfer, "LARGEST_BY_XET", 1000)
+    hub.xet = "no token"
+    assert tts("models", "pull", PACK).status == 0 and "/xet-token" not in dict(hub.requests)
+
+
 def test_a_cache_that_cannot_be_scanned_is_reported(tts, weights):
     assert tts("models", "pull", PACK).status == 0
     locate(weights).with_name("broken").symlink_to("nowhere")
@@ -140,7 +189,7 @@ def test_a_cache_that_cannot_be_scanned_is_reported(tts, weights):
 
 def test_a_xet_transfer_moves_our_bar_once_for_each_byte():
     moves = []
-    bar = download._share_of(SimpleNamespace(update=moves.append))
+    bar = transfer.share_of(SimpleNamespace(update=moves.append))
     with XetDownloadProgressReporter(
         reconstruction_desc="", total=9, log_level=0, tqdm_class=bar
     ) as reporter:
