@@ -78,6 +78,8 @@ class Model:
     shortest_clip: float = 0.0  # seconds that a clip to clone must exceed
     needs_transcript: bool = False  # of any clip that it clones
     describes: bool = False  # "instruct" says who speaks, so it takes the place of the default voice
+    # Its settings' defaults for a voice whose own language is not the text's.
+    across_languages: Mapping[str, Value] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -239,6 +241,15 @@ class Engine(Family[Synthesizer]):
     max_chars: int = 300  # the longest segment it speaks reliably
     min_chars: int = 0  # a shorter sentence is joined to the next on its line
     join_chars: int = 0  # where the text is all there, sentences on a line are joined up to this length
+    max_tokens: int | None = None  # the longest segment again, as `token_counter` counts
+
+    def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:
+        """Needed with `max_tokens`. It loads only the tokenizer, as --dry-run calls it too."""
+        raise NotImplementedError(f"{self.name} states max_tokens, and so needs a token_counter")
+
+    def precision_for(self, model: Model, runtime: Runtime) -> str:
+        """What "auto" comes to on this machine, without loading. Stored audio is known by it."""
+        return self.precisions[0] if len(self.precisions) == 1 else runtime.precision
 
     def find_voice(self, model: Model, name: str) -> Voice | None:
         """The voice that `--voice NAME` means. Override to take names that are not listed."""

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engines.contract import Engine, Model, Runtime, Synthesizer, size_of
+from engines.contract import Model, Runtime, Synthesizer, size_of
 from engines.errors import RequestError
 from engines.layout import Held, LaidOut, picked, published, read_json
+from engines.nn.family import LayeredEngine
 from engines.setting import sampling_settings
 
 AIR = "Edge0/Audio8-TTS-Realistic-Air"
@@ -49,6 +50,7 @@ MODELS = (
         PREVIEW,
         "f07040f3d151f1ba0253bfb92cb2f5dd38b44594",
         "en de es fr it ja ko nl pl yue zh",
+        "Edge0/Audio8-TTS-Preview-0.6b",
     ),
 )
 
@@ -58,18 +60,16 @@ def refuse_hybrid(config: Path) -> None:
         raise RequestError(f"{config.parent} is Audio8's 0.1b hybrid, which tts cannot run. Use -m audio8.")
 
 
-class Audio8(Engine, LaidOut[Synthesizer]):
+class Audio8(LayeredEngine, LaidOut[Synthesizer]):
     name = "audio8"
     summary = "Streaming clones in 23 languages, at 44.1 kHz. It needs a transcript."
     rtf = 1.0
-    verified = "seeded weights"
     rank = 150
     yields = True
     marker = "codec.pth"
     max_chars = 150  # as its makers advise
-    devices = ("cpu", "cuda", "mps")
-    precisions = ("int8", "bf16", "fp32")
-    settings = sampling_settings(top_k=50, top_p=0.9)
+    is_large = True
+    settings = sampling_settings(top_k=50, top_p=0.95)
 
     def models(self) -> Sequence[Model]:
         return MODELS
@@ -89,8 +89,6 @@ class Audio8(Engine, LaidOut[Synthesizer]):
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.audio8.synthesizer import Audio8Synthesizer
-        from engines.nn.runtime import settle
 
         refuse_hybrid(files["config"])
-        compute = settle(runtime, lambda precision: self.memory(model, precision), is_large=True)
-        return Audio8Synthesizer(files, compute)
+        return Audio8Synthesizer(files, self.compute(model, runtime))

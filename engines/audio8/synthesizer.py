@@ -22,8 +22,9 @@ from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
 
 CHUNKS = (1, 2, 4, 8)
-TEMPERATURE = 0.7
-LONGEST = 512  # frames, of 46 ms
+TEMPERATURE = 0.8  # this, top-p and the cap are those of its makers' command, not of generation_config.json
+LONGEST = 1024  # frames, of 46 ms
+LEAST_ROOM = 512  # frames that a voice's prompt must leave
 
 
 class Audio8Synthesizer(FrameSynthesizer[Row, Rules]):
@@ -62,7 +63,7 @@ class Audio8Synthesizer(FrameSynthesizer[Row, Rules]):
         if speaker.encoding:
             parts.append(model.embed_frames(speaker.encoding["codes"]))
         prompt = self.xp.concat([*parts, model.embed(self.prompter.user)])
-        if len(prompt) + LONGEST > self.context:
+        if len(prompt) + LEAST_ROOM > self.context:
             raise RequestError("The clip and --speaker-text leave Audio8 no room to speak. Use shorter ones.")
         cache = model.slow.transformer.cache()
         model.slow(prompt, [cache])

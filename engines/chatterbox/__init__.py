@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Engine, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
+from engines.contract import Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
 from engines.errors import RequestError
 from engines.layout import Held, LaidOut, Paths, picked, published
+from engines.nn.family import LayeredEngine
 from engines.setting import sampling_settings
+from engines.storage import hub
 
 LICENCE = "MIT"
 NANO = "ResembleAI/chatterbox-nano", "71ccd1d0081b430592cea481f4307e764e07bc64"
@@ -17,8 +19,8 @@ MULTILINGUAL = "ResembleAI/chatterbox", "5bb1f6ee58e50c3b8d408bc82a6d3740c2db6e1
 CHECKPOINTS = {  # in order of preference: the repo, and its language model with that file's size
     "nano": (NANO, "t3_nano_v1.safetensors", 869_899_204),
     "turbo": (TURBO, "t3_turbo_v1.safetensors", 1_915_480_052),
-    "multilingual": (MULTILINGUAL, "t3_mtl23ls_v2.safetensors", 2_143_989_752),
     "multilingual-v3": (MULTILINGUAL, "t3_mtl23ls_v3.safetensors", 2_143_989_928),
+    "multilingual": (MULTILINGUAL, "t3_mtl23ls_v2.safetensors", 2_143_989_752),
 }
 ENGLISH_PATHS: Paths = {  # the same bytes in Nano's repo and Turbo's, so they are fetched from the first
     "s3gen": ("s3gen_meanflow.safetensors", 1_064_875_036),
@@ -54,6 +56,7 @@ def _model(name: str, files: Mapping[str, Source], built_in: Source | None) -> M
         requires=None if built_in else "speaker_file",
         tags=tuple(f"[{tag}]" for tag in TAGS) if is_english else (),
         shortest_clip=5 if is_english else 0,
+        across_languages={} if is_english else {"guidance": 0.0},  # or the speech takes the clip's accent
     )
 
 
@@ -72,31 +75,35 @@ def _catalogue() -> list[Model]:
     return models
 
 
-class Chatterbox(Engine, LaidOut[Synthesizer]):
+class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
     name = "chatterbox"
     summary = "Clones in 21 languages, and English with laughs and sighs. Watermarked."
     rtf = 0.7
-    verified = "seeded weights"
     rank = 140
     yields = True
     marker = "t3_*.safetensors"
     min_chars = 20
     join_chars = 200  # each segment pays for the flow over the clip
-    devices = ("cpu", "cuda", "mps")
-    precisions = ("int8", "bf16", "fp32")
+    is_large = True
     settings = (
         Setting(
             "exaggeration", float, "Multilingual: how intense the delivery is; 0.5 is usual.", bounds=(0, 2)
         ),
         Setting(
-            "guidance", float, "Multilingual: how hard it keeps to the text; 0.5 is usual.", bounds=(0, 2)
+            "guidance",
+            float,
+            "Multilingual: how hard it keeps to the text; 0.5, or 0 across languages.",
+            bounds=(0, 2),
         ),
         Setting("steps", int, "Steps of the flow: 2, or 10 for Multilingual.", bounds=(1, 64)),
         *sampling_settings(top_k=None, top_p=None, min_p=None, repetition_penalty=1.2),
     )
 
     def models(self) -> Sequence[Model]:
-        return _catalogue()
+        """Version 3 is its makers' choice, but whoever has only version 2 keeps the voice that they have."""
+        *english, third, second = _catalogue()
+        has_only_second = hub.locate(second.files["t3"]) and not hub.locate(third.files["t3"])
+        return [*english, second, third] if has_only_second else _catalogue()
 
     def models_in(self, name: str, held: Held) -> Sequence[Model]:
         found = []
@@ -109,7 +116,9 @@ class Chatterbox(Engine, LaidOut[Synthesizer]):
     def check(self, model: Model, settings: Mapping[str, object]) -> None:
         unhonoured = [name for name in GUIDED_ONLY if name in settings]
         if unhonoured and "merges" in model.files:
-            raise RequestError(f"{model.name} has no --set {unhonoured[0]}. Use -m chatterbox-multilingual.")
+            raise RequestError(
+                f"{model.name} has no --set {unhonoured[0]}. Use -m chatterbox-multilingual-v3."
+            )
 
     def memory(self, model: Model, precision: str) -> float:
         size = size_of(model.files["t3"])
@@ -117,7 +126,5 @@ class Chatterbox(Engine, LaidOut[Synthesizer]):
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.chatterbox.synthesizer import ChatterboxSynthesizer
-        from engines.nn.runtime import settle
 
-        compute = settle(runtime, lambda precision: self.memory(model, precision), is_large=True)
-        return ChatterboxSynthesizer(files, compute)
+        return ChatterboxSynthesizer(files, self.compute(model, runtime))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer, pre_tokenizers
 
-from engines.characters import report_unspoken
+from engines.characters import folded, report_unspoken
 from engines.errors import ModelError
 from engines.layout import read_json
 from engines.nn.bpe import Bpe
@@ -64,8 +64,11 @@ class MultilingualText:
             raise ModelError(f"{files['tokenizer']} is damaged ({error}).") from error
         self.unknown = self.tokenizer.token_to_id("[UNK]")
 
+    def _knows(self, char: str) -> bool:
+        return self.unknown not in self.tokenizer.encode(unicodedata.normalize("NFKD", char)).ids
+
     def __call__(self, text: str, language: str) -> list[int]:
-        letters = _punctuated(text, MULTILINGUAL_SWAPS, ENDINGS + "、，。？！").lower()
+        letters = folded(_punctuated(text, MULTILINGUAL_SWAPS, ENDINGS + "、，。？！").lower(), self._knows)
         letters = re.sub(
             r"\[([^\[\] ]+)]", r"(\1)", unicodedata.normalize("NFKD", letters)
         )  # a user's is no token

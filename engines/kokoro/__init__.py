@@ -113,6 +113,11 @@ class Kokoro(Engine):
         files = tuple(known[part].files[0] for part, _ in parts)
         return replace(known[parts[0][0]], name="".join(name.lower().split()), files=files, gender=None)
 
+    def precision_for(self, model: Model, runtime: Runtime) -> str:
+        from engines.native import graph_precision
+
+        return graph_precision(runtime.precision)
+
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.kokoro.synthesizer import KokoroSynthesizer
 

@@ -36,7 +36,8 @@ def _read_styles(path: Path) -> Samples:
 
 def _open(graph: Path, runtime: Runtime) -> tuple[Run, str]:
     """The fastest way to run the graph, and its precision."""
-    if runtime.precision == "auto" and native.start(runtime.threads) != "torch" and native.can_convolve():
+    if native.graph_precision(runtime.precision) == "int16":
+        native.start(runtime.threads)
         try:
             return Network(graph, runtime.threads), "int16"
         except Exception as error:  # another export of the model, or damage, which is reported below

@@ -1,11 +1,12 @@
 """MOSS-TTS-Nano: a 100M-parameter model that clones a clip in 19 languages, on our own code."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engines.contract import Engine, Model, Runtime, Source, Synthesizer, size_of
+from engines.contract import Model, Runtime, Source, Synthesizer, size_of
 from engines.layout import Held, LaidOut, picked, published
+from engines.nn.family import LayeredEngine
 from engines.setting import sampling_settings
 
 REPO = "OpenMOSS-Team/MOSS-TTS-Nano-100M"
@@ -27,7 +28,7 @@ PUBLISHED = Model(
     published(REPO, "44502f80dbf9743528fa921cc544d662c685ebec", PATHS) | CODEC_FILES,
     accepts=frozenset({"speaker_file", "speaker_text"}),
     requires="speaker_file",
-    aliases=("moss", REPO),
+    aliases=("moss", REPO, "OpenMOSS-Team/MOSS-TTS-Nano"),
 )
 
 
@@ -40,18 +41,16 @@ def _codec_near(weights: Source) -> Mapping[str, Source]:
     return CODEC_FILES
 
 
-class Moss(Engine, LaidOut[Synthesizer]):
+class Moss(LayeredEngine, LaidOut[Synthesizer]):
     name = "moss"
     summary = "Quick, streaming clones in 19 languages, at 48 kHz."
     rtf = 0.2
-    verified = "seeded weights"
     rank = 130
     yields = True
     marker = "pytorch_model.bin"
     min_chars = 20  # it repeats very short text
-    max_chars = 200  # about the 75 tokens that its makers allow
-    devices = ("cpu", "cuda", "mps")
-    precisions = ("int8", "bf16", "fp32")
+    max_chars = 200
+    max_tokens = 75  # as its makers cut it
     settings = sampling_settings(top_k=25, top_p=0.95, repetition_penalty=1.2)
 
     def models(self) -> Sequence[Model]:
@@ -64,12 +63,17 @@ class Moss(Engine, LaidOut[Synthesizer]):
         files |= _codec_near(files["weights"])
         return [replace(PUBLISHED, name=name, licence="unconfirmed", files=files, aliases=())]
 
+    def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:
+        from engines.moss.text import clean, load_pieces
+
+        pieces = load_pieces(files["tokenizer"])
+        return lambda text: len(pieces.encode(clean(text)))
+
     def memory(self, model: Model, precision: str) -> float:
         size = size_of(model.files["weights"])
         return 4e8 + 2 * size if precision in ("fp32", "bf16") else 1.5e8 + 0.6 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.moss.synthesizer import MossSynthesizer
-        from engines.nn.runtime import settle
 
-        return MossSynthesizer(files, settle(runtime, lambda precision: self.memory(model, precision)))
+        return MossSynthesizer(files, self.compute(model, runtime))

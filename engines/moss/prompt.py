@@ -3,21 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from sentencepiece import SentencePieceProcessor
-
 from engines.errors import ModelError
+from engines.moss.text import load_pieces
 
 FIELDS = ("Instruction", "Tokens", "Quality", "Sound Event", "Ambient Sound", "Language")  # Nano uses none
 
 
 class Prompter:
     def __init__(self, path: Path, config: dict[str, Any]) -> None:
-        try:
-            self.pieces = SentencePieceProcessor(model_proto=path.read_bytes())
-            encode = self.pieces.encode
-            request = encode("<user_inst>\n- Reference(s):\n")
-        except RuntimeError as error:
-            raise ModelError(f"{path} is damaged ({error}).") from error
+        self.pieces = load_pieces(path)
+        encode = self.pieces.encode
+        request = encode("<user_inst>\n- Reference(s):\n")
         if self.pieces.vocab_size() > config["gpt2_config"]["vocab_size"]:
             raise ModelError(f"{path} is not this model's tokenizer.")
         turn = config["im_start_token_id"]

@@ -11,6 +11,7 @@ from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stre
 from engines.layout import checking_config, read_json
 from engines.moss.model import Model, Rules
 from engines.moss.prompt import Prompter
+from engines.moss.text import clean
 from engines.nn.backend import Array
 from engines.nn.frames import decode_in_chunks
 from engines.nn.pending import Step
@@ -91,8 +92,10 @@ class MossSynthesizer(FrameSynthesizer[Row, Rules]):
         return Rules(ending, codes, settings["repetition_penalty"])
 
     def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
-        is_spaced = not sampling.verbatim and "" < voice.transcript[-1:] < UNSPACED
-        text = (" " if is_spaced else "").join([voice.transcript, segment.spoken])
+        text = voice.transcript + segment.spoken
+        if not sampling.verbatim:
+            transcript = clean(voice.transcript)
+            text = (" " if "" < transcript[-1:] < UNSPACED else "").join([transcript, clean(segment.spoken)])
         tokens = [*self.prompter.text(text), *self.prompter.closing]
         prompt = self.xp.concat([self.model.embed(tokens), voice.answer])
         cache = voice.cache.fork(len(prompt) + len(segment.spoken) + 20)

@@ -131,7 +131,7 @@ def kernels() -> list[str]:
         return []
 
 
-def start(threads: int) -> str:
+def choose() -> str:
     """Take the best kernel, or the one that TTS_KERNEL names, and return its name. "torch" means none."""
     offered = [*kernels(), "torch"]
     name = os.environ.get("TTS_KERNEL") or offered[0]
@@ -139,5 +139,17 @@ def start(threads: int) -> str:
         raise RequestError(f"TTS_KERNEL={name} cannot run here. Use one of {', '.join(offered)}.")
     if name != "torch":
         library().tts_use_kernel(offered.index(name))
+    return name
+
+
+def start(threads: int) -> str:
+    """The same, with its threads."""
+    name = choose()
+    if name != "torch":
         library().tts_set_threads(threads)
     return name
+
+
+def graph_precision(asked: str) -> str:
+    """Of an ONNX graph whose convolutions we can take over."""
+    return "int16" if asked == "auto" and choose() != "torch" and can_convolve() else "fp32"

@@ -49,7 +49,7 @@ def _best_device(precision: str, needs: Needs) -> str:
     return "cuda" if is_able and needs(precision) <= _free_memory("cuda") else "cpu"
 
 
-def _check_gpu(device: str, precision: str, needed: float) -> None:
+def check_gpu(device: str, precision: str, needed: float) -> None:
     if precision == "int8":
         raise RequestError(f"--precision int8 is for the CPU. On {device}, use bf16 or fp32.")
     if precision == "bf16" and not _has_bf16(device):
@@ -74,6 +74,4 @@ def choose(runtime: Runtime, needs: Needs, is_large: bool) -> tuple[str, str]:
         )
     if precision == "auto":
         precision = _best_precision(device, needs)
-    if device != "cpu":
-        _check_gpu(device, precision, needs(precision))
     return device, precision

@@ -1,7 +1,7 @@
 """A segment that has been begun, for a model that makes a frame at a time and can step several together."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from engines.contract import Pending, Stream
@@ -12,77 +12,84 @@ R = TypeVar("R", bound=Progress)
 Step: TypeAlias = Callable[[list[R]], None]
 
 
-class PendingRows(Pending, Generic[R]):
+class _Spoiled(Exception):
+    """A step that the row shared has failed. Whichever row was at fault, all may be left half done."""
+
+
+class PendingRow(Pending, Generic[R]):
     def __init__(
         self,
         compute: Compute,
-        rows: Iterator[R],
+        start: Callable[[], R],
         step: Step[R],
         rules: object,
         decode: Callable[[Any, Step[R]], Stream],
     ) -> None:
-        """`rows` are the segment's parts, whose prompts are read as they are asked for.
+        """`start` reads the prompt. `decode` gives the row's audio, stepping it as needed.
 
-        Two segments can share a step if their `rules` are equal. `decode` gives a row's audio, stepping it as needed.
+        Two segments can share a step if their `rules` are equal.
         """
         self.compute = compute
-        self.rows = rows
+        self.start = start
         self.step = step
         self.rules = rules
         self.decode = decode
-        self.started = deque[Progress]()  # and not yet decoded
-        self.current: R | None = None  # the latest of them, until it ends
-        self.has_more = True
-        self.error: Exception | None = None  # that it met in another's step
+        self.row: Any = None
+        self.is_spoiled = False
+        self.given = 0  # samples
 
     @property
     def is_made(self) -> bool:
-        return self.error is not None or not (self.has_more or self.current)
+        return self.is_spoiled or (self.row is not None and self.row.ended is not None)
 
     @inference
     def stream(self, beside: Callable[[], Sequence[Pending]]) -> Stream:
-        def step(rows: list[R]) -> None:
+        """A spoiled row starts again by itself. Its seed gives the same audio, or shows the fault to be its own."""
+        with suppress(_Spoiled):
             self._check()
-            self._step_with(beside())
-
-        has_ended = True
-        while self.started or self._row():
-            has_ended &= yield from self.decode(self.started.popleft(), step)
-        self._check()
-        return has_ended
+            self.row = self.row or self.start()
+            return (yield from self._unheard(self.decode(self.row, lambda _: self._step_with(beside()))))
+        self.row = None
+        return (yield from self._unheard(self.decode(self.start(), self.step)))
 
     def _check(self) -> None:
-        if self.error:
-            raise self.error
+        if self.is_spoiled:
+            raise _Spoiled
 
-    def _row(self) -> R | None:
-        """The one that needs frames next."""
-        if not self.current and not self.is_made:
+    def _unheard(self, audio: Stream) -> Stream:
+        made = 0
+        with closing(audio):
+            while True:
+                try:
+                    samples = next(audio)
+                except StopIteration as stop:
+                    return stop.value
+                new = samples[max(0, self.given - made) :]
+                made += len(samples)
+                self.given += len(new)
+                yield new
+
+    def _joins(self) -> bool:
+        """Whether it takes part in another's step. A prompt that fails does so again in its own turn."""
+        if not self.row and not self.is_spoiled:
             try:
-                self.current = next(self.rows)
-                self.started.append(self.current)
-            except StopIteration:
-                self.has_more = False
-            except Exception as error:
-                self.error = error
-        return None if self.error else self.current
+                self.row = self.start()
+            except Exception:
+                self.is_spoiled = True
+        return not self.is_made
 
     def _step_with(self, others: Sequence[Pending]) -> None:
-        alike = [other for other in others if isinstance(other, PendingRows) and other.rules == self.rules]
-        company = [each for each in (self, *alike) if each._row()]
+        self._check()
+        alike = [other for other in others if isinstance(other, PendingRow) and other.rules == self.rules]
+        company = [self, *(other for other in alike if other._joins())]
         try:
-            self.step([each.current for each in company if each.current])
-        except Exception as error:  # any of their rows may be left half done
+            self.step([each.row for each in company])
+        except Exception as error:
+            if company == [self]:
+                raise
             for each in company:
-                each.error = error
-            raise
+                each.is_spoiled = True
+            raise _Spoiled from error
         for each in company:
-            each._let_go()
-
-    def _let_go(self) -> None:
-        """A row that has ended keeps only its frames while it waits, and not its cache."""
-        row = self.current
-        if row and row.ended is not None:
-            self.current = None
-            if self.started:
-                self.started[-1] = Progress(frames=row.frames, ended=row.ended)
+            if each.is_made:  # while it waits it keeps its frames, and not its cache
+                each.row = Progress(frames=each.row.frames, ended=each.row.ended)

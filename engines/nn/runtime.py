@@ -69,19 +69,34 @@ def inference(method: Function) -> Function:
     return cast(Function, run)
 
 
+def _is_native(runtime: Runtime) -> bool:
+    allows_int8 = runtime.precision in ("auto", "int8")
+    return native.choose() != "torch" and allows_int8 and runtime.device in ("auto", "cpu")
+
+
+def precision_for(runtime: Runtime, needs: Callable[[str], float], *, is_large: bool) -> str:
+    """The one that `settle` takes. This starts no thread, so it may be asked while a model runs."""
+    if _is_native(runtime):
+        return "int8"
+    from engines.nn import devices
+
+    return devices.choose(runtime, needs, is_large)[1]
+
+
 def settle(runtime: Runtime, needs: Callable[[str], float], *, is_large: bool = False) -> Compute:
     """`needs` gives the model's bytes of memory at a precision. Only a large model gains from a GPU.
 
     A frame is hundreds of tiny launches on a GPU, so that is chosen only where our kernels are not.
     """
-    has_kernels = native.start(runtime.threads) != "torch"
-    allows_int8 = runtime.precision in ("auto", "int8")
-    if has_kernels and allows_int8 and runtime.device in ("auto", "cpu"):
+    native.start(runtime.threads)
+    if _is_native(runtime):
         return Compute("cpu", "int8", "native", "native", runtime.threads)
 
     from engines.nn import devices
 
     device, precision = devices.choose(runtime, needs, is_large)
-    if device == "cpu" and allows_int8 and not native.kernels():
+    if device != "cpu":
+        devices.check_gpu(device, precision, needs(precision))
+    elif runtime.precision in ("auto", "int8") and not native.kernels():
         log.info("Using torch's slower kernels, as ours are missing. `tts doctor` says why.")
     return Compute(device, precision, precision, "fp32", runtime.threads)  # in bf16, a codec hisses in pauses

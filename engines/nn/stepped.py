@@ -11,7 +11,7 @@ import numpy as np
 from engines.contract import Pending, Sampling, Segment, SteppedSynthesizer, Stream, Utterance, collect
 from engines.nn.backend import Array
 from engines.nn.frames import Progress, R, side_by_side
-from engines.nn.pending import PendingRows, Step
+from engines.nn.pending import PendingRow, Step
 from engines.nn.runtime import Compute, inference
 from engines.nn.transformer import Cache
 
@@ -64,10 +64,8 @@ class FrameSynthesizer(SteppedSynthesizer, Generic[R, Rules]):
     def begin(self, segment: Segment, voice: Any, sampling: Sampling) -> Pending:
         job = Job(segment, voice, sampling)
         rules = self.rules(sampling)
-        rows = (self.start(*each) for each in [job])
-        return PendingRows(
-            self.compute, rows, partial(self.step, rules=rules), rules, partial(self.decode, job)
-        )
+        step = partial(self.step, rules=rules)
+        return PendingRow(self.compute, partial(self.start, *job), step, rules, partial(self.decode, job))
 
     @inference
     def synthesize(self, segments: Sequence[Segment], voice: Any, sampling: Sampling) -> Iterator[Utterance]:

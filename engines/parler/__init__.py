@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from engines.contract import Engine, HubFile, Model, Runtime, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, Runtime, Synthesizer, Voice, size_of
 from engines.errors import ModelError
 from engines.layout import Held, LaidOut, picked, published, read_json
+from engines.nn.family import LayeredEngine
 from engines.setting import sampling_settings
 
 MINI_REPO = "parler-tts/parler-tts-mini-v1"
@@ -25,6 +26,7 @@ INDIC_PATHS = {
     "weights": ("model.safetensors", 3_751_321_772),
 }
 FLAN_PIECES = HubFile("google/flan-t5-large", T5_PIECES, "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", 791_656)
+EUROPEAN = ("en", "fr", "es", "pt", "pl", "de", "it", "nl")  # of parler-tts-mini-multilingual
 MINI_SPEAKERS = {
     "en": "jon lea gary jenna mike laura aaron alisa anna barbara bill brenda bruce carol david eileen emily eric "
     "james jason jerry jordan joy karen lauren naomie patrick rebecca rick rose tina tom will yann"
@@ -89,18 +91,33 @@ INDIC = replace(
 )
 
 
-class Parler(Engine, LaidOut[Synthesizer]):
+def _kin(names: str) -> Model:
+    """Indic, version 1.1 and the European models have one shape and one tokenizer, so only their names tell.
+
+    A fine-tune whose name says nothing may have any of their languages.
+    """
+    names = names.casefold()
+    if "indic" in names:
+        return replace(INDIC, voices=INDIC.voices + MINI.voices)
+    if "multilingual" in names:
+        return replace(MINI, languages=EUROPEAN)
+    if "v1.1" in names:
+        return MINI
+    return replace(
+        MINI, languages=tuple(dict.fromkeys(EUROPEAN + INDIC.languages)), voices=MINI.voices + INDIC.voices
+    )
+
+
+class Parler(LayeredEngine, LaidOut[Synthesizer]):
     name = "parler"
     summary = "Described voices in English and 22 languages of India, at 44.1 kHz."
     rtf = 1.8
-    verified = "seeded weights"
     rank = 160
     yields = True
     marker = "model.safetensors"
     max_chars = 220  # it is often cut off near 20 s
     join_chars = 220  # the voice drifts from one segment to the next
-    devices = ("cpu", "cuda", "mps")
-    precisions = ("int8", "bf16", "fp32")
+    is_large = True
     settings = sampling_settings(top_k=50, top_p=1.0)
 
     def models(self) -> Sequence[Model]:
@@ -109,17 +126,19 @@ class Parler(Engine, LaidOut[Synthesizer]):
     def models_in(self, name: str, held: Held) -> Sequence[Model]:
         """No path tells it from other models, so a folder is known by its config, and a repo by its name."""
         source = held.get("config.json")
+        origin = ""
         if isinstance(source, Path):
             config = _described(source)
             if config.get("model_type") != "parler_tts":
                 return []
             has_own_words = config.get("vocab_size") != config.get("text_encoder", {}).get("vocab_size")
+            origin = str(config.get("_name_or_path"))
         elif "parler" in name.casefold():
             has_own_words = T5_PIECES not in held
         else:
             return []
         files = picked(name, held, MINI_PATHS, MINI_REPO) | {"pieces": held.get(T5_PIECES, FLAN_PIECES)}
-        like = replace(INDIC, voices=INDIC.voices + MINI.voices) if has_own_words else MINI
+        like = _kin(f"{Path(name).name} {origin}") if has_own_words else MINI
         return [replace(like, name=name, licence="unconfirmed", files=files, aliases=())]
 
     def memory(self, model: Model, precision: str) -> float:
@@ -127,8 +146,6 @@ class Parler(Engine, LaidOut[Synthesizer]):
         return 5e8 + size if precision in ("fp32", "bf16") else 2e8 + 0.27 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
-        from engines.nn.runtime import settle
         from engines.parler.synthesizer import ParlerSynthesizer
 
-        compute = settle(runtime, lambda precision: self.memory(model, precision), is_large=True)
-        return ParlerSynthesizer(files, compute)
+        return ParlerSynthesizer(files, self.compute(model, runtime))

@@ -28,6 +28,7 @@ STYLE = Style(
     cross=("encoder_attn_layer_norm", *(f"encoder_attn.{name}_proj" for name in ("q", "k", "v", "out"))),
     rope=None,
 )
+EARLIEST_END = 10  # steps; its makers' min_new_tokens
 USUAL = {"rope_embeddings": False, "scale_embedding": False, "activation_function": "gelu"}
 
 
@@ -117,6 +118,8 @@ class Model:
 
     def _draw(self, row: Row, logits: Logits, sampler: Sampler) -> None:
         logits[row.finished + 1 :, self.end_code] = -np.inf
+        if len(row.steps) < EARLIEST_END:
+            logits[:, self.end_code] = -np.inf
         if not row.may_end:
             logits = logits[:, : self.end_code]
         codes = np.array([sampler(each, row.random) for each in logits])

@@ -6,21 +6,22 @@ from pathlib import Path
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
-from engines.characters import report_unspoken
+from engines.characters import folded, report_unspoken
 from engines.errors import ModelError, RequestError
 
 LONGEST_DESCRIPTION = 512  # tokens, as T5 was trained
-PLAIN = "speaks at a moderate pace, with very clear audio and no background noise."
+PLAIN = "expressive and moderate in pace, with very clear audio and no background noise."
 
 
 def description(voice: str | None, instruct: str | None) -> str:
-    """A speaker is only a name in the description."""
+    """A speaker is only a name in the description, which its makers open with "Jon's voice is"."""
     name = (voice or "").title()
-    if not instruct:
-        return f"{name} {PLAIN}"
+    instruct = instruct or PLAIN
     if not name or re.search(rf"\b{name}\b", instruct):
         return instruct
-    return f"The speaker is {name}. {instruct}"
+    if instruct[0].islower() and not re.match(r"(an?|the|s?he|his|her) ", instruct):
+        return f"{name}'s voice is {instruct}"
+    return f"{name}'s voice is natural. {instruct}"
 
 
 class Texts:
@@ -40,6 +41,9 @@ class Texts:
         added = self.tokenizer.get_added_tokens_decoder()
         self.special = {token: each.content for token, each in added.items() if each.special}
 
+    def _knows(self, char: str) -> bool:
+        return self.special.keys().isdisjoint(self.tokenizer.encode(char, add_special_tokens=False).ids)
+
     def described(self, text: str) -> list[int]:
         tokens = self.pieces.encode(text, add_eos=True)
         if len(tokens) > LONGEST_DESCRIPTION:
@@ -54,6 +58,7 @@ class Texts:
         """A marker such as </s> in a user's text becomes its word. The unknown token is special too."""
         for marker in self.special.values():
             text = text.replace(marker, f" {marker.strip('</>')} ")
+        text = folded(text, self._knows)
         encoding = self.tokenizer.encode(text)
         tokens = []
         unspoken = ""

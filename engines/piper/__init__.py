@@ -209,6 +209,11 @@ class Piper(Engine):
         if path:
             read_config(path)
 
+    def precision_for(self, model: Model, runtime: Runtime) -> str:
+        from engines.native import graph_precision
+
+        return graph_precision(runtime.precision)
+
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.piper.synthesizer import PiperSynthesizer
 

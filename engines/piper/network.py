@@ -86,7 +86,8 @@ def _write_layout(path: Path, target: Path) -> None:
 
 def open_network(path: Path, runtime: Runtime) -> Fp32Network | Int16Network:
     """The fastest that can run the graph."""
-    if runtime.precision == "auto" and native.start(runtime.threads) != "torch" and native.can_convolve():
+    if native.graph_precision(runtime.precision) == "int16":
+        native.start(runtime.threads)
         version = f"{graph.VERSION} {native.VERSION}"
         try:
             layout = derived.cached(path, "packed", version, partial(_write_layout, path), packed.read)

@@ -1,13 +1,14 @@
 """Pocket-TTS: Kyutai's 100M-parameter streaming model, on our own code."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
 from engines.errors import RequestError, suggest
+from engines.nn.family import LayeredEngine
 from engines.pocket.packs import GATED_REPO, OPEN_REPO, PACKS, VOICES_REVISION, Pack
 
 LICENCE = "CC-BY-4.0"
@@ -123,20 +124,14 @@ def _in_repo(repo: str, held: Mapping[str, HubFile], folder: str, pack: Pack) ->
     return [_copy(repo, pack, {"weights": held[folder + WEIGHTS], "tokenizer": tokenizer}, states)]
 
 
-def memory_for(weights: Source, precision: str) -> float:
-    return 3e8 + {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.5) * size_of(weights)
-
-
-class Pocket(Engine):
+class Pocket(LayeredEngine):
     name = "pocket"
     summary = "Natural, streaming voices in 7 languages. The default."
     rtf = 0.1
-    verified = "seeded weights"
     rank = 10
     min_chars = 10
     max_chars = 150
-    devices = ("cpu", "cuda", "mps")
-    precisions = ("int8", "bf16", "fp32")
+    max_tokens = 50  # beyond this it drops clauses
     settings = (
         Setting("steps", int, "Steps of the flow head, in packs that have the lsd head.", 1, (1, 64)),
         Setting("noise_clamp", float, "Largest magnitude of the noise.", bounds=(0.1, 10)),
@@ -180,10 +175,18 @@ class Pocket(Engine):
         with speaker_file.open("rb") as file:  # safetensors: a 64-bit length, then JSON
             return speaker_file.suffix == ".safetensors" or file.read(10)[4:] == b'\0\0\0\0{"'
 
+    def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:
+        from engines.pocket.text import Prompter
+
+        prompter = Prompter(files["tokenizer"], model.details)
+        return lambda text: len(prompter.tokenize(prompter.prompt(text)))
+
     def memory(self, model: Model, precision: str) -> float:
-        return memory_for(model.files["weights"], precision)
+        return 3e8 + {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.5) * size_of(model.files["weights"])
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.pocket.synthesizer import PocketSynthesizer
 
-        return PocketSynthesizer(model.details, files["weights"], files["tokenizer"], runtime)
+        return PocketSynthesizer(
+            model.details, files["weights"], files["tokenizer"], self.compute(model, runtime)
+        )

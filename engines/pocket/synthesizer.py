@@ -1,37 +1,26 @@
 """Pocket's generation loop behind the engine contract."""
 
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from engines.codecs import mimi
-from engines.contract import (
-    Encoding,
-    Pending,
-    Runtime,
-    Samples,
-    Sampling,
-    Segment,
-    Speaker,
-    SteppedSynthesizer,
-    Stream,
-    Utterance,
-    collect,
-)
+from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream
 from engines.errors import RequestError
 from engines.nn.backend import Array, split
-from engines.nn.frames import Progress, decode_in_chunks, side_by_side
-from engines.nn.pending import PendingRows, Step
+from engines.nn.frames import Progress, decode_in_chunks
+from engines.nn.pending import Step
 from engines.nn.prepared import construct
-from engines.nn.runtime import inference, settle
+from engines.nn.runtime import Compute, inference
+from engines.nn.stepped import FrameSynthesizer, Job, setting
 from engines.nn.tensors import widen
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
-from engines.pocket import codec, memory_for, text, voice
+from engines.pocket import codec, text, voice
 from engines.pocket.backbone import Backbone
 from engines.pocket.flow import LATENT
 from engines.pocket.packs import GATED_REPO, Pack
@@ -66,18 +55,18 @@ class Row(Progress):
     ending: bool  # whether `limit` is the speech's end, and not the cap
 
 
-class PocketSynthesizer(SteppedSynthesizer):
+class Rules(NamedTuple):
+    end_threshold: float
+    steps: int  # of the flow head
+
+
+class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
     sample_rate = codec.RATE
 
-    def __init__(self, pack: Pack, weights: Path, tokenizer: Path, runtime: Runtime) -> None:
+    def __init__(self, pack: Pack, weights: Path, tokenizer: Path, compute: Compute) -> None:
+        super().__init__(compute)
         self.pack = pack
-        compute = settle(runtime, partial(memory_for, weights))
-        self.compute = compute
-        self.xp = compute.backend
-        self.device = compute.device
-        self.precision = compute.precision
-        self.width = compute.width
-        self.tokenize = text.load_tokenizer(tokenizer)
+        self.prompter = text.Prompter(tokenizer, pack)
         self.weights = Weights.open(weights, self.xp)
 
         def models(weights: Weights) -> tuple[Backbone, mimi.Decoder]:
@@ -85,6 +74,7 @@ class PocketSynthesizer(SteppedSynthesizer):
             return Backbone(weights / "flow_lm", pack, compute.codec), decoder
 
         self.backbone, self.decoder = construct(self.weights.at(compute.backbone), compute.variant, models)
+        self.schedule = cache(self.backbone.flow.schedule)
         (self.weights / "mimi").skip(*codec.ENCODER_PARTS)
         self.weights.check_all_used()
 
@@ -111,73 +101,46 @@ class PocketSynthesizer(SteppedSynthesizer):
         assert speaker.files, "without a voice the model makes silence"
         return voice.read_state(speaker.files[0], self.backbone.transformer)
 
-    def begin(self, segment: Segment, voice: Cache, sampling: Sampling) -> Pending:
-        rules = sampling.settings["eos_threshold"], sampling.settings["steps"]
-        rows = self.rows(segment, voice, sampling)
-        return PendingRows(self.compute, rows, self.stepper(sampling), rules, self._decode)
+    def rules(self, sampling: Sampling) -> Rules:
+        return Rules(setting(sampling, "eos_threshold", self.pack.end_threshold), sampling.settings["steps"])
 
-    @inference
-    def synthesize(
-        self, segments: Sequence[Segment], voice: Cache, sampling: Sampling
-    ) -> Iterator[Utterance]:
-        step = self.stepper(sampling)
-        rows = (row for segment in segments for row in self.rows(segment, voice, sampling))
-        finished = side_by_side(rows, step, self.width)
-        for segment in segments:
-            parts = [collect(self._decode(next(finished), step)) for _ in self._prompts(segment, sampling)]
-            samples = np.concatenate([np.zeros(0, np.float32), *(part.samples for part in parts)])
-            yield Utterance(samples, all(part.ended for part in parts))
-
-    def _prompts(self, segment: Segment, sampling: Sampling) -> list[str]:
-        parts = [segment.spoken]
-        if not sampling.verbatim and not sampling.settings["frames"]:
-            parts = list(text.within_limit(segment.spoken, lambda part: len(self.tokenize(part))))
-        prompts = [text.prepare(part, self.pack) for part in parts]
-        return [prompt for prompt in prompts if prompt]
-
-    def rows(self, segment: Segment, voice: Cache, sampling: Sampling) -> Iterator[Row]:
-        random = np.random.default_rng(segment.seed)
+    def start(self, segment: Segment, voice: Cache, sampling: Sampling) -> Row:
+        prompt = self.prompter.prompt(segment.spoken, verbatim=sampling.verbatim)
+        if not prompt:
+            raise RequestError(
+                f"Pocket's {self.pack.name} pack finds nothing to say in this text. Give it words."
+            )
+        tokens = self.prompter.tokenize(prompt)
         fixed = sampling.settings["frames"]
-        for prompt in self._prompts(segment, sampling):
-            tokens = self.tokenize(prompt)
-            tail = sampling.settings["frames_after_eos"]
-            if tail is None:
-                tail = 5 if len(prompt.split()) <= 4 else 3
-            limit = fixed or math.ceil((len(tokens) / 3 + 2) * 12.5)
-            noise = self.xp.array(draw_noise(random, limit, sampling))
-            fork = voice.fork(len(tokens) + limit)
-            yield Row(fork, self.backbone.start(tokens, fork), noise, limit, tail, ending=bool(fixed))
+        tail = setting(sampling, "frames_after_eos", 5 if len(prompt.split()) <= 4 else 3)
+        limit = fixed or math.ceil((len(tokens) / 3 + 2) * 12.5)
+        noise = self.xp.array(draw_noise(np.random.default_rng(segment.seed), limit, sampling))
+        fork = voice.fork(len(tokens) + limit)
+        return Row(fork, self.backbone.start(tokens, fork), noise, limit, tail, ending=bool(fixed))
 
-    def stepper(self, sampling: Sampling) -> Step[Row]:
+    def step(self, rows: list[Row], rules: Rules) -> None:
         xp = self.xp
         backbone = self.backbone
-        threshold = sampling.settings["eos_threshold"]
-        if threshold is None:
-            threshold = self.pack.end_threshold
-        schedule = cache(partial(backbone.flow.schedule, sampling.settings["steps"]))  # at the first step
+        begun = [row for row in rows if row.frames]
+        if begun:
+            last = xp.stack([row.frames[-1] for row in begun])
+            caches = [row.cache for row in begun]
+            for row, hidden in zip(begun, split(backbone.advance(last, caches), 1), strict=True):
+                row.hidden = hidden
+        noise = xp.stack([row.noise[len(row.frames)] for row in rows])
+        latents = backbone.flow(xp.concat([row.hidden for row in rows]), noise, self.schedule(rules.steps))
+        for row, latent in zip(rows, latents, strict=True):
+            made = len(row.frames)
+            may_end = not row.ending and made >= EARLIEST_END
+            if may_end and backbone.end(row.hidden).item() > rules.end_threshold:
+                row.ending = True
+                row.limit = min(row.limit, made + row.tail)
+            if made < row.limit:
+                row.frames.append(latent)
+            if made + 1 >= row.limit:
+                row.ended = row.ending
 
-        def step(rows: list[Row]) -> None:
-            begun = [row for row in rows if row.frames]
-            if begun:
-                last = xp.stack([row.frames[-1] for row in begun])
-                caches = [row.cache for row in begun]
-                for row, hidden in zip(begun, split(backbone.advance(last, caches), 1), strict=True):
-                    row.hidden = hidden
-            noise = xp.stack([row.noise[len(row.frames)] for row in rows])
-            latents = backbone.flow(xp.concat([row.hidden for row in rows]), noise, schedule())
-            for row, latent in zip(rows, latents, strict=True):
-                made = len(row.frames)
-                if not row.ending and made >= EARLIEST_END and backbone.end(row.hidden).item() > threshold:
-                    row.ending = True
-                    row.limit = min(row.limit, made + row.tail)
-                if made < row.limit:
-                    row.frames.append(latent)
-                if made + 1 >= row.limit:
-                    row.ended = row.ending
-
-        return step
-
-    def _decode(self, row: Row, step: Step[Row]) -> Stream:
+    def decode(self, job: Job, row: Row, step: Step[Row]) -> Stream:
         xp = self.xp
         state = self.decoder.state()
 

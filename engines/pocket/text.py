@@ -1,15 +1,18 @@
 """Text as the model saw it in training: a capital, a final stop, and only familiar characters."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
+from engines.characters import folded
 from engines.errors import ModelError
 from engines.pocket.packs import Pack
 
 Tokenize = Callable[[str], list[int]]
 VOCABULARY = 4000
-MAX_TOKENS = 50  # beyond this the model drops clauses
+# For a sign that a pack could take only as raw bytes: how a reader would have said it.
+PLAINER = {**dict.fromkeys("([{", ", "), **dict.fromkeys(")]}", ","), "/": " "}
+BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 ENDING = re.compile(r"""([,;:\-–— ]*?)( ?["'”’)\]» ]*)$""")
 
 
@@ -34,44 +37,44 @@ def prepare(text: str, pack: Pack) -> str:
     return text
 
 
-def within_limit(text: str, count: Callable[[str], int]) -> Iterator[str]:
-    """Halve a text until each part has few enough tokens, at a clause if one is near the middle."""
-    gaps = [gap.start() for gap in re.finditer(r"(?<=\w)\W*\s+(?=\W*\w)", text)]
-    if count(text) <= MAX_TOKENS or not gaps:
-        yield text
-        return
+class Prompter:
+    def __init__(self, tokenizer: Path, pack: Pack) -> None:
+        self.pack = pack
+        read = _read_json if tokenizer.suffix == ".json" else _read_sentencepiece
+        try:
+            self.tokenize, size, self.bytes = read(tokenizer)
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise ModelError(f"{tokenizer} is damaged or is not a tokenizer.") from error
+        if not 0 < size <= VOCABULARY:
+            raise ModelError(f"{tokenizer} has {size} tokens, but the model has {VOCABULARY}.")
 
-    def cost(at: int) -> float:
-        mid_clause = 0.25 if text[at].isspace() else 0
-        return abs(at / len(text) - 0.5) + mid_clause
+    def prompt(self, text: str, *, verbatim: bool = False) -> str:
+        return prepare(text if verbatim else self._familiar(text), self.pack)
 
-    best = min(gaps, key=cost)
-    cut = text.index(" ", best) if " " in text[best:] else best
-    yield from within_limit(text[:cut], count)
-    yield from within_limit(text[cut:].lstrip(), count)
+    def _knows(self, char: str) -> bool:
+        return char in self.pack.swaps or self.bytes.isdisjoint(self.tokenize(char))
+
+    def _familiar(self, text: str) -> str:
+        swaps = {
+            ord(sign): plain for sign, plain in PLAINER.items() if sign in text and not self._knows(sign)
+        }
+        if swaps:
+            text = re.sub(r"[ ,]*,", ",", text.translate(swaps))
+            text = re.sub(r'^, ?|,(?=[.!?;:…]|"?$)|(?<=[.!?;:…—]),', "", text)
+        return folded(text, self._knows)
 
 
-def _read_json(path: Path) -> tuple[Tokenize, int]:
+def _read_json(path: Path) -> tuple[Tokenize, int, set[int]]:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_str(path.read_text("utf-8"))
     tokenizer.encode_special_tokens = True  # a user's "</s>" is text
-    return lambda text: tokenizer.encode(text).ids, tokenizer.get_vocab_size()
+    byte_ids = set(filter(None, map(tokenizer.token_to_id, BYTES)))
+    return lambda text: tokenizer.encode(text).ids, tokenizer.get_vocab_size(), byte_ids
 
 
-def _read_sentencepiece(path: Path) -> tuple[Tokenize, int]:
+def _read_sentencepiece(path: Path) -> tuple[Tokenize, int, set[int]]:
     from sentencepiece import SentencePieceProcessor
 
     pieces = SentencePieceProcessor(model_proto=path.read_bytes())
-    return pieces.encode, pieces.vocab_size()
-
-
-def load_tokenizer(path: Path) -> Tokenize:
-    read = _read_json if path.suffix == ".json" else _read_sentencepiece
-    try:
-        tokenize, size = read(path)
-    except Exception as error:  # tokenizers raises nothing narrower
-        raise ModelError(f"{path} is damaged or is not a tokenizer.") from error
-    if not 0 < size <= VOCABULARY:
-        raise ModelError(f"{path} has {size} tokens, but the model has {VOCABULARY}.")
-    return tokenize
+    return pieces.encode, pieces.vocab_size(), set(map(pieces.piece_to_id, BYTES))

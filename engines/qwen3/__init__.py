@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from engines import languages
-from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
 from engines.errors import ModelError, RequestError
 from engines.layout import read_json
+from engines.nn.family import LayeredEngine
 from engines.storage import hub
 
 LICENCE = "Apache-2.0"
@@ -130,24 +131,16 @@ def _repo(repo: str, held: Mapping[str, HubFile]) -> list[Model]:
     return [Model(repo, LANGUAGES, "unconfirmed", files, accepts=anything, preflight=(config,))]
 
 
-def memory_for(weights: Source, precision: str) -> float:
-    share = {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.45)  # of the file, which is bf16
-    codec = 5e8 if precision in ("fp32", "bf16") else 0
-    return 4e8 + share * size_of(weights) + codec
-
-
-class Qwen3(Engine):
+class Qwen3(LayeredEngine):
     name = "qwen3"
     summary = "Expressive preset, cloned and designed voices in 10 languages."
     rtf = 0.8
-    verified = "seeded weights"
     rank = 20
     default_for = frozenset({"speaker_file", "instruct"})
     min_chars = 10
     max_chars = 300
     join_chars = 100  # it is at its worst on very short input
-    devices = ("cpu", "cuda", "mps")
-    precisions = ("int8", "bf16", "fp32")
+    is_large = True
     settings = (
         Setting("top_k", int, "Draw a frame's first code from this many; 0 is all.", bounds=(0, 4096)),
         Setting("top_p", float, "Draw it from this much of the probability.", bounds=(0.01, 1)),
@@ -189,7 +182,9 @@ class Qwen3(Engine):
             )
 
     def memory(self, model: Model, precision: str) -> float:
-        return memory_for(model.files["weights"], precision)
+        share = {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.45)  # of the file, which is bf16
+        codec = 5e8 if precision in ("fp32", "bf16") else 0
+        return 4e8 + share * size_of(model.files["weights"]) + codec
 
     def cloner(self, model: Model, settings: Mapping[str, object]) -> str | None:
         if not model.details or model.details.mode != "design":
@@ -213,4 +208,4 @@ class Qwen3(Engine):
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.qwen3.synthesizer import Qwen3Synthesizer
 
-        return Qwen3Synthesizer(files, runtime)
+        return Qwen3Synthesizer(files, self.compute(model, runtime))

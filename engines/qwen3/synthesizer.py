@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,6 @@ from engines.codecs.qwen3 import Decoder
 from engines.codecs.state import DecoderState
 from engines.contract import (
     Encoding,
-    Runtime,
     Samples,
     Sampling,
     Segment,
@@ -29,12 +27,12 @@ from engines.nn.frames import decode_in_chunks
 from engines.nn.pending import Step
 from engines.nn.prepared import construct
 from engines.nn.qwen2_tokenizer import tokenizer_of
-from engines.nn.runtime import inference, settle
+from engines.nn.runtime import Compute, inference
 from engines.nn.sampling import Sampler
 from engines.nn.stepped import FrameSynthesizer, Job
 from engines.nn.transformer import Cache
 from engines.nn.weights import Weights
-from engines.qwen3 import Qwen3, memory_for
+from engines.qwen3 import Qwen3
 from engines.qwen3.prompt import Prompter, Reference
 from engines.qwen3.talker import Row, Rules, Talker
 
@@ -75,8 +73,7 @@ class PreparedVoice:
 
 
 class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
-    def __init__(self, files: Mapping[str, Path], runtime: Runtime) -> None:
-        compute = settle(runtime, partial(memory_for, files["weights"]), is_large=True)
+    def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
         self.config = read_json(files["config"])
         self.codec_config = read_json(files["codec_config"])

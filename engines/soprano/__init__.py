@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from engines.contract import Engine, Model, Runtime, Synthesizer, size_of
+from engines.contract import Model, Runtime, Synthesizer, size_of
 from engines.layout import Held, LaidOut, picked, published
+from engines.nn.family import LayeredEngine
 from engines.setting import sampling_settings
 
 REPO = "ekwek/Soprano-1.1-80M"
@@ -20,17 +21,14 @@ PUBLISHED = Model(
 )
 
 
-class Soprano(Engine, LaidOut[Synthesizer]):
+class Soprano(LayeredEngine, LaidOut[Synthesizer]):
     name = "soprano"
     summary = "One streaming English voice, at 32 kHz."
     rtf = 0.07
-    verified = "seeded weights"
     rank = 120
     yields = True
     marker = "decoder.pth"
     min_chars = 30
-    devices = ("cpu", "cuda", "mps")
-    precisions = ("int8", "bf16", "fp32")
     settings = sampling_settings(top_k=50, top_p=0.95, repetition_penalty=1.2)
 
     def models(self) -> Sequence[Model]:
@@ -44,7 +42,6 @@ class Soprano(Engine, LaidOut[Synthesizer]):
         return 3e8 + 1.6 * size if precision in ("fp32", "bf16") else 1e8 + 0.55 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
-        from engines.nn.runtime import settle
         from engines.soprano.synthesizer import SopranoSynthesizer
 
-        return SopranoSynthesizer(files, settle(runtime, lambda precision: self.memory(model, precision)))
+        return SopranoSynthesizer(files, self.compute(model, runtime))

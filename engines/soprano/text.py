@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from engines.characters import report_unspoken
+from engines.characters import folded, report_unspoken
 from engines.errors import ModelError
 from engines.layout import read_json
 
@@ -18,7 +18,6 @@ FOLDS = str.maketrans(
         **dict.fromkeys("–‐−", "-"),
         **dict.fromkeys("‘’ʼ", "'"),
         **dict.fromkeys("“”„«»¡¿", '"'),
-        **dict(pair.split("=") for pair in "ß=ss æ=ae œ=oe ø=o ł=l đ=d ð=d þ=th ı=i".split()),
     }
 )
 SYMBOLS = {
@@ -45,7 +44,7 @@ STRONGEST_FIRST = "?!.,"
 def _folded(text: str) -> str:
     text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)  # lower case would hide where the words meet
     letters = unicodedata.normalize("NFKD", text.lower()).translate(FOLDS)
-    return "".join(each for each in letters if not unicodedata.combining(each))
+    return folded("".join(each for each in letters if not unicodedata.combining(each)), str.isascii).lower()
 
 
 def _one_mark(run: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -45,12 +45,13 @@ def discard_if_abandoned(path: Path) -> bool:
 def replacing(target: Path, instead: Callable[[Path], Path | None] = lambda draft: None) -> Iterator[Path]:
     """Yield an empty file beside `target`, which replaces it only if the block succeeds.
 
-    `instead` is shown the finished draft, and may name another target on the same disk.
+    Until then only its owner can read it. `instead` is shown the finished draft, and may name another target on
+    the same disk.
     """
-    draft = target.with_name(f".{target.name[:STEM]}.{os.urandom(4).hex()}.tmp")
+    draft = _draft_of(target)
     with ExitStack() as stack:
         stack.callback(draft.unlink, missing_ok=True)
-        draft.touch(exist_ok=False)
+        draft.touch(0o600, exist_ok=False)
         if sys.platform != "win32":  # which cannot rename an open file
             with suppress(OSError):  # a file system without locks
                 hold(draft, stack)
@@ -58,9 +59,30 @@ def replacing(target: Path, instead: Callable[[Path], Path | None] = lambda draf
         target = instead(draft) or target
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
+        _give_access_of(target, draft)
         draft.replace(target)
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".{target.name[:STEM]}.{os.urandom(4).hex()}.tmp")
+
+
+def _give_access_of(target: Path, draft: Path) -> None:
+    """Or that of any new file there, which an empty one shows: the umask cannot be read without changing it."""
+    try:
+        status = target.stat()
+    except FileNotFoundError:
+        probe = _draft_of(target)
+        try:
+            with probe.open("xb") as file:
+                status = os.fstat(file.fileno())
+        finally:
+            probe.unlink(missing_ok=True)
+    if sys.platform != "win32" and status.st_gid != draft.stat().st_gid:
+        with suppress(OSError):  # a group that we are not in
+            os.chown(draft, -1, status.st_gid)
+    with suppress(OSError):  # a disk without permissions
+        draft.chmod(stat.S_IMODE(status.st_mode))
 
 
 def sweep(folder: Path, names: Iterable[str] | None = None) -> None:

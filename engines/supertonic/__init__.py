@@ -82,6 +82,7 @@ class Supertonic(Engine, LaidOut[Synthesizer]):
     rank = 110
     yields = True
     marker = "onnx/vector_estimator.onnx"
+    max_chars = 120  # its makers' code allows 300, but it is reported to lose words from about 100
     min_chars = 30  # it skips and repeats words most in short sentences
     speeds = (MODEL_SPEEDS[0] / SPEED, MODEL_SPEEDS[1] / SPEED)
     settings = (Setting("steps", int, "Steps of the flow; more is slower and finer.", 8, (1, 100)),)

@@ -46,7 +46,7 @@ def read_style(path: Path) -> dict[str, np.ndarray]:
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise RequestError(
-            f"{path} is not a Supertonic voice ({cause}). Give a file from Voice Builder, or a recording."
+            f"{path} is not a Supertonic voice ({cause}). Give a voice's JSON file, or a recording."
         ) from error
     return tensors
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from engines.characters import report_unspoken
+from engines.characters import folded, report_unspoken
 from engines.errors import ModelError
 from engines.supertonic import LANGUAGES
 
@@ -42,6 +42,7 @@ class Indexer:
             raise ModelError(f"{path} is damaged, or is another version's.")
 
     def __call__(self, text: str, language: str) -> list[int]:
+        text = folded(text, self._knows)
         report_unspoken("Supertonic", (each for each in text if not self._knows(each)), text)
         text = _decomposed(text)
         for written, spoken in READINGS.items():

@@ -67,7 +67,7 @@ def load(folder, code):
 
 def speak(model, inputs, case, longest):
     temperature = case.get("temperature")
-    sampling = {"top_k": 50, "top_p": 0.9, "temperature": temperature or 0.7} | case["set"]
+    sampling = {"top_k": 50, "top_p": 0.95, "temperature": temperature or 0.8} | case["set"]
     return model.generate_audio(**inputs, max_new_tokens=longest, do_sample=temperature != 0, **sampling)[0][
         0
     ]

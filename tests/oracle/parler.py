@@ -49,6 +49,7 @@ def load(folder):
             input_ids=descriptions(case["instruct"], return_tensors="pt").input_ids,
             prompt_input_ids=prompts(case["text"], return_tensors="pt").input_ids,
             max_length=longest + 9,
+            min_new_tokens=10,
             do_sample=bool(temperature),
             **sampling,
         ).flatten()

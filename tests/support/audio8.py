@@ -37,11 +37,12 @@ CORPUS = [
     "system Speech speaker",
 ]
 CLONE = {"speaker_text": "We  painted it."}
+NUCLEUS = {"top_p": 0.9}
 CASES = {
-    "greedy": CLONE | {"text": "The ferry leaves at noon.", "temperature": 0},
-    "sampled": CLONE | {"text": "请打开 email。"},
+    "greedy": CLONE | {"text": "The ferry leaves at noon.", "temperature": 0, "set": NUCLEUS},
+    "sampled": CLONE | {"text": "请打开 email。", "temperature": 0.7, "set": NUCLEUS},
     "narrow": CLONE | {"text": "Hi.", "temperature": 0.3, "set": {"top_k": 9, "top_p": 0.6}},
-    "no clip": {"text": "The ferry leaves.", "temperature": 1.2},
+    "no clip": {"text": "The ferry leaves.", "temperature": 1.2, "set": NUCLEUS},
 }
 
 

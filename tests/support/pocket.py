@@ -10,6 +10,7 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from engines.contract import Runtime, Sampling, Segment, Speaker
+from engines.nn.runtime import settle
 from engines.pocket import Pocket
 from engines.pocket.packs import PACKS, Codec
 from engines.pocket.synthesizer import PocketSynthesizer
@@ -114,8 +115,8 @@ def voice_tensors(pack, name="alba", form="pad", length=12):
 
 
 def load(pack, folder, precision="fp32"):
-    runtime = Runtime("cpu", precision, 2)
-    return PocketSynthesizer(pack, folder / "model.safetensors", next(folder.glob("tokenizer.*")), runtime)
+    compute = settle(Runtime("cpu", precision, 2), lambda precision: 0)
+    return PocketSynthesizer(pack, folder / "model.safetensors", next(folder.glob("tokenizer.*")), compute)
 
 
 def alba(model, folder):
@@ -155,8 +156,7 @@ def _fit_end(pack, folder):
     """An end logit that is high at each text's frame, and also at frame 5, where it must be ignored."""
     model, rows, targets = load(pack, folder), [], []
     flow = model.backbone.flow
-    model.backbone.flow = spy = lambda hidden, *rest: rows.append(hidden) or flow(hidden, *rest)
-    spy.schedule = flow.schedule
+    model.backbone.flow = lambda hidden, *rest: rows.append(hidden) or flow(hidden, *rest)
     for text, end in ENDS.items():
         list(model.stream(Segment(text, text), alba(model, folder), sampling(frames=end + 1)))
         del rows[-end - 1 : -end + 4]

@@ -32,6 +32,8 @@ class ToneSynthesizer(Synthesizer):
             with open(log, "a") as file:
                 print(os.getpid(), segment.spoken, file=file)
         chunks = samples.reshape(-1, 800)
+        if "lingering" in segment.spoken:
+            chunks = itertools.chain(chunks, chunks[:8], itertools.repeat(chunks[0] * 1e-3))
         for chunk in itertools.cycle(chunks) if "babble" in segment.spoken else chunks:
             time.sleep(0.05 * sampling.settings["rtf"])
             yield chunk * (np.nan if "poison" in segment.spoken else 1)

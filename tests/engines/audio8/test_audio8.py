@@ -114,3 +114,21 @@ def test_a_config_of_another_model_is_refused(tts, tiny_audio8, tmp_path, change
     folder = shutil.copytree(tiny_audio8, tmp_path / "copy")
     (folder / "config.json").write_text(json.dumps(audio8.config_of(audio8.TINY) | change))
     assert tts("synth", "Hi.", "-m", folder, *SHORT).fails(status, mention)
+
+
+def test_its_defaults_are_those_of_its_makers_command(tts, tiny_audio8, monkeypatch):
+    seen = []
+
+    def step(self, rows, rules):
+        seen.append((rules.usual.temperature, rules.usual.top_p, rules.usual.top_k, rows[0].limit))
+        rows[0].ended = True
+
+    monkeypatch.setattr(Audio8Synthesizer, "step", step)
+    tts("synth", "Hi.", "-m", tiny_audio8, "--verbatim", "-o", "a.wav")
+    assert seen == [(0.8, 0.95, 50, 1024)]
+
+
+def test_the_repo_that_its_makers_now_name_is_the_listed_model(tts, hub):
+    assert (
+        "model: audio8-preview" in tts("synth", "Hi.", "-m", "Edge0/Audio8-TTS-Preview-0.6b", "--dry-run").err
+    )

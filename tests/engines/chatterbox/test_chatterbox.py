@@ -11,8 +11,16 @@ from engines import native
 from engines.chatterbox import TAGS, Chatterbox
 from engines.chatterbox.t3 import T3
 from engines.chatterbox.text import EnglishText, MultilingualText
+from engines.storage import hub as cache
 from tests.support import seeded
+from tests.support.beeps import RATE as BEEP_RATE
+from tests.support.beeps import beeps as beeps_of
 from tests.support.outside import published
+from tts_cli.config.settings import Settings
+from tts_cli.models.pool import Pool
+from tts_cli.pipeline.cast import Cast
+from tts_cli.planning.plan import make_plan
+from tts_cli.text.sources import Source
 
 SHORT = "--set", "frames=5", "--set", "steps=1", "--seed", 1, "-o", "a.wav"
 
@@ -49,7 +57,9 @@ def test_a_users_brackets_are_no_tokens_and_an_unknown_letter_is_named(tts, tiny
     folder = tiny_chatterbox("multilingual")
     _, language, *rest, _ = MultilingualText(files_of(folder))("A[fr][IPA][STOP]", "de")
     assert language == 6 and min(rest) > 8
-    assert "Chatterbox cannot take 'ß'" in tts("synth", "Straße.", "-m", folder, "-l", "de", *SHORT).err
+    assert "Chatterbox cannot take '⅌'" in tts("synth", "Strasse ⅌.", "-m", folder, "-l", "de", *SHORT).err
+    tokenize = MultilingualText(files_of(folder))
+    assert tokenize("Straße.", "de") == tokenize("Strasse.", "de")
 
 
 @pytest.mark.slow
@@ -110,3 +120,34 @@ def test_a_folder_without_the_built_in_voice_needs_a_clip_and_a_damaged_one_is_n
     assert tts("synth", "Hi.", "-m", folder, *SHORT).fails(2, "Add --speaker-file")
     torch.save({"t3": {"speaker_emb": torch.ones(3)}}, folder / "conds.pt")
     assert tts("synth", "Hi.", "-m", folder, *SHORT).fails(1, "conds.pt", "not a Chatterbox voice")
+
+
+def test_version_3_is_the_default_unless_only_version_2_is_on_disk(tts, hub):
+    def chosen():
+        return (
+            tts("synth", "Salut.", "-e", "chatterbox", "-l", "fr", "--dry-run").err.splitlines()[1].split()[1]
+        )
+
+    assert chosen() == "chatterbox-multilingual-v3"
+    file = Chatterbox().find_models("chatterbox-multilingual", {})[0].files["t3"]
+    (cache.repo_folder(file.repo) / "snapshots" / file.revision).mkdir(parents=True)
+    (cache.repo_folder(file.repo) / "snapshots" / file.revision / file.path).touch()
+    assert chosen() == "chatterbox-multilingual" and "v2" in file.path
+
+
+@pytest.mark.parametrize(
+    ("options", "guidance"),
+    [
+        ({"lang": "en"}, None),
+        ({"lang": "fr"}, 0),
+        ({"lang": "fr", "settings": {"guidance": 0.3}}, 0.3),
+        ({"lang": "fr", "verbatim": True}, None),
+        ({"lang": "en", "speaker_file": "me.wav"}, None),
+        ({"lang": "fr", "speaker_file": "me.wav"}, 0),
+    ],
+)
+def test_a_voice_of_another_language_gets_no_guidance(beeps, monkeypatch, options, guidance):
+    soundfile.write("me.wav", beeps_of("An English clip, of a few words."), BEEP_RATE)
+    monkeypatch.setattr(Pool, "fetch", lambda self, plan: plan)
+    plan = make_plan(Settings.of({"model": "chatterbox-multilingual", **options}))
+    assert Cast(plan, Source([]), Pool()).lead.sampling.settings["guidance"] == guidance

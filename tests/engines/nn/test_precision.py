@@ -63,7 +63,7 @@ def test_qwen3_keeps_its_logits_and_its_sound(tiny_qwen3, kernel, size, name):
 def pocket_outputs(model, folder):
     latents = activations(model.xp, "latents", (30, 32))
     backbone, cache = model.backbone, pocket.alba(model, folder).fork(0)
-    hidden = [backbone.start(model.tokenize(SEGMENT.spoken), cache)]
+    hidden = [backbone.start(model.prompter.tokenize(SEGMENT.spoken), cache)]
     hidden = model.xp.concat(hidden + [backbone.advance(latent[None], [cache]) for latent in latents])
     made = backbone.flow(hidden, activations(model.xp, "noise", (len(hidden), 32)), backbone.flow.schedule(1))
     return made, backbone.end(hidden), model.decoder(latents, model.decoder.state())

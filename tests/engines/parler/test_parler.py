@@ -1,13 +1,17 @@
 import json
+import os
 import shutil
 
 import pytest
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 
-from engines.parler import INDIC, MINI
+from engines.contract import HubFile
+from engines.parler import INDIC, MINI, MINI_PATHS, Parler
+from engines.parler.model import Model
 from engines.parler.text import Texts
 from tests.support import parler
+from tests.support.outside import published
 
 SHORT = "--set", "frames=20", "--seed", 1, "-o", "a.wav"
 
@@ -22,11 +26,15 @@ def described(monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "description"),
     [
-        ((), "Jon speaks at a moderate pace, with very clear audio and no background noise."),
+        (
+            (),
+            "Jon's voice is expressive and moderate in pace, with very clear audio and no background noise.",
+        ),
         (("--instruct", "A calm woman."), "A calm woman."),
-        (("--instruct", "A calm woman.", "-v", "LEA"), "The speaker is Lea. A calm woman."),
+        (("--instruct", "A calm woman.", "-v", "LEA"), "Lea's voice is natural. A calm woman."),
         (("--instruct", "Lea's voice is calm.", "-v", "lea"), "Lea's voice is calm."),
-        (("--instruct", "Lean and calm.", "-v", "lea"), "The speaker is Lea. Lean and calm."),
+        (("--instruct", "slow and calm", "-v", "lea"), "Lea's voice is slow and calm"),
+        (("--instruct", "Lean and calm.", "-v", "lea"), "Lea's voice is natural. Lean and calm."),
     ],
 )
 def test_a_speaker_is_a_name_in_the_description(tts, tiny_parler, described, flags, description):
@@ -39,14 +47,14 @@ def test_a_speaker_is_a_name_in_the_description(tts, tiny_parler, described, fla
 )
 def test_the_language_picks_a_speaker_of_its_own(tts, tiny_parler, described, text, flags, speaker):
     assert tts("synth", text, "-m", tiny_parler / "indic", *flags, *SHORT).status == 0
-    assert described[0].startswith(f"{speaker} speaks")
+    assert described[0].startswith(f"{speaker}'s voice is")
 
 
 def test_a_users_marker_never_becomes_one_and_what_is_lost_is_reported(tiny_parler, caplog):
     texts = Texts(tiny_parler / "mini/tokenizer.json", tiny_parler / "mini/spiece.model")
-    tokens = texts.spoken("The </s> fox ж.")
+    tokens = texts.spoken("The </s> fox ☃.")
     assert (
-        tokens[-1] == 1 and min(tokens[:-1]) > 2 and "U+0436" in caplog.text and "U+0073" not in caplog.text
+        tokens[-1] == 1 and min(tokens[:-1]) > 2 and "U+2603" in caplog.text and "U+0073" not in caplog.text
     )
     assert texts.described("The fox jumps over </s> the lazy dog today, with very clear audio.").count(1) == 1
 
@@ -100,3 +108,48 @@ def test_another_models_tokenizer_is_refused(tts, tiny_parler, tmp_path):
 
 def test_a_described_voice_cannot_be_saved(tts):
     assert tts("voices", "add", "me", "-e", "parler", "--instruct", "Calm.").fails(2, "--instruct each time")
+
+
+def test_a_letter_that_t5_lacks_keeps_its_place(tmp_path):
+    parler.write_tokenizers(tmp_path, published("parler/spiece.model").read_bytes(), "$A </s>")
+    texts = Texts(tmp_path / "tokenizer.json", tmp_path / "spiece.model")
+    assert (
+        texts.spoken("São Paulo, Łódź, café")
+        == texts.spoken("Sao Paulo, Lódz, café")
+        != texts.spoken("Sao Paulo, Lódz, cafe")
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "voice", "speaks"),
+    [
+        ("parler-tts-mini-v1.1", "jon", (False, False)),
+        ("parler-tts-mini-multilingual-v1.1", "jon", (True, False)),
+        ("my-parler", "jon", (True, True)),
+        ("indic-parler-tts", "thoma", (False, True)),
+    ],
+)
+def test_only_indic_is_taken_for_indic(tts, tiny_parler, name, voice, speaks):
+    os.symlink(tiny_parler / "indic", name)
+    assert tts("synth", "Hi.", "-m", name, "--dry-run", "--json").rows[0]["voice"] == voice
+    assert (
+        tuple(tts("synth", "Hi.", "-m", name, "-l", tag, "--dry-run").status == 0 for tag in ("fr", "hi"))
+        == speaks
+    )
+    held = {path: HubFile(f"a/{name}", path, "main") for path, _ in MINI_PATHS.values()}
+    (model,) = Parler().find_in_repo(f"a/{name}", held, {})
+    assert ("fr" in model.languages, "hi" in model.languages) == speaks
+
+
+def test_it_cannot_end_in_its_first_ten_steps(tts, tiny_parler, monkeypatch):
+    rows = []
+    draw = Model._draw
+
+    def eager_to_end(self, row, logits, sampler):
+        rows.append(row)
+        logits[:, self.end_code] = 1000
+        draw(self, row, logits, sampler)
+
+    monkeypatch.setattr(Model, "_draw", eager_to_end)
+    tts("synth", "Hi.", "-m", tiny_parler / "mini", "--verbatim", "-o", "a.wav")
+    assert rows[0].end == 10

@@ -32,14 +32,14 @@ def say(model, voice, spoken=pocket.SHORT, seed=0, **sampling):
 
 
 def test_the_published_token_vectors_pass():
-    tokenize = text.load_tokenizer(published("pocket/tokenizer.json"))
+    tokenize = text.Prompter(published("pocket/tokenizer.json"), PACK).tokenize
     vectors = json.loads(published("pocket/token_vectors.json").read_text())
     assert [tokenize(vector["text"]) for vector in vectors] == [vector["ids"] for vector in vectors]
 
 
 def test_a_sentencepiece_tokenizer_is_read(tmp_path):
     pocket.write_tokenizer(tmp_path, sentencepiece=True)
-    tokenize = text.load_tokenizer(tmp_path / "tokenizer.model")
+    tokenize = text.Prompter(tmp_path / "tokenizer.model", PACK).tokenize
     assert 0 < len(tokenize("abc abd")) < len(tokenize("abc abd 日本"))
 
 
@@ -57,10 +57,30 @@ def test_text_is_prepared_as_in_training(pack, given, prompt):
     assert text.prepare(given, PACKS[pack]) == prompt
 
 
-def test_a_text_of_too_many_tokens_is_cut_at_a_clause_and_loses_nothing():
-    given = "one two three four five six, seven eight nine ten eleven twelve thirteen"
-    assert list(text.within_limit(given, len)) == [given[:28], given[29:]]
-    assert list(text.within_limit("x" * 99, len)) == ["x" * 99]
+@pytest.mark.parametrize(
+    ("given", "prompt"),
+    [
+        ("“Wait…” she said (twice).", '"Wait..." she said, twice.'),
+        ("(Note) take [this], and/or that (really!)", "Note, take, this, and or that, really!"),
+        ("A naïve café in Łódź.", "A naive café in Lódz."),
+    ],
+)
+def test_english_gets_no_raw_bytes_unless_it_is_verbatim(given, prompt):
+    prompter = text.Prompter(published("pocket/tokenizer.json"), PACKS["english"])
+    assert prompter.prompt(given) == prompt and prompter.bytes.isdisjoint(prompter.tokenize(prompt))
+    assert not prompter.bytes.isdisjoint(prompter.tokenize(prompter.prompt(given, verbatim=True)))
+
+
+def test_the_model_is_given_the_folded_text(model, small_pocket):
+    def audio(spoken):
+        return say(model, pocket.alba(model, small_pocket), spoken, verbatim=False, frames=3).samples
+
+    assert np.array_equal(audio("Yes (or no)… well"), audio("Yes, or no... well"))
+
+
+def test_a_sentence_of_too_many_tokens_is_cut_at_a_clause_and_loses_nothing(spoken, small_pocket):
+    clause = "A B C D E F G H J K L M N O P Q R S"
+    assert spoken(f"{clause}, {clause}", "-m", small_pocket) == [f"{clause},", clause]
 
 
 def test_the_three_voice_forms_speak_alike(model, tmp_path):
@@ -150,3 +170,12 @@ def test_every_pack_defaults_to_a_voice_of_its_language():
         **{"en": "alba", "fr": "estelle", "de": "juergen", "it": "giovanni"},
         **{"pt": "rafael", "es": "lola", "nl": "daan"},
     }
+
+
+@pytest.mark.parametrize("last", ["Yes.", "Absolutely not."])
+def test_a_short_last_sentence_goes_with_the_one_before(spoken, shell, hub, last):
+    first, second = "We asked them twice.", "Would they come along?"
+    text = f"{first} {second} {last}"
+    assert spoken(f"{text}\n\n{last}", "-e", "pocket") == [first, f"{second} {last}", last]
+    arriving = shell("synth", "-e", "pocket", "--dry-run", stdin=text.encode())
+    assert arriving.out.splitlines() == [first, second, last]

@@ -55,7 +55,7 @@ def test_the_loader_accounts_for_every_published_tensor(tmp_path, monkeypatch, n
     layouts = qwen3.copy_published(name, tmp_path)
     for layout, path in zip(layouts, (OWN["weights"], COMMON["codec"][0]), strict=True):
         seeded.hollow(layout, tmp_path / path)
-    monkeypatch.setattr("engines.qwen3.synthesizer.settle", lambda *a, **k: Compute("meta", *["fp32"] * 3, 1))
+    monkeypatch.setattr("engines.nn.runtime.settle", lambda *a, **k: Compute("meta", *["fp32"] * 3, 1))
     mapped, read = Weights.mapped, set()
 
     def spy(self, name, *shape):

@@ -20,8 +20,8 @@ def test_digits_are_not_cut_as_tripled_letters_are():
 
 
 def test_a_character_that_it_lacks_is_named(tts, tiny_soprano):
-    done = tts("synth", "A ŋ is a letter.", "-m", tiny_soprano, *SHORT)
-    assert done.status == 0 and "Soprano cannot take 'ŋ'" in done.err
+    done = tts("synth", "A ŋ and a ⅌ are signs.", "-m", tiny_soprano, *SHORT)
+    assert done.status == 0 and "Soprano cannot take '⅌'" in done.err and "take 'ŋ'" not in done.err
 
 
 @pytest.mark.parametrize("flags", [("-v", "alba"), ("--instruct", "Calm."), ("-l", "fr")])

@@ -52,9 +52,10 @@ def test_tags_reach_version_3_and_no_other(spoken):
 def test_a_character_that_it_lacks_is_named_once_and_never_fed(tts, tiny_supertonic, monkeypatch):
     feeds = supertonic.record_feeds(monkeypatch.setattr, 1)
     done = tts(
-        "synth", "Łódź is far. So is Łeba, and 𠀀 too.", "-m", tiny_supertonic, "-l", "pl", "-o", "a.wav"
+        "synth", "Łódź is ⅌ far. So is ⅌ Łeba, and 𐄷 too.", "-m", tiny_supertonic, "-l", "pl", "-o", "a.wav"
     )
-    assert done.status == 0 and done.err.count("cannot take 'Ł' (U+0141)") == 1 and "U+20000" in done.err
+    assert done.status == 0 and done.err.count("cannot take '⅌' (U+214C)") == 1 and "U+10137" in done.err
+    assert "U+0141" not in done.err
     assert min(value.min() for key, value in feeds.items() if "text_ids" in key) >= 0
 
 
@@ -134,3 +135,8 @@ def test_a_damaged_or_missing_file_is_named(tts, tiny_supertonic, tmp_path, path
     assert tts("synth", "Hi.", "-m", folder, "-o", "a.wav").fails(1, folder / "onnx")
     (folder / path).unlink()
     assert tts("synth", "Hi.", "-m", folder, "-o", "a.wav").fails(2, f"lacks {path}")
+
+
+def test_a_long_sentence_is_cut_before_it_would_lose_words(spoken):
+    clause = "the ferry leaves when the tide turns and the wind drops in the bay"
+    assert spoken(f"{clause}, {clause}, {clause}", "-e", "supertonic") == [f"{clause},", f"{clause},", clause]
