@@ -1,9 +1,15 @@
+import ast
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.support.outside import ROOT
 
@@ -28,3 +34,23 @@ def test_an_import_against_the_layers_fails(monkeypatch, tmp_path, module, impor
         print("import", imported, file=file)
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1 and f"-> {imported}" in result.stdout
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {canonicalize_name(Requirement(line).name) for line in declared}
+    imported = set()
+    for path in (*ROOT.glob("tts_cli/**/*.py"), *ROOT.glob("engines/**/*.py")):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                imported.update(each.name.partition(".")[0] for each in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module.partition(".")[0])
+    owners = packages_distributions()
+    outside = imported - sys.stdlib_module_names - {"tts_cli", "engines"}
+    assert [name for name in outside if names.isdisjoint(map(canonicalize_name, owners[name]))] == []
+
+
+def test_the_readme_names_the_copyleft_libraries():
+    (line,) = re.findall(r"^- tts is MIT\..*?(?=^\S|^$)", (ROOT / "README.md").read_text(), re.M | re.S)
+    assert all(name in line for name in ("piper-tts", "espeak-ng", "mutagen", "soxr"))

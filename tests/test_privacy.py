@@ -3,6 +3,8 @@
 import os
 import re
 import subprocess
+from contextlib import suppress
+from http.client import IncompleteRead
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,8 @@ from tests.support.http import call
 from tests.support.processes import PROGRAM, serving
 from tests.support.site import Site
 from tts_cli import synthesize
+from tts_cli.config.runtime_dir import meeting_place
+from tts_cli.warm import process
 
 CHAPTER = f"# The *garden*\n\n{SENTENCES[3]}\n[{SENTENCES[14]}](plants.md)\n\n- {SENTENCES[7]}\n"
 CHANGES = "mkdir,mkdirat,rename,renameat,renameat2,symlink,symlinkat,link,linkat,creat"
@@ -103,3 +107,32 @@ def test_the_server_speaks_a_url_and_does_not_fetch_it(site):
     with serving("-e", "tone") as server:
         assert call(server, {"input": url, "response_format": "wav"}).status == 200
     assert site.requests == []
+
+
+SECRETS = (
+    "Zanzibar is mute.",
+    "A Zanzibar crash.",
+    "We saw Zanzibar and Занзибар.",
+    "Hi. [voice:Zanzibar] Oh.",
+)
+
+
+@pytest.mark.parametrize("flags", [(), ("--debug",)])
+def test_a_servers_log_quotes_no_clients_text_unless_asked(hub, shell, home, flags):
+    with (home / "log").open("w") as log, serving("-e", "tone", *flags, stderr=log) as server:
+        for text in SECRETS:
+            with suppress(IncompleteRead):
+                call(server, {"input": f"A first sentence. {text}", "response_format": "wav"})
+        assert "Zanzibar" in shell("synth", SECRETS[0], "-e", "tone", "-o", "a.wav").err
+    logged = (home / "log").read_text()
+    assert "A reply was cut off" in logged and ("anzibar" in logged or "анзибар" in logged) == bool(flags)
+
+
+def test_nor_does_a_warm_processs(hub, shell):
+    try:
+        for text in (SECRETS[0], SECRETS[2]):
+            assert "anzibar" in shell("synth", text, "-e", "tone", "-o", "a.wav", "--keep-warm", "1m").err
+    finally:
+        process.stop()
+    logged = (meeting_place() / "log").read_text()
+    assert "chatter" in logged and "anzibar" not in logged and "анзибар" not in logged

@@ -78,11 +78,13 @@ def synthesize_to_file(
     It takes the options of `stream`, and those of the audio's format.
     """
     from tts_cli.models.pool import Pool
+    from tts_cli.output.finished import check_preview
     from tts_cli.output.formats import check_output
     from tts_cli.output.overrides import check_overrides
     from tts_cli.output.recording import record
     from tts_cli.output.tracks import check_tracks, needs_words
     from tts_cli.output.writer import Writer
+    from tts_cli.pipeline.resume import note_if_empty
     from tts_cli.warm.order import Order
 
     settings = _settings(options, (*_speaking(), *ENCODING))
@@ -96,12 +98,18 @@ def synthesize_to_file(
     file = None if settings.get("preview") else target.file
     if resume and not file:
         raise RequestError("resume continues a whole run. Leave out preview.")
+    if settings.get("preview"):
+        check_preview(target, settings.get("preview"))
     source = _source(text, settings)
+    if resume and file:
+        note_if_empty(file)
     order = Order(settings, source, file, resume, is_timed=needs_words(_name(subtitles), _name(timings)))
     speech = order.perform(order.cast(Pool()))
     writer = Writer(speech, target, replace(source.metadata, **overrides))
     try:
-        result = record(writer, _chunks(speech, source, progress and _shielded(progress)), tracks, file)
+        result = record(
+            writer, _chunks(speech, source, progress and _shielded(progress)), tracks, file, settings
+        )
     except _CallbackError as wrapper:
         raise wrapper.args[0] from None
     return {"path": os.fspath(output), **result}

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from engines import languages
 from engines.errors import RequestError, TtsError
+from tts_cli.batch import origins
 from tts_cli.batch.names import Template, folded, inside
-from tts_cli.batch.records import Record
+from tts_cli.batch.records import Entry, Record, Stamp, stamp_of
 from tts_cli.batch.rows import Row
 from tts_cli.config.options import OPTIONS
 from tts_cli.config.reading import reader_options
@@ -36,6 +37,10 @@ class Job:
     seed: int | None = None
     fault: str | None = None
     has_changes: bool = False  # of voice, language, script or prosody, in its text
+    stamp: Stamp = None  # of its file when the row was checked, and then of the one that it was given
+    may_be_anothers: bool = (
+        False  # its file is named by a number, and the record does not say from which sheet
+    )
 
     def in_shard(self, shard: int, shards: int) -> bool:
         digest = hashlib.sha256(self.id.encode(errors="replace")).digest()
@@ -100,12 +105,23 @@ class Validator:
         clips = (plan.request.speaker_file for plan in self.plans.values() if isinstance(plan, Plan))
         inputs = {os.path.realpath(path) for path in {*filter(None, clips), *(job.row.input for job in jobs)}}
         jobs = [job for job in jobs if job.in_shard(*shard)]
+        numbered = {}
         for job in jobs:
             try:
-                if job.name and not job.fault:
-                    self._check_target(job.name, inputs)
+                entry = self._check_target(job, inputs) if job.name and not job.fault else {}
             except RequestError as error:
                 job.fault = str(error)
+                continue
+            if entry and ("id" not in job.row.cells or "id" not in self.template.fields):
+                job.may_be_anothers = not entry["origin"]
+                if entry["origin"]:
+                    numbered[str(job.name)] = entry["origin"]
+        strangers = origins.strangers(
+            numbered, (origins.origin_of(row, self.folder) for row in rows if numbered)
+        )
+        for job in jobs:
+            if job.name in strangers and not job.fault:
+                job.fault = origins.refusal(self.folder / job.name)
         return jobs
 
     def _check_cast(self) -> None:
@@ -199,15 +215,22 @@ class Validator:
                     return plan(Layer(FLAGS, own), flags, *lower)
             raise
 
-    def _check_target(self, name: str, inputs: set[str]) -> None:
+    def _check_target(self, job: Job, inputs: set[str]) -> Entry:
+        """The record of a file that is there and is not to be replaced by force."""
+        name = job.name or ""
         path = inside(self.folder, name)
-        if not os.path.exists(path):
-            return
+        job.stamp = stamp_of(path)
+        if not job.stamp:
+            return {}
         if not path.is_file() or os.path.realpath(path) in inputs:
             raise RequestError(
                 f"{path} is {'an input' if path.is_file() else 'not a file'}. Change the id or -o."
             )
-        if not self.force and not Record(self.folder, name).current():
+        if self.force:
+            return {}
+        entry = Record(self.folder, name).entry()
+        if not entry:
             raise RequestError(
                 f"{path} exists, and is not as tts made it. Move it, or pass --force to replace it."
             )
+        return entry

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,8 +50,13 @@ class Part:
         yield resampler.flush()
 
 
-def join(parts: Sequence[Part], output: Output, paragraph_pause: float | None) -> dict[str, Any]:
-    """Write the recording, and describe it."""
+def join(
+    parts: Sequence[Part],
+    output: Output,
+    paragraph_pause: float | None,
+    check: Callable[[], None] = lambda: None,
+) -> dict[str, Any]:
+    """Write the recording, and describe it. `check` is called once the rows have been read, and may refuse."""
     assert output.path
     rate = output.rate_for(max(part.result["sample_rate"] for part in parts))
     gains = _gains(parts, rate)
@@ -61,7 +66,7 @@ def join(parts: Sequence[Part], output: Output, paragraph_pause: float | None) -
     previous = None
     target = output.path.resolve()
     sweep(target.parent, [target.name])
-    with open_sink(output, rate, tags=tags) as write:
+    with open_sink(output, rate, tags=tags, instead=lambda draft: check()) as write:
         for part in parts:
             row = part.job.row
             if previous:

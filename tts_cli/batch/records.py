@@ -13,12 +13,24 @@ from engines.errors import RequestError
 from engines.storage.atomic import affixed, replacing
 
 VERSION = 1
-Entry = dict[str, Any]  # "recipe": a hash of all that went into the audio; "result": what --json reported
+# "recipe": a hash of all that went into the audio; "result": what --json reported; "origin": as in origins.py,
+# or empty if that is not known
+Entry = dict[str, Any]
+Stamp = tuple[int, int, int] | None
 
 
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stamp_of(path: Path) -> Stamp:
+    """It changes when the file is replaced, and not when it is renamed."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 class Record:
@@ -30,15 +42,19 @@ class Record:
         """The entry for the file that is there, under its hash; empty if there is none or it is not ours."""
         try:
             stored = json.loads(self.path.read_bytes())
-            if stored["version"] != VERSION:
+            if stored["version"] > VERSION:
                 raise RequestError(
                     f"{self.path} is from a newer tts. Upgrade, or delete it and pass --force."
                 )
             digest = _digest(self.output)
             entry = stored["files"][digest]
-            return {digest: {"recipe": entry["recipe"], "result": dict(entry["result"])}}
-        except (OSError, ValueError, LookupError, TypeError):
+            origin = dict(entry.get("origin", {}))
+            return {digest: {"recipe": entry["recipe"], "result": dict(entry["result"]), "origin": origin}}
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return {}
+
+    def entry(self) -> Entry:
+        return next(iter(self.current().values()), {})
 
     def write(self, draft: Path, entry: Entry) -> None:
         files = self.current() | {_digest(draft): entry}

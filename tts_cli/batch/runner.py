@@ -2,8 +2,9 @@
 
 import errno
 import typing
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -13,11 +14,13 @@ from engines.errors import TtsError
 from engines.storage.atomic import sweep
 from tts_cli.batch import recipes
 from tts_cli.batch.jobs import Job, open_text
-from tts_cli.batch.records import Record
+from tts_cli.batch.origins import origin_of, refusal
+from tts_cli.batch.records import Record, stamp_of
 from tts_cli.batch.transcripts import Transcript, transcript_of
 from tts_cli.config.request import Request
 from tts_cli.config.settings import Settings
 from tts_cli.models import loader
+from tts_cli.models.files import Hashes
 from tts_cli.models.pool import Pool
 from tts_cli.output.formats import Output
 from tts_cli.output.writer import Writer
@@ -59,6 +62,10 @@ class Runner:
         self.transcripts: dict[str | None, Transcript] = {}  # by file name
         self.seed = draw_seed()  # for the rows that have none
         self.disk_full: str | None = None
+        self.done: list[tuple[Job, Hashes]] = []
+        self.likeness = Counter[
+            str
+        ]()  # by sheet: unchanged rows less changed ones, where origins are not known
 
     def run(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
         self._sweep(jobs)
@@ -86,13 +93,45 @@ class Runner:
         for folder in names:
             sweep(folder, names[folder])
 
-    def _skipped(self, job: Job, recipe: str, cast: Cast) -> Outcome | None:
+    def _skipped(self, job: Job, recipe: Hashes, cast: Cast) -> Outcome | None:
         """A row that was verified serves any run. One that was not is made again for --verify."""
-        for entry in () if self.force else self._record(job).current().values():
-            is_trusted = not cast.verifier or entry["result"].get("verified_by") == str(cast.verifier)
-            if entry["recipe"] == recipe and is_trusted:
-                return Outcome(job, "skipped", result=entry["result"])
-        return None
+        record = self._record(job)
+        stamp = stamp_of(record.output)
+        entry = {} if self.force else record.entry()
+        is_same = entry.get("recipe") in recipe
+        if job.may_be_anothers:
+            self.likeness[job.row.input] += 1 if is_same else -1
+        if not is_same:
+            return None
+        job.may_be_anothers = False
+        if cast.verifier and entry["result"].get("verified_by") != str(cast.verifier):
+            return None
+        if not entry["origin"]:
+            with suppress(OSError):  # a folder that is only read
+                record.write(record.output, entry | {"origin": origin_of(job.row, self.folder)})
+        job.stamp = stamp
+        self.done.append((job, recipe))
+        return Outcome(job, "skipped", result=entry["result"])
+
+    def _is_anothers(self, job: Job) -> bool:
+        """Where records do not name their sheet, it is this one if half of its rows so far are unchanged."""
+        return job.may_be_anothers and self.likeness[job.row.input] < 0
+
+    def _check_file(self, job: Job, recipe: Hashes, *, is_needed: bool = False) -> None:
+        """A batch beside this one may have put other audio there. A file that is not needed may be moved or edited."""
+        record = self._record(job)
+        if stamp_of(record.output) == job.stamp:
+            return
+        found = record.entry().get("recipe")
+        if found not in recipe and (found or is_needed):
+            raise TtsError(
+                f"{record.output} was changed while this batch ran, perhaps by another. Give each batch its own -o."
+            )
+
+    def check_files(self, *, is_needed: bool) -> None:
+        """Each row's must still be the one that was made or found for it."""
+        for job, recipe in self.done:
+            self._check_file(job, recipe, is_needed=is_needed)
 
     def _note_transcript(self, job: Job, cast: Cast) -> None:
         if self.with_transcripts:
@@ -114,6 +153,9 @@ class Runner:
                 if skipped:
                     del left[id(job)]
                     yield skipped
+            for job in filter(self._is_anothers, list(left.values())):
+                del left[id(job)]
+                yield Outcome(job, "error", refusal(self._record(job).output))
             if left and not self.disk_full:
                 for outcome in self._speak(cast, list(left.values()), voice):
                     del left[id(outcome.job)]
@@ -125,7 +167,7 @@ class Runner:
             error = str(failure)
         yield from (Outcome(job, "error", error) for job in left.values())
 
-    def _speak(self, cast: Cast, jobs: list[Job], voice: str) -> Iterator[Outcome]:
+    def _speak(self, cast: Cast, jobs: list[Job], voice: Hashes) -> Iterator[Outcome]:
         """The short rows go through one synthesis, so that it can decode them side by side."""
         plan = cast.lead.plan
         loader.cache.capacity = 2 if plan.choice.designs else 1  # a designed voice goes on in a second model
@@ -169,6 +211,8 @@ class Runner:
             if not outcome:
                 if self.disk_full:
                     return Outcome(job, "error", self.disk_full)
+                if self._is_anothers(job):
+                    return Outcome(job, "error", refusal(self._record(job).output))
                 speech = perform(cast, source, live=False)
                 outcome = Outcome(job, "ok", result=self._write(job, speech, source.metadata, recipe))
             self._note_transcript(job, cast)  # last, as reading ahead may add to the cast
@@ -176,17 +220,21 @@ class Runner:
         except Exception as error:
             return self._failure(job, error)
 
-    def _write(self, job: Job, speech: Speech, metadata: Metadata, recipe: str) -> dict[str, Any]:
+    def _write(self, job: Job, speech: Speech, metadata: Metadata, recipe: Hashes) -> dict[str, Any]:
         record = self._record(job)
         result: dict[str, Any] = {}
 
         def vouch(draft: Path) -> None:
             speech.check()
             result.update(speech.result(), sample_rate=self.output.rate_for(speech.sample_rate))
-            record.write(draft, {"recipe": recipe, "result": result})
+            self._check_file(job, recipe)
+            origin = origin_of(job.row, self.folder)
+            record.write(draft, {"recipe": recipe.current, "result": result, "origin": origin})
+            job.stamp = stamp_of(draft)
 
         record.output.parent.mkdir(parents=True, exist_ok=True)
         Writer(speech, replace(self.output, path=record.output), metadata).whole(speech.chunks(), vouch)
+        self.done.append((job, recipe))
         return result
 
     def _failure(self, job: Job, error: Exception) -> Outcome:

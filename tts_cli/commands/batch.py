@@ -4,6 +4,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -33,7 +34,7 @@ from tts_cli.config.settings import Settings
 from tts_cli.output.formats import Output, check_folder
 
 if TYPE_CHECKING:
-    from tts_cli.batch.runner import Outcome
+    from tts_cli.batch.runner import Outcome, Runner
     from tts_cli.batch.transcripts import Transcript
 
 WHOLE = ("join", "manifest")  # the flags that name a file made from every row
@@ -61,7 +62,9 @@ log = logging.getLogger(__name__)
     help="Also list each row's id, file, seconds and text: .csv, .tsv or .jsonl.",
 )
 @click.option("--shard", default="1/1", metavar="K/N", help="Do only the Kth of N parts, from 1/N to N/N.")
-@click.option("--force", is_flag=True, help="Redo finished rows, and replace files that tts did not make.")
+@click.option(
+    "--force", is_flag=True, help="Redo finished rows, and replace files that this sheet did not make."
+)
 @click.option("--dry-run", is_flag=True, help="Check the rows and list their files; load nothing.")
 @options("encoding", "everything", *VOICE, *READING, *MODEL, *AUDIO, *LISTENING, *ENHANCING)
 def batch(inputs: tuple[str, ...], **flags: Any) -> None:
@@ -98,11 +101,12 @@ def batch(inputs: tuple[str, ...], **flags: Any) -> None:
             elif flags["dry_run"]:
                 report.add(job, "valid", None, _chosen(job))
         valid = [job for job in jobs if not job.fault]
+        runner = None
         if valid and not flags["dry_run"]:
-            _speak(valid, settings, output, report, flags["manifest"], force=flags["force"])
+            runner = _speak(valid, settings, output, report, flags["manifest"], force=flags["force"])
     _summarise(report, flags["join"], flags["manifest"], dry_run=flags["dry_run"])
-    if joined and not flags["dry_run"]:
-        _join(jobs, settings, output, report, joined)
+    if joined and runner:
+        _join(jobs, runner, report, joined)
 
 
 def _check_flags(
@@ -134,7 +138,7 @@ def _speak(
     manifest: str | None,
     *,
     force: bool,
-) -> None:
+) -> "Runner":
     from tts_cli.batch.runner import Runner
 
     runner = Runner(
@@ -142,8 +146,10 @@ def _speak(
     )
     for outcome in _with_bar(runner.run(jobs), len(jobs)):
         report.add(outcome.job, outcome.status, outcome.error, outcome.result)
+    runner.check_files(is_needed=False)
     if manifest and report.results:
         _list(jobs, runner.transcripts, report, Path(manifest).expanduser())
+    return runner
 
 
 def _list(
@@ -158,11 +164,14 @@ def _list(
     write_manifest(manifest, entries)
 
 
-def _join(jobs: list[Job], settings: Settings, output: Output, report: "Report", joined: Output) -> None:
+def _join(jobs: list[Job], runner: "Runner", report: "Report", joined: Output) -> None:
     from tts_cli.batch.join import Part, join
 
-    parts = [Part(job, report.folder / str(job.name), output, report.results[job.name]) for job in jobs]
-    made = join(parts, joined, settings.get("paragraph_pause"))
+    settings = runner.settings
+    parts = [
+        Part(job, report.folder / str(job.name), runner.output, report.results[job.name]) for job in jobs
+    ]
+    made = join(parts, joined, settings.get("paragraph_pause"), partial(runner.check_files, is_needed=True))
     if settings.get("json"):
         print_json(made, err=True)  # stdout keeps to one object a row
     else:

@@ -13,6 +13,14 @@ from typing import Any, BinaryIO
 import click
 
 LOGGERS = ("tts_cli", "engines")
+UNQUOTING = (  # the loggers that never quote a text
+    "engines.nn",
+    "engines.storage",
+    "tts_cli.commands",
+    "tts_cli.models.fetch",
+    "tts_cli.server",
+    "tts_cli.text.omissions",
+)
 
 
 class _Stderr(logging.Handler):
@@ -37,6 +45,14 @@ def start_logging(level: int = logging.INFO) -> logging.Logger:
         log.propagate = False
         log.setLevel(level)
     return logging.getLogger(LOGGERS[0])
+
+
+def keep_texts_private() -> None:
+    """For a process with clients. Its log outlasts their requests, and others may read it."""
+    for log in map(logging.getLogger, LOGGERS):
+        for handler in log.handlers:
+            if isinstance(handler, _Stderr) and not log.isEnabledFor(logging.DEBUG):
+                handler.addFilter(lambda record: record.name.startswith(UNQUOTING))
 
 
 def widen_stdout() -> None:

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from tts_cli.commands.console import print_json, private_stdout, shows_bars
+from tts_cli.commands.console import keep_texts_private, print_json, private_stdout, shows_bars
 from tts_cli.commands.flags import ENHANCING, LISTENING, MODEL, READING, VOICE, options, read_settings
 from tts_cli.config.settings import Settings
 from tts_cli.warm import process
@@ -59,6 +59,7 @@ def serve(**flags: Any) -> None:
 
     with private_stdout() as stdout:
         if flags["background"]:
+            keep_texts_private()
             service.stay_warm(flags["background"])
         else:
             _serve(settings, flags, stdout)
@@ -73,6 +74,7 @@ def _serve(settings: Settings, flags: dict[str, Any], stdout: BinaryIO) -> None:
     worker = Worker()
     with ExitStack() as stack:
         server = Server(settings, flags["allow_host"], flags["allow_origin"], worker, bar=shows_bars())
+        keep_texts_private()
         try:
             listener = stack.enter_context(process.claim())
         except OSError as error:

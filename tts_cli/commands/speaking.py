@@ -16,6 +16,7 @@ from tts_cli.commands.input import open_input, stdin_is_slow
 from tts_cli.config.options import flag
 from tts_cli.config.reading import with_chapters
 from tts_cli.config.settings import Settings
+from tts_cli.output.finished import check_preview
 from tts_cli.output.formats import HEADERLESS, Output, check_output
 from tts_cli.output.overrides import check_overrides
 from tts_cli.output.tracks import Tracks, check_tracks, needs_words
@@ -30,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def say(flags: dict[str, Any], *, aloud: bool) -> None:
-    settings = read_settings(flags)
+    settings = with_chapters(read_settings(flags), flags["chapters"])
     client = Client(settings.get("keep_warm"), bar=shows_bars())
     reads_stdin = "-" in flags["file"] or not (flags["file"] or flags["text"])
     inputs = (0 if reads_stdin else None, *flags["file"], flags["cover"], *settings.files)
@@ -43,10 +44,12 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
     resume = flags.get("resume", False)
     if resume and not file and not flags["dry_run"]:
         raise RequestError("--resume continues a whole run to a file. Use -o FILE, without --preview.")
+    if output and settings.get("preview"):
+        check_preview(output, settings.get("preview"))
     if reads_stdin and not flags["dry_run"] and stdin_is_slow():
         with private_stdout():
             client.preload(settings)
-    source = open_input(flags["text"], flags["file"], with_chapters(settings, flags["chapters"]))
+    source = open_input(flags["text"], flags["file"], settings)
     source.metadata = replace(source.metadata, **overrides)
     if flags["dry_run"]:
         from tts_cli.commands.dry_run import dry_run
@@ -60,6 +63,10 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
             wait_for_turn = stack.enter_context(queue.queued(interrupt=flags["interrupt"]))
         pipe = None if aloud or any(tracks) else _plain_pipe(output, stdout)
         order = Order(settings, source, file, resume, pipe, is_timed=is_timed)
+        if resume and file:
+            from tts_cli.pipeline.resume import note_if_empty
+
+            note_if_empty(file)
         speech = client.begin(order)
         if _may_be_long(source, settings):
             from tts_cli.commands.progress import announce_length
@@ -113,7 +120,8 @@ def _deliver(
         from tts_cli.output.recording import record
         from tts_cli.output.writer import Writer
 
-        return record(Writer(speech, output, order.source.metadata, stdout), chunks, tracks, order.file)
+        writer = Writer(speech, output, order.source.metadata, stdout)
+        return record(writer, chunks, tracks, order.file, order.settings)
     speech.check()
     return speech.result()
 

@@ -20,7 +20,7 @@ from tts_cli.text.segments import Segmenter
 from tts_cli.text.slips import slips, word_errors
 from tts_cli.text.spelling import Span
 from tts_cli.text.words import written_words
-from tts_cli.voices.clip import WHOLE, flaws
+from tts_cli.voices.clip import WHOLE, flaws, gain_for
 from tts_cli.voices.recordings import Clip, read
 from tts_cli.voices.stretches import stretches
 from tts_cli.voices.window import Window, parse_window
@@ -56,9 +56,27 @@ def settle(plan: Plan, clip: Clip, pool: Pool) -> tuple[Plan, Clip]:
             _check_transcript(path, clip, request, pool)
         except TtsError as error:  # nobody asked for this check
             log.debug("%s", error)
+    language = (
+        _language(clip, request, pool) if plan.choice.model.across_languages and pool.may_load else None
+    )
+    gain = 0.0 if request.verbatim else gain_for(clip)
+    if gain:
+        clip = replace(clip, samples=clip.samples * 10 ** (gain / 20))
     if request.denoise and pool.may_load:
         clip = pool.enhancer(request).denoise(clip)
-    return replace(plan, request=request), clip
+    return replace(plan, request=request, clip_language=language, clip_gain=gain), clip
+
+
+def _language(clip: Clip, request: Request, pool: Pool) -> str | None:
+    """Nobody asked for this, so it needs a recognizer that is on disk."""
+    try:
+        if hub.missing(choose_recognizer(request.recognizer).sources):
+            return None
+        heard = _heard(clip, request, pool)
+    except TtsError as error:
+        log.debug("%s", error)
+        return None
+    return heard.language if heard.text else None
 
 
 def _notice(level: int, message: str) -> None:

@@ -1,19 +1,32 @@
 """Where a plan's files are, and what tells one version of them from another."""
 
+import errno
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from engines.contract import HubFile, Loaded, Runtime, Source
-from engines.errors import ModelError
+from engines.errors import ModelError, TtsError
 from engines.storage import hub
 from tts_cli.models.cache import ModelCache
 from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.choose import parse_settings
 from tts_cli.planning.plan import Plan
+
+NO_MEMORY = "bad_alloc|allocate memory"  # as ONNX Runtime and torch say it
+
+
+class Hashes(NamedTuple):
+    """What stored audio is known by."""
+
+    current: str
+    as_typed: str  # in records that have "auto" for a precision or language that was left open
 
 
 def path_of(source: Source) -> Path:
@@ -25,15 +38,33 @@ def path_of(source: Source) -> Path:
 
 @contextmanager
 def with_remedy(choice: Choice | Auxiliary[object]) -> Iterator[None]:
-    """Say how to mend a damaged model."""
+    """Say how to mend a damaged model, unless the fault is this machine's."""
     try:
         yield
     except ModelError as error:
+        fault = _machine_fault(error.__cause__)
+        if fault:
+            raise TtsError(f"{choice} could not be loaded: {fault}") from error
         if all(isinstance(source, HubFile) for source in choice.sources):
             remedy = f"Run `tts models remove {choice.model.name}`, then try again."
         else:
             remedy = "Get a fresh copy of the model."
         raise ModelError(f"{error} {remedy}") from error
+
+
+def _machine_fault(cause: BaseException | None) -> str | None:
+    """A reader cannot tell these from damage, as libraries raise all sorts of things for that."""
+    if isinstance(cause, ImportError):
+        return f"a library does not import ({cause}). Install tts again; the model is not at fault."
+    number = cause.errno if isinstance(cause, OSError) else None
+    if isinstance(cause, MemoryError) or number == errno.ENOMEM or re.search(NO_MEMORY, str(cause)):
+        return (
+            "there is too little memory to map or hold it. Close other programs, raise any `ulimit -v`, "
+            "or choose a smaller model from `tts models`."
+        )
+    if number in (errno.EACCES, errno.EPERM, errno.EMFILE, errno.ENFILE, errno.ENODEV):
+        return f"the system refused one of its files ({cause}). Check their permissions and their disk."
+    return _machine_fault(cause.__cause__) if cause else None
 
 
 def stamp(path: Path) -> tuple[Path, int, int]:
@@ -72,18 +103,31 @@ def voice_traits(plan: Plan) -> list[object]:
         traits.append(request.clip)
     if request.denoise and request.speaker_file:
         traits.append({"denoise": request.enhancer})
+    if plan.clip_gain:
+        traits.append({"gain": round(plan.clip_gain)})
     return traits
 
 
-def identity(plan: Plan) -> str:
-    """A hash of all that decides how a segment sounds, but for its text and seed. It is stored."""
+def identity(plan: Plan) -> Hashes:
+    """Of all that decides how a segment sounds, but for its text and seed."""
     choice, request = plan.choice, plan.request
     with with_remedy(choice):
         files = [hashlib.sha256(path.read_bytes()).hexdigest() for path in voice_files(plan)]
         weights = fingerprint(choice) if choice.model.files else choice.model.name
-    sampling = request.temperature, parse_settings(request, choice.engine), request.precision
-    parts = [(choice.engine.name, weights), files, voice_traits(plan), sampling]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+    def hashed(traits: list[object], settings: object, precision: str) -> str:
+        parts = [(choice.engine.name, weights), files, traits, (request.temperature, settings, precision)]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+    precision = request.precision
+    if precision == "auto":
+        precision = choice.engine.precision_for(choice.model, Runtime(request.device))
+    left_open = replace(choice, language_basis="assumed") if choice.language_basis == "found" else choice
+    typed = parse_settings(request, choice.engine)
+    return Hashes(
+        hashed(voice_traits(plan), plan.engine_settings, precision),
+        hashed(voice_traits(replace(plan, choice=left_open)), typed, request.precision),
+    )
 
 
 def fingerprint(choice: Choice) -> str:

@@ -40,6 +40,12 @@ class Output:
         """The file or folder that is made, unless a pipe or a device is fed."""
         return self.path if self.path and (self.by_chapter or is_file(self.path)) else None
 
+    def chapter_files(self) -> list[Path]:
+        """Those in the folder that are named as its chapters are."""
+        numbered = re.compile(rf"\d{{3,}}(-.*)?\.{self.format}")
+        paths = sorted(self.path.glob("*")) if self.path and self.by_chapter else []
+        return [path for path in paths if numbered.fullmatch(path.name) and path.is_file()]
+
     def rate_for(self, model_rate: int) -> int:
         """The model's rate, unless the user or the format needs another."""
         if self.sample_rate:

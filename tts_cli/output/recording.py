@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tts_cli.config.settings import Settings
 from tts_cli.output.tracks import Tracks
 from tts_cli.output.writer import Writer
 from tts_cli.pipeline import resume
@@ -13,7 +14,9 @@ from tts_cli.pipeline.chunks import Chunk
 log = logging.getLogger(__name__)
 
 
-def record(writer: Writer, chunks: Iterable[Chunk], tracks: Tracks, file: Path | None) -> dict[str, Any]:
+def record(
+    writer: Writer, chunks: Iterable[Chunk], tracks: Tracks, file: Path | None, settings: Settings
+) -> dict[str, Any]:
     """`file` is the output, if it is one that can be resumed."""
     speech = writer.speech
     try:
@@ -27,7 +30,8 @@ def record(writer: Writer, chunks: Iterable[Chunk], tracks: Tracks, file: Path |
         speech.check(f"The rest is in {writer.incomplete[0]}. {remedy}")
     speech.check()
     if file:
-        resume.discard(file)
+        samples = speech.samples_made * settings.get("speed", 1.0)
+        resume.tidy(file, settings.get("chapters"), samples, speech.sample_rate)
     result = speech.result() | {"sample_rate": writer.output.rate_for(speech.sample_rate)}
     if writer.output.by_chapter:
         result["files"] = [str(path) for path in writer.files]

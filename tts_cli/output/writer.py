@@ -19,7 +19,7 @@ from tts_cli.output.tags import Tags
 from tts_cli.output.timings import Timings
 from tts_cli.pipeline.chapters import Chapters
 from tts_cli.pipeline.chunks import Chunk
-from tts_cli.pipeline.resume import folder_for
+from tts_cli.pipeline.resume import folder_for, make_private
 from tts_cli.pipeline.speech import Speech
 from tts_cli.text.marks import Metadata
 
@@ -99,7 +99,7 @@ class Writer:
         if self.speech.failures == failures_before:
             return None
         folder = folder_for(self.output.path or path)
-        folder.mkdir(exist_ok=True)
+        make_private(folder)
         self.incomplete.append(folder / affixed(path.name, prefix="incomplete-"))
         return self.incomplete[-1]
 
@@ -134,10 +134,8 @@ class Writer:
 
     def _name_leftovers(self, folder: Path) -> None:
         """They would play as chapters. They are not deleted, as nothing proves that they are ours."""
-        numbered = re.compile(rf"\d{{3,}}(-.*)?\.{self.output.format}")
         made = {path.stat().st_ino for path in self.files if path.exists()}  # a disk may respell names
-        others = (path for path in sorted(folder.iterdir()) if numbered.fullmatch(path.name))
-        names = [path.name for path in others if path.is_file() and path.stat().st_ino not in made]
+        names = [path.name for path in self.output.chapter_files() if path.stat().st_ino not in made]
         if names:
             log.warning(
                 "%s also holds chapters that this run did not make. If they are old, delete them: %s",

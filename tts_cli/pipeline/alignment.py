@@ -8,7 +8,7 @@ import numpy as np
 
 from engines.contract import Samples
 from engines.recognition import Word
-from tts_cli.audio.trim import AUDIBLE
+from tts_cli.audio.trim import onset
 from tts_cli.models.listener import Listener
 from tts_cli.pipeline.chunks import TimedWord
 from tts_cli.pipeline.script import Line
@@ -27,13 +27,13 @@ def aligned(
             continue
         started = perf_counter()
         samples = np.concatenate([np.zeros(0, np.float32), *item.audio])
-        onset = int((np.abs(samples) > AUDIBLE).argmax()) / rate if trims and len(samples) else 0.0
+        first = onset(samples, rate) / rate if trims and len(samples) else 0.0
         words = _words(item.line, samples, rate, listener) if len(samples) else []
         yield replace(
             item,
             audio=iter([samples] if len(samples) else []),
             words=tuple(
-                TimedWord(text, max(0, start - onset), max(0, end - onset)) for text, start, end in words
+                TimedWord(text, max(0, start - first), max(0, end - first)) for text, start, end in words
             ),
             cost=item.cost + perf_counter() - started,
         )

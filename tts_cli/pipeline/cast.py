@@ -18,7 +18,6 @@ from tts_cli.models.speakers import clip_of
 from tts_cli.pipeline.chunks import Who
 from tts_cli.pipeline.parts import Wishes, divided
 from tts_cli.planning import others
-from tts_cli.planning.choose import parse_settings
 from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import choose_recognizer
 from tts_cli.text import lexicon
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
     from tts_cli.voices.recordings import Clip
 
 NAMING = ("voice", "speaker_file", "instruct", "model")  # typed, each says who is to speak
+SPARE_TOKENS = 16  # a text has no more tokens than bytes, but for these that a model may add
 log = logging.getLogger(__name__)
 
 
@@ -53,7 +53,7 @@ class Role:
         return Who(choice.engine.name, choice.model.name, choice.voice_name, choice.language)
 
     @cached_property
-    def identity(self) -> str:
+    def identity(self) -> files.Hashes:
         return files.identity(self.plan)
 
     @cached_property
@@ -65,6 +65,22 @@ class Role:
     def say(self) -> Callable[[str], str]:
         """Spells out a text as this voice's own is."""
         return self.segmenter().say
+
+    def token_load(self, text: str) -> float:
+        """Its share of the engine's limit. A dry run cannot count before the model has been fetched."""
+        limit = self.plan.choice.engine.max_tokens
+        if not limit or len(text.encode(errors="replace")) < limit - SPARE_TOKENS or not self._count_tokens:
+            return 0.0
+        return self._count_tokens(text) / limit
+
+    @cached_property
+    def _count_tokens(self) -> Callable[[str], int] | None:
+        choice = self.plan.choice
+        if hub.missing(choice.model.files.values()):
+            return None
+        with files.with_remedy(choice):
+            paths = {role: files.path_of(source) for role, source in choice.model.files.items()}
+            return choice.engine.token_counter(choice.model, paths)
 
     def has_readings(self, text: str) -> bool:
         """Whether the lexicon puts all of it into Latin letters."""
@@ -81,7 +97,7 @@ class Role:
     def sampling(self) -> Sampling:
         request, engine = self.plan.request, self.plan.choice.engine
         defaults = {setting.name: setting.default for setting in engine.settings}
-        return Sampling(request.temperature, defaults | parse_settings(request, engine), request.verbatim)
+        return Sampling(request.temperature, defaults | self.plan.engine_settings, request.verbatim)
 
 
 @dataclass(frozen=True)

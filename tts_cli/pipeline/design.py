@@ -9,6 +9,7 @@ from itertools import islice, tee
 import numpy as np
 
 from engines.contract import Samples
+from tts_cli.models.files import Hashes
 from tts_cli.models.pool import Pool
 from tts_cli.pipeline.cast import Role
 from tts_cli.pipeline.script import Item, Line
@@ -20,9 +21,10 @@ class _Clone(Role):
     designed: Role | None = None
 
     @cached_property
-    def identity(self) -> str:
+    def identity(self) -> Hashes:
         assert self.designed and self.clip
-        return self.designed.identity + hashlib.sha256(self.clip.samples.tobytes()).hexdigest()
+        opening = hashlib.sha256(self.clip.samples.tobytes()).hexdigest()
+        return Hashes(*(each + opening for each in self.designed.identity))
 
 
 class Design:

@@ -1,6 +1,7 @@
 """What a long run has made so far, in OUT.partial/:
 
-state.json   the version, the run's seed, and how many tries each failed segment has had
+state.json   the version, the run's seed, and how many tries each failed segment has had;
+             and its --chapters, if every run that wrote here had those
 <key>.f32    a segment as the engine made it: little-endian float32 samples, then their CRC-32
 <key>.heard  if that segment was verified: the recognizer's name, a space, and that CRC-32 in decimal
 
@@ -16,12 +17,16 @@ import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engines.contract import Samples, Segment
 from engines.errors import RequestError
 from engines.storage.atomic import affixed, replacing, sweep
+
+if TYPE_CHECKING:
+    from tts_cli.models.files import Hashes
 
 VERSION = 1
 WORTH_KEEPING = 500_000  # samples, about 20 s; a shorter run leaves nothing behind
@@ -33,15 +38,44 @@ def folder_for(output: Path) -> Path:
     return output.with_name(affixed(output.name, suffix=".partial"))
 
 
-def discard(output: Path) -> None:
-    """Delete only what a run puts in the folder."""
+def note_if_empty(output: Path) -> None:
+    """For a run with --resume."""
+    if not any(folder_for(output).glob("*.f32")):
+        log.warning("Nothing is stored in %s, so --resume starts from the beginning.", folder_for(output))
+
+
+def tidy(output: Path, chapters: str | None, samples: float, rate: int) -> None:
+    """After a run that made so many samples: delete the takes, unless they are plainly those of a longer one."""
     folder = folder_for(output)
-    with suppress(OSError):
-        sweep(folder, ["state.json"])
-        for path in (*folder.glob("*.f32"), *folder.glob("*.heard"), *folder.glob("incomplete-*")):
-            path.unlink(missing_ok=True)
-        (folder / "state.json").unlink(missing_ok=True)
-        folder.rmdir()
+    with suppress(OSError, ValueError, AttributeError):
+        stored = sum(path.stat().st_size for path in folder.glob("*.f32")) / 4
+        is_part = (
+            chapters
+            and stored
+            and json.loads((folder / "state.json").read_bytes()).get("chapters") != chapters
+        )
+        if is_part or stored > 2 * samples + 60 * rate:
+            log.info(
+                "Keeping %s, which holds more than this run spoke. Delete it if that is not wanted.", folder
+            )
+        else:
+            _discard(folder)
+
+
+def _discard(folder: Path) -> None:
+    """Delete only what a run puts in the folder."""
+    sweep(folder, ["state.json"])
+    for path in (*folder.glob("*.f32"), *folder.glob("*.heard"), *folder.glob("incomplete-*")):
+        path.unlink(missing_ok=True)
+    (folder / "state.json").unlink(missing_ok=True)
+    folder.rmdir()
+
+
+def make_private(folder: Path) -> None:
+    """What it holds may be of a recording that others cannot read."""
+    folder.mkdir(0o700, exist_ok=True)
+    with suppress(OSError):  # a disk without permissions
+        folder.chmod(0o700)
 
 
 def _key(identity: str, segment: Segment) -> str:
@@ -56,10 +90,12 @@ def _verdict(recognizer: str, samples: Samples) -> bytes:
 
 
 class Checkpoint:
-    def __init__(self, output: Path, *, resume: bool) -> None:
+    def __init__(self, output: Path, *, resume: bool, chapters: str | None = None) -> None:
         self.folder = folder_for(output)
         self.resume = resume
+        self.chapters = chapters
         self.seed: int | None = None
+        self.kept_seed: int | None = None  # of a longer run, which one of some chapters must not lose
         self.tries: dict[str, int] = {}
         self.pending: dict[str, tuple[Samples, str | None]] = {}
         self.begun = False
@@ -74,6 +110,9 @@ class Checkpoint:
                 raise RequestError(f"{self.folder} is from a newer tts. Upgrade tts, or delete it.")
             self.seed = int(state["seed"])
             self.tries = dict(state["tries"]) if self.resume else {}
+            if state.get("chapters") != self.chapters:
+                self.kept_seed = self.seed if self.chapters else None
+                self.chapters = None
         except FileNotFoundError:
             return
         except (OSError, ValueError, LookupError, TypeError) as error:
@@ -83,45 +122,52 @@ class Checkpoint:
                 "Starting over. To continue the run in %s, stop this one and add --resume.", self.folder
             )
 
-    def has(self, identity: str, segment: Segment) -> bool:
-        return self.resume and (self.folder / f"{_key(identity, segment)}.f32").exists()
+    def key(self, identity: Hashes, segment: Segment) -> str:
+        """That of what is stored for it, or else the one to store it by."""
+        keys = [_key(each, segment) for each in identity]
+        return next((key for key in keys if self.has(key) or key in self.tries), keys[0])
 
-    def get(self, identity: str, segment: Segment) -> Samples | None:
+    def has(self, key: str) -> bool:
+        return self.resume and (self.folder / f"{key}.f32").exists()
+
+    def get(self, key: str) -> Samples | None:
         with suppress(OSError):
-            data = (self.folder / f"{_key(identity, segment)}.f32").read_bytes() if self.resume else b""
+            data = (self.folder / f"{key}.f32").read_bytes() if self.resume else b""
             if len(data) > 4 and zlib.crc32(data[:-4]).to_bytes(4, "little") == data[-4:]:
                 return np.frombuffer(data[:-4], "<f4")
         return None
 
-    def is_verified(self, identity: str, segment: Segment, samples: Samples, recognizer: str) -> bool:
+    def is_verified(self, key: str, samples: Samples, recognizer: str) -> bool:
         try:
-            stored = (self.folder / f"{_key(identity, segment)}.heard").read_bytes()
+            stored = (self.folder / f"{key}.heard").read_bytes()
         except OSError:
             return False
         return stored == _verdict(recognizer, samples)
 
-    def tried(self, identity: str, segment: Segment) -> int:
-        return self.tries.get(_key(identity, segment), 0)
-
-    def put(self, identity: str, segment: Segment, samples: Samples, recognizer: str | None = None) -> None:
+    def put(self, key: str, samples: Samples, recognizer: str | None = None) -> None:
         """`recognizer` is the one that verified it."""
-        self.pending[_key(identity, segment)] = samples, recognizer
+        self.pending[key] = samples, recognizer
         if self.begun or self.resume or sum(len(each) for each, _ in self.pending.values()) > WORTH_KEEPING:
             self._write(state=not self.begun)
 
-    def fail(self, identity: str, segment: Segment, tries: int) -> None:
-        self.tries[_key(identity, segment)] = tries
+    def fail(self, key: str, tries: int) -> None:
+        self.tries[key] = tries
         self._write(state=True)
+
+    def _state(self) -> str:
+        seed = self.seed if self.kept_seed is None else self.kept_seed
+        chapters = {"chapters": self.chapters} if self.chapters else {}
+        return json.dumps({"version": VERSION, "seed": seed, "tries": self.tries, **chapters})
 
     def _write(self, *, state: bool) -> None:
         pending = self.pending
         self.pending = {}
         self.begun = True
         try:
-            self.folder.mkdir(exist_ok=True)
-            if state:
+            if state or not self.folder.exists():
+                make_private(self.folder)
                 with replacing(self.folder / "state.json") as draft:
-                    draft.write_text(json.dumps({"version": VERSION, "seed": self.seed, "tries": self.tries}))
+                    draft.write_text(self._state())
             for key, (samples, recognizer) in pending.items():
                 data = samples.astype("<f4").tobytes()
                 (self.folder / f"{key}.f32").write_bytes(data + zlib.crc32(data).to_bytes(4, "little"))

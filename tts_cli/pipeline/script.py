@@ -53,10 +53,10 @@ def _lines(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[
             segmenters[part.role] = part.role.segmenter()
         speed = request.speed * part.prosody.rate
         pause = SENTENCE_PAUSE / speed if request.sentence_pause is None else request.sentence_pause
-        lengths = _lengths(plan, source)
+        lengths = _lengths(part.role, source)
         items = segmenters[part.role].split(pieces, lengths, CLAUSE_PAUSE / speed, pause)
         if is_first and plan.choice.designs:
-            items = with_long_opening(items, lengths.longest)
+            items = with_long_opening(items, lengths)
         native = _native_speed(plan, speed)
         for item in items:
             if item is PART_END:
@@ -90,9 +90,12 @@ def _parts(items: Iterable[Piece | Part]) -> Iterator[tuple[Part, Iterator[Piece
         yield part, pieces()
 
 
-def _lengths(plan: Plan, source: Source) -> Lengths:
+def _lengths(role: Role, source: Source) -> Lengths:
     """Sentences are not joined if the user set the pause between them, nor waited for if they are arriving."""
-    engine = plan.choice.engine
-    if plan.request.sentence_pause is not None:
-        return Lengths(engine.max_chars)
-    return Lengths(engine.max_chars, engine.min_chars, 0 if source.is_arriving else engine.join_chars)
+    engine = role.plan.choice.engine
+    lengths = Lengths(engine.max_chars, load=role.token_load)
+    if role.plan.request.sentence_pause is not None:
+        return lengths
+    if source.is_arriving:
+        return replace(lengths, shortest=engine.min_chars)
+    return replace(lengths, shortest=engine.min_chars, joined=engine.join_chars, is_whole=True)

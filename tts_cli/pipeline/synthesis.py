@@ -148,10 +148,13 @@ class Synthesis:
             take.audio = self._audio(take, role, firsts if wanted else None)
 
     def _side_by_side(self, role: Role, segments: list[Segment]) -> Iterator[Stream]:
-        """Nothing, if the model makes one at a time."""
+        """Nothing, if the model makes one at a time. After a failure the rest are made so, to find whose it is."""
         synthesizer, voice = self._model(role)
         if synthesizer.width > 1:
-            yield from map(replay, synthesizer.synthesize(segments, voice, self._sampling(role)))
+            try:
+                yield from map(replay, synthesizer.synthesize(segments, voice, self._sampling(role)))
+            except Exception as error:
+                log.debug("Segments that were made side by side failed: %r", error)
 
     def _sampling(self, role: Role) -> Sampling:
         return replace(role.sampling, live=self.live)
@@ -160,7 +163,7 @@ class Synthesis:
         return Tries(role, segment, self._sampling(role), self.checkpoint, self.listener)
 
     def _is_stored(self, role: Role, segment: Segment) -> bool:
-        return bool(self.checkpoint and self.checkpoint.has(role.identity, segment))
+        return bool(self.checkpoint and self.checkpoint.has(self.checkpoint.key(role.identity, segment)))
 
     def _resampler(self, role: Role, rate: int) -> Filter:
         if self.enhancer and rate < self.enhancer.sample_rate == self.sample_rate:

@@ -51,7 +51,8 @@ class Tries:
         self.listener = listener
         self.recognizer = str(listener.choice) if listener else None
         self.count = 0  # that have been made
-        start = checkpoint.tried(role.identity, segment) if checkpoint else 0
+        self.key = checkpoint.key(role.identity, segment) if checkpoint else ""
+        start = checkpoint.tries.get(self.key, 0) if checkpoint else 0
         varies = listener or (is_guarded(sampling) and sampling.temperature != 0)
         self.attempts = range(start, start + (TRIES if varies else 1))
 
@@ -61,23 +62,22 @@ class Tries:
         if not checkpoint:
             yield from self._made(synthesizer, voice, first)
             return
-        key = self.role.identity, self.segment
-        stored = None if first else checkpoint.get(*key)
+        stored = None if first else checkpoint.get(self.key)
         if stored is not None:
-            if not self.recognizer or checkpoint.is_verified(*key, stored, self.recognizer):
+            if not self.recognizer or checkpoint.is_verified(self.key, stored, self.recognizer):
                 yield stored
                 return
             first = replay(Utterance(stored, ended=True))
         try:
             for samples in self._made(synthesizer, voice, first):  # whole, as a live run has no checkpoint
-                checkpoint.put(*key, samples, self.recognizer)
+                checkpoint.put(self.key, samples, self.recognizer)
                 yield samples
         except Fault:
-            checkpoint.fail(*key, self.attempts.stop)
+            checkpoint.fail(self.key, self.attempts.stop)
             raise
 
     def _made(self, synthesizer: Synthesizer, voice: Any, first: Stream | None) -> Iterator[Samples]:
-        checks = checks_for(self.segment.spoken, synthesizer.sample_rate, self.sampling)
+        checks = checks_for(self.segment, synthesizer.sample_rate, self.sampling)
         verification = None
         if self.listener:
             from tts_cli.pipeline.verify import Verification

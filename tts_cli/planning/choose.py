@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from engines import languages, registry
 from engines.contract import Engine, Voice
-from engines.errors import RequestError, either, suggest
+from engines.errors import RequestError, suggest
 from tts_cli.config.options import flag
 from tts_cli.config.request import Request
-from tts_cli.planning.candidates import candidates, listed
+from tts_cli.planning.advice import Refusal, advice
+from tts_cli.planning.candidates import candidates
 from tts_cli.planning.choice import NO_CLUES, Choice, Clues
 from tts_cli.planning.filters import narrow
 from tts_cli.voices import saved
@@ -22,6 +24,19 @@ from tts_cli.voices.window import parse_window
 def choose(request: Request, clues: Clues = NO_CLUES, engines: Sequence[Engine] = ()) -> Choice:
     """`engines` replaces the installed ones."""
     request = _split_voice(request)
+
+    def attempt(changed: Request) -> Choice | None:
+        with suppress(RequestError):
+            return _choose(changed, clues, ())
+        return None
+
+    try:
+        return _choose(request, clues, engines)
+    except Refusal as refusal:
+        raise RequestError(refusal.complaint + advice(refusal, request, attempt)) from None
+
+
+def _choose(request: Request, clues: Clues, engines: Sequence[Engine]) -> Choice:
     _check_combination(request)
     pool = candidates(request, engines)
     mine = _saved_voice(request, pool)
@@ -37,7 +52,7 @@ def choose(request: Request, clues: Clues = NO_CLUES, engines: Sequence[Engine] 
     elif request.instruct:  # with no voice to restyle, it describes a new one
         pool.sort(key=lambda choice: not choice.designs)
     choice = _with_language(request, pool, clues)
-    _check_script(choice, clues.script)
+    _check_script(request, choice, clues.script)
     _check_engine(request, choice)
     if mine or request.speaker_file:
         return replace(choice, is_cloning=True)
@@ -50,14 +65,6 @@ def choose(request: Request, clues: Clues = NO_CLUES, engines: Sequence[Engine] 
 def parse_settings(request: Request, engine: Engine) -> dict[str, Any]:
     """The settings that the request gives, typed and checked."""
     known = {setting.name: setting for setting in engine.settings}
-    unknown = [name for name in request.settings if name not in known]
-    if unknown:
-        name = unknown[0]
-        owners = [e.name for e in registry.installed() if any(s.name == name for s in e.settings)]
-        advice = f" It is a setting of -e {owners[0]}." if owners else suggest(name, known)
-        raise RequestError(
-            f"{engine.name} has no setting {name!r} for --set.{advice} See `tts engines {engine.name}`."
-        )
     return {name: known[name].parse(value, f"--set {name}") for name, value in request.settings.items()}
 
 
@@ -164,19 +171,41 @@ def _with_language(request: Request, pool: list[Choice], clues: Clues) -> Choice
     return replace(choice, language_basis="given" if is_given else "found" if is_found else "assumed")
 
 
-def _check_script(choice: Choice, script: str | None) -> None:
-    if languages.can_read(choice.languages, script):
+def _check_script(request: Request, choice: Choice, script: str | None) -> None:
+    """Unless the language was typed, it must itself be written so: a model of Korean does not read Chinese."""
+    is_open = request.lang or "auto" in choice.languages
+    if languages.can_read(choice.languages if is_open else [choice.language], script):
         return
-    able = dict.fromkeys(each.engine.name for each in listed() if languages.can_read(each.languages, script))
-    if able:
-        remedy = f"Use --lang {languages.guesses(script)[0]}, which {either(able)} speaks."
-    else:
-        remedy = "No --lang of an installed engine uses it."
-    raise RequestError(f"The text is mostly in the {script} script, which {choice} cannot speak. {remedy}")
+    lang = languages.guesses(script)[0]
+    raise Refusal(
+        f"The text is mostly in the {script} script, which {choice} cannot speak.",
+        [choice],
+        lambda other: other.speaks(lang) and languages.can_read(other.languages, script),
+        {"lang": lang},
+        lang,
+        otherwise=" No --lang of an installed engine uses it.",
+    )
+
+
+def _check_setting_names(request: Request, choice: Choice) -> None:
+    known = [setting.name for setting in choice.engine.settings]
+    name = next((name for name in request.settings if name not in known), None)
+    if name is None:
+        return
+    owners = [e for e in registry.installed() if any(setting.name == name for setting in e.settings)]
+    hint = f" `tts engines {owners[0].name}` has it." if owners else suggest(name, known)
+    raise Refusal(
+        f"{choice.engine.name} has no setting {name!r} for --set.",
+        [choice],
+        lambda other: other.engine in owners,
+        {"settings": {name: request.settings[name]}},
+        otherwise=f"{hint} See `tts engines {choice.engine.name}`.",
+    )
 
 
 def _check_engine(request: Request, choice: Choice) -> None:
     engine = choice.engine
+    _check_setting_names(request, choice)
     engine.check(choice.model, parse_settings(request, engine))
     for name, offered in (("device", engine.devices), ("precision", engine.precisions)):
         value = getattr(request, name)

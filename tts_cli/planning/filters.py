@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engines import languages
-from engines.errors import RequestError, either, suggest
+from engines.errors import RequestError, suggest
 from tts_cli.config.options import flag
 from tts_cli.config.request import OF_A_CLIP, Request
-from tts_cli.planning.candidates import has_own_format, is_meant, listed
+from tts_cli.planning.advice import Refusal
+from tts_cli.planning.candidates import has_own_format, listed
 from tts_cli.planning.choice import Choice
 from tts_cli.voices import saved
 from tts_cli.voices.saved import SavedVoice
@@ -18,7 +19,7 @@ from tts_cli.voices.saved import SavedVoice
 class Filter:
     passes: Callable[[Choice], object]
     complaint: str  # what a candidate that fails is said to do
-    is_a_flag: bool = True  # so a model that passes it alone is worth naming
+    option: str | None = None  # the one that it is for, if a model that honours that alone is worth naming
 
 
 def narrow(request: Request, mine: SavedVoice | None, pool: list[Choice]) -> list[Choice]:
@@ -32,8 +33,8 @@ def narrow(request: Request, mine: SavedVoice | None, pool: list[Choice]) -> lis
     passing = [choice for choice in pool if _has_a_voice(request, choice)]
     if not passing:
         needed = flag(pool[0].model.requires or "")
-        advice = _advice(request, pool, filters, [])
-        raise RequestError(f"{pool[0]} has no voice of its own. Add {needed}.{advice}")
+        complaint = f"{pool[0]} has no voice of its own. Add {needed}."
+        raise Refusal(complaint, pool, lambda c: all(each.passes(c) for each in filters), otherwise="")
     return passing
 
 
@@ -44,36 +45,46 @@ def _has_a_voice(request: Request, choice: Choice) -> bool:
 
 
 def _accepts(name: str) -> Filter:
-    return Filter(lambda c: name in c.model.accepts, f"does not take {flag(name)}")
+    return Filter(lambda c: name in c.model.accepts, f"does not take {flag(name)}", name)
 
 
 def _without_transcript(complaint: str) -> Filter:
-    return Filter(lambda c: not c.model.needs_transcript, complaint, is_a_flag=False)
+    return Filter(lambda c: not c.model.needs_transcript, complaint)
 
 
 def _filters(request: Request, mine: SavedVoice | None) -> Iterator[Filter]:
     voice = request.voice
     if mine and mine.has_clip:
-        yield replace(_accepts("speaker_file"), complaint=f"cannot clone the saved --voice {mine.name}")
+        yield replace(
+            _accepts("speaker_file"), complaint=f"cannot clone the saved --voice {mine.name}", option="voice"
+        )
     elif mine:
         file = mine.voice_file()
-        yield Filter(lambda c: c.engine.reads(c.model, file), f"cannot read the saved --voice {mine.name}")
+        yield Filter(
+            lambda c: c.engine.reads(c.model, file), f"cannot read the saved --voice {mine.name}", "voice"
+        )
     elif voice:
-        yield Filter(lambda c: c.engine.find_voice(c.model, voice), f"has no --voice {voice}")
+        yield Filter(lambda c: c.engine.find_voice(c.model, voice), f"has no --voice {voice}", "voice")
     if has_own_format(request):
         path = Path(request.speaker_file or "").expanduser()
         for name in OF_A_CLIP:
             if getattr(request, name):
                 raise RequestError(f"{flag(name)} needs a clip, and {path} is a voice file. Leave it out.")
         yield Filter(
-            lambda c: c.engine.reads(c.model, path), f"cannot read the voice in --speaker-file {path}"
+            lambda c: c.engine.reads(c.model, path),
+            f"cannot read the voice in --speaker-file {path}",
+            "speaker_file",
         )
     elif request.speaker_file:
         yield _accepts("speaker_file")
     if request.speaker_text:
         yield _accepts("speaker_text")
     if request.transcribe:
-        yield replace(_accepts("speaker_text"), complaint="takes no transcript, so --transcribe has no use")
+        yield replace(
+            _accepts("speaker_text"),
+            complaint="takes no transcript, so --transcribe has no use",
+            option="transcribe",
+        )
     if request.instruct:
         yield _accepts("instruct")
     if request.lang:
@@ -95,7 +106,7 @@ def _speaks(request: Request, lang: str, voice: str | None) -> Filter:
             return tag in choice.languages or languages.family(tag) in choice.languages
         return choice.speaks(tag)
 
-    return Filter(passes, f"does not speak --lang {lang}")
+    return Filter(passes, f"does not speak --lang {lang}", "lang")
 
 
 def _refusal(request: Request, pool: list[Choice], failed: Filter, filters: list[Filter]) -> RequestError:
@@ -113,26 +124,8 @@ def _refusal(request: Request, pool: list[Choice], failed: Filter, filters: list
         who = str(pool[0])
     else:
         who = "tts" if is_first and len(owners) > 1 else owners[0]
-    advice = _advice(request, pool, filters, [failed] if failed.is_a_flag else []) or " See `tts models`."
-    return RequestError(f"{who} {failed.complaint}.{advice}")
-
-
-def _advice(request: Request, pool: list[Choice], filters: list[Filter], needed: list[Filter]) -> str:
-    """Name a model that passes every filter, or else the needed ones, and the other engines that have one."""
-    own = {choice.engine for choice in pool}
-
-    def distance(c: Choice) -> tuple[bool, ...]:
-        designs = c.designs and "instruct" in c.model.accepts
-        return c.engine not in own, not is_meant(request, c.engine), not designs
-
-    usable = sorted((choice for choice in listed() if _has_a_voice(request, choice)), key=distance)
-    tries = [(filters, "would work", "So would")]
-    if needed:
-        tries.append((needed, "does, without the other flags", "So does"))
-    for wanted, ending, also in tries:
-        able = [choice for choice in usable if all(each.passes(choice) for each in wanted)]
-        if able:
-            first, *others = dict.fromkeys(choice.engine.name for choice in able)
-            more = f" {also} {either(f'-e {name}' for name in others)}." if others else ""
-            return f" -e {first} -m {able[0].model.name} {ending}.{more}"
-    return ""
+    names = (
+        [failed.option, *(["speaker_file"] if failed.option in OF_A_CLIP else [])] if failed.option else []
+    )
+    option = {name: getattr(request, name) for name in names}
+    return Refusal(f"{who} {failed.complaint}.", pool, failed.passes, option)

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from engines import languages, registry
-from engines.contract import HubFile
+from engines.contract import HubFile, Value
 from engines.errors import RequestError
 from engines.storage import hub
 from tts_cli.config.options import flag
 from tts_cli.config.request import Request
 from tts_cli.config.settings import Settings
 from tts_cli.planning.choice import Choice, Clues
-from tts_cli.planning.choose import choose
+from tts_cli.planning.choose import choose, parse_settings
 from tts_cli.planning.enhancers import choose_enhancer
 from tts_cli.planning.layers import merge
 from tts_cli.planning.recognizers import check_hears, choose_recognizer
@@ -31,6 +31,21 @@ class Plan:
     settings: Settings  # from which the plans of a text's other voices are made
     replaced: Choice | None = None  # the first choice, if this plan is the fall-back
     lexicon: Mapping[str, str] = field(default_factory=dict)
+    clip_language: str | None = None  # if the clip to clone was listened to
+    clip_gain: float = 0.0  # dB by which that clip was raised
+
+    @property
+    def engine_settings(self) -> dict[str, Value]:
+        """Those that were given, over those that a voice of another language calls for."""
+        choice = self.choice
+        own = self.clip_language or (choice.voice.language if choice.voice else None)
+        is_across = (
+            own and languages.family(own) != languages.family(self.language) and not self.request.verbatim
+        )
+        return {
+            **(choice.model.across_languages if is_across else {}),
+            **parse_settings(self.request, choice.engine),
+        }
 
     @property
     def downloads(self) -> list[HubFile]:

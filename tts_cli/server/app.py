@@ -1,6 +1,5 @@
 """The routes on TCP, and OpenAI's form of error."""
 
-import logging
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
@@ -18,11 +17,11 @@ from tts_cli.models.worker import BusyError, Worker
 from tts_cli.server.access import Access
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.controls import describe
+from tts_cli.server.failures import log_failure
 from tts_cli.server.page import page
 from tts_cli.server.speech import HEADERS, SpeechRoute, error_body
 
 CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
-log = logging.getLogger(__name__)
 
 
 async def _refusal(request: Request, error: Exception) -> Response:
@@ -38,7 +37,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
         if status in (404, 405):
             message += ". Speech is at POST /v1/audio/speech, so the base URL ends in /v1."
     elif not isinstance(error, (TtsError, ClientDisconnect)):
-        log.error("%s: %s", type(error).__name__, error)
+        log_failure("A request failed", error)
         message = f"The server failed with {type(error).__name__}. Its log says more."
     kind = "server_error" if status >= 500 else "invalid_request_error"
     message = message.encode(errors="replace").decode()

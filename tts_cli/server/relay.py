@@ -8,6 +8,8 @@ from typing import TypeVar
 
 from starlette.types import Receive, Send
 
+from tts_cli.server.failures import log_failure
+
 STALL = 60.0  # seconds that a client may take nothing
 T = TypeVar("T")
 Body = Generator[bytes, None, None]
@@ -73,7 +75,10 @@ async def _send(parts: AsyncIterator[bytes], headers: Mapping[str, str], send: S
     except Exception as error:
         if not has_begun:
             raise
-        log.warning("A reply was cut off: %s", str(error) or "its client stopped reading.")
+        if isinstance(error, TimeoutError):
+            log.warning("A reply was cut off: its client stopped reading.")
+        else:
+            log_failure("A reply was cut off", error)
 
 
 async def _left(receive: Receive) -> None:

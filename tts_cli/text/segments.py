@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -20,6 +20,8 @@ from tts_cli.text.spelling.rules import Pattern, any_of
 Item: TypeAlias = Segment | Mark
 CLAUSE_PAUSE, SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.2, 0.4, 0.8  # seconds from sound to sound, at speed 1
 VERBATIM_LIMIT = 5000
+WIDEST = 3  # the `weight` of one character, at most
+TWO_WORDS = 25  # by `weight`, at most
 NO_HINTS = str.maketrans("", "", CARDINAL + ORDINAL)
 TERMINAL_CODES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\x1b")
 OTHER_SHAPES = re.compile(
@@ -34,6 +36,16 @@ class Lengths:
     longest: int
     shortest: int = 0  # a shorter sentence is joined to a neighbour
     joined: int = 0  # neighbouring sentences are joined up to this
+    is_whole: bool = False  # the text is all there, so a segment may wait for the next
+    load: Callable[[str], float] = lambda text: 0.0  # a text's share of the model's limit in tokens
+
+    def fits(self, text: str, limit: int | None = None) -> bool:
+        return weight(text) <= (limit or self.longest) and self.load(text) <= 1
+
+    def is_short(self, text: str) -> bool:
+        size = weight(text)
+        has_two_words = self.is_whole and size < TWO_WORDS and text.count(" ") < 2
+        return size < self.shortest or (self.shortest > 0 and has_two_words)
 
 
 class Segmenter:
@@ -62,25 +74,39 @@ class Segmenter:
         self, pieces: Iterable[Piece], lengths: Lengths, clause_pause: float, sentence_pause: float
     ) -> Iterator[Item]:
         """The segments, with the marks among them."""
-        items = self._cut(pieces, lengths.longest, clause_pause, sentence_pause)
+        items = self._cut(pieces, lengths, clause_pause, sentence_pause)
         if lengths.joined:
             return _in_runs(items, lengths)
         if lengths.shortest:
-            return _without_short(items, lengths)
+            items = _joined_forwards(items, lengths)
+        if lengths.shortest and lengths.is_whole:
+            items = _in_runs(items, lengths)  # a short one that is left goes with the one before
         return items
 
     def _cut(
-        self, pieces: Iterable[Piece], longest: int, clause_pause: float, sentence_pause: float
+        self, pieces: Iterable[Piece], lengths: Lengths, clause_pause: float, sentence_pause: float
     ) -> Iterator[Item]:
         for sentence in sentences(pieces, self.language):
             if not isinstance(sentence, str):
                 yield sentence
                 continue
             spans = self._spans(sentence)
-            parts = [part for part in fit(spans, longest) if any(map(str.isalnum, part.spoken))]
+            parts = [part for part in _fitted(spans, lengths) if any(map(str.isalnum, part.spoken))]
             for number, part in enumerate(parts, 1):
                 pause = sentence_pause if number == len(parts) else clause_pause
                 yield Segment(part.written.translate(NO_HINTS), part.spoken, pause)
+
+
+def _fitted(spans: Sequence[Span], lengths: Lengths) -> list[Span]:
+    """Scripts differ severalfold in tokens for a letter, so the parts are shortened until the densest fits."""
+    limit = lengths.longest
+    while True:
+        parts = list(fit(spans, limit))
+        loads = [(lengths.load(part.spoken), weight(part.spoken)) for part in parts]
+        limits = [int(size / load) for load, size in loads if load > 1]
+        if not limits or limit <= WIDEST:
+            return parts
+        limit = max(WIDEST, min(limit - 1, *limits))
 
 
 def _tidy(sentence: str) -> str:
@@ -95,15 +121,15 @@ def _joined(first: Segment, second: Segment) -> Segment:
     )
 
 
-def _without_short(items: Iterable[Item], lengths: Lengths) -> Iterator[Item]:
+def _joined_forwards(items: Iterable[Item], lengths: Lengths) -> Iterator[Item]:
     """A very short sentence goes with the next one on its line, since some models garble it alone."""
     held = None
     for item in items:
-        if held and isinstance(item, Segment) and weight(_joined(held, item).spoken) <= lengths.longest:
+        if held and isinstance(item, Segment) and lengths.fits(_joined(held, item).spoken):
             item = _joined(held, item)
         elif held:
             yield held
-        held = item if isinstance(item, Segment) and weight(item.spoken) < lengths.shortest else None
+        held = item if isinstance(item, Segment) and lengths.is_short(item.spoken) else None
         if not held:
             yield item
 
@@ -113,9 +139,9 @@ def _in_runs(items: Iterable[Item], lengths: Lengths) -> Iterator[Item]:
     held = None
     for item in items:
         if held and isinstance(item, Segment):
-            is_tiny = min(weight(held.spoken), weight(item.spoken)) < lengths.shortest
+            is_tiny = lengths.is_short(held.spoken) or lengths.is_short(item.spoken)
             limit = lengths.longest if is_tiny else lengths.joined
-            if weight(_joined(held, item).spoken) <= limit:
+            if limit and lengths.fits(_joined(held, item).spoken, limit):
                 held = _joined(held, item)
                 continue
         if held:
@@ -127,7 +153,7 @@ def _in_runs(items: Iterable[Item], lengths: Lengths) -> Iterator[Item]:
         yield held
 
 
-def with_long_opening(items: Iterator[Item], limit: int) -> Iterator[Item]:
+def with_long_opening(items: Iterator[Item], lengths: Lengths) -> Iterator[Item]:
     """Join the first segments. A short text then keeps one voice, and a long one has a good clip to clone."""
     opening = None
     last_break: list[Item] = []
@@ -136,7 +162,7 @@ def with_long_opening(items: Iterator[Item], limit: int) -> Iterator[Item]:
             yield item
         elif isinstance(item, Break):
             last_break = [item]
-        elif isinstance(item, Segment) and (not opening or weight(_joined(opening, item).spoken) <= limit):
+        elif isinstance(item, Segment) and (not opening or lengths.fits(_joined(opening, item).spoken)):
             opening = _joined(opening, item) if opening else item
             last_break = []
         else:

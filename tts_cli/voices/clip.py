@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from engines.errors import RequestError
+from tts_cli.audio.loudness import CEILING, measure
 from tts_cli.audio.pauses import levels, noise_floor
 from tts_cli.voices.recordings import Clip, read, survey
 from tts_cli.voices.stretches import CLIPPED, clipped_share, signal_to_noise, stretches
@@ -21,6 +22,7 @@ OFFERED = 4  # stretches
 WHOLE = Window(0, math.inf)
 SLOWEST, FASTEST = 4, 25  # letters a second; ordinary speech is about 12
 SILENCE = 10 ** (-60 / 20)
+QUIET, USUAL = -30, -23  # LUFS
 NOISY = 18  # dB of speech above the noise
 
 
@@ -67,6 +69,15 @@ def _best(path: Path, modified: int, size: int, window: Window) -> tuple[Window,
 def _check_numbers(path: Path, clip: Clip) -> None:
     if not np.isfinite(clip.samples).all():
         raise RequestError(f"{path} is damaged: some samples are not numbers. Export it again.")
+
+
+def gain_for(clip: Clip) -> float:
+    """In dB. A clone is as loud as its clip, and models have heard few that are very quiet."""
+    loudness = measure([clip.samples], clip.rate)
+    if not -math.inf < loudness < QUIET:
+        return 0.0
+    headroom = 20 * math.log10(CEILING / np.abs(clip.samples).max())
+    return max(0.0, min(USUAL - loudness, headroom))
 
 
 def flaws(path: Path, clip: Clip, transcript: str | None, *, is_denoised: bool = False) -> Iterator[str]:

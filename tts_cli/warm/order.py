@@ -40,7 +40,8 @@ class Order:
         from tts_cli.pipeline.resume import Checkpoint
         from tts_cli.pipeline.run import perform
 
-        checkpoint = Checkpoint(self.file, resume=self.resume) if self.file else None
+        chapters = self.settings.get("chapters")
+        checkpoint = Checkpoint(self.file, resume=self.resume, chapters=chapters) if self.file else None
         return perform(cast, self.source, live=not self.file, checkpoint=checkpoint, heard=heard)
 
 

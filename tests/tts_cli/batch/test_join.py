@@ -195,7 +195,6 @@ def test_a_failed_row_leaves_the_old_recording(tts, row):
         (["gone/all.wav"], "does not exist"),
         (["out/A.wav"], "line 3"),
         (["./out/../out/a.wav"], "line 3"),
-        (["new.wav", "-o", "new.wav"], "after -o"),
         (["link.wav"], "also an input"),
         (["words.wav", "--lexicon", "words.wav"], "also an input"),
         (["all.wav", "--shard", "1/2"], "--shard"),
@@ -216,3 +215,7 @@ def test_a_wrong_file_is_refused_before_anything_is_made(tts, flags, mention, dr
 def test_a_dry_run_writes_nothing(tts):
     assert tts(*BATCH, "--join", "out/all.wav", "--dry-run", "--shard", "1/1").status == 0
     assert os.listdir() == ["a.csv"]
+
+
+def test_the_folder_is_not_also_the_recording(tts):
+    assert tts("batch", "a.csv", "-o", "new.wav", "--join", "new.wav").fails(2, "after -o")

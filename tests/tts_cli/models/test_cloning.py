@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.support.beeps import RATE, beeps, logged
+from tests.support.beeps import RATE, BeepSynthesizer, beeps, logged
+from tts_cli.audio.loudness import measure
 from tts_cli.voices import saved
 
 pytestmark = pytest.mark.usefixtures("beeps")
@@ -149,3 +150,15 @@ def test_a_wrong_transcript_is_warned_of(tts):
     soundfile.write("me.wav", beeps(f"  {LINES[0]}  "), RATE)
     assert "is not what" not in tts(*SAY, "me.wav", "--speaker-text", LINES[0].upper()).err
     assert LINES[0] in tts(*SAY, "me.wav", "--speaker-text", "This is alpha.").err
+
+
+@pytest.mark.parametrize(
+    ("level", "flags", "lufs"), [(0.01, (), -23), (0.01, ("--verbatim",), None), (0.2, (), None)]
+)
+def test_a_quiet_clip_is_raised_before_it_is_cloned(tts, monkeypatch, level, flags, lufs):
+    clips = []
+    monkeypatch.setattr(BeepSynthesizer, "encode", lambda self, clip, *rest: clips.append(clip) or {})
+    given = beeps(LINES[0], level)
+    soundfile.write("me.wav", given, RATE, "FLOAT")
+    assert tts(*SAY, "me.wav", *flags).status == 0
+    assert measure(clips, RATE) == pytest.approx(lufs or measure([given], RATE), abs=0.1)

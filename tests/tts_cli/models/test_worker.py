@@ -1,5 +1,7 @@
 """Clients of one model share its steps."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -49,15 +51,49 @@ def test_a_client_with_other_sampling_is_stepped_apart(client, widths):
     assert np.array_equal(np.concatenate([opening, collect(greedy).samples]), alone) and set(widths) == {1}
 
 
-def test_a_step_that_fails_is_reported_to_all_who_shared_it(client, monkeypatch):
-    def damaged(logits, path):
-        raise ModelError("NaN")
+@pytest.fixture
+def poisoned(monkeypatch):
+    """A step with a row of 12 frames in it fails, halfway, once that row has five."""
+    from engines.qwen3.talker import Talker
 
-    first, second = client("ryan", "One."), client("eric", "Two.")
-    next(first)
-    with monkeypatch.context() as patch:
-        patch.setattr("engines.qwen3.talker.finite", damaged)
-        with pytest.raises(ModelError):
-            next(second)
+    advance = Talker._advance
+
+    def failing(self, rows):
+        advance(self, rows)
+        if any(row.limit == 12 and len(row.frames) == 5 for row in rows):
+            raise ModelError("NaN")
+
+    monkeypatch.setattr(Talker, "_advance", failing)
+
+
+@pytest.mark.parametrize("steps_first", ["the sound one", "the faulty one"])
+def test_a_step_that_fails_fails_only_the_client_at_fault(client, widths, poisoned, steps_first):
+    alone = collect(client("ryan", "One.")).samples
+    sound, faulty = client("ryan", "One."), client("eric", "Two.", settings={"frames": 12})
+    opening = [next(sound), next(sound)]
+    next(faulty)
+    rest = collect(sound) if steps_first == "the sound one" else None
     with pytest.raises(ModelError):
-        collect(first)
+        collect(faulty)
+    rest = rest or collect(sound)
+    assert 2 in widths and rest.ended and np.array_equal(np.concatenate([*opening, rest.samples]), alone)
+
+
+def test_a_row_that_fails_among_others_is_the_only_one_that_a_batch_loses(
+    tts, tiny_qwen3, widths, monkeypatch
+):
+    from engines.qwen3.synthesizer import Qwen3Synthesizer
+
+    start = Qwen3Synthesizer.start
+
+    def failing(self, segment, voice, sampling):
+        if "third" in segment.spoken:
+            raise ModelError("NaN")
+        return start(self, segment, voice, sampling)
+
+    monkeypatch.setattr(Qwen3Synthesizer, "start", failing)
+    Path("a.txt").write_text("The first.\nThe second.\nThe third.\nThe fourth.")
+    done = tts(
+        "batch", "a.txt", "-o", "out", "-m", tiny_qwen3 / "0.6B-CustomVoice", "--set", "frames=3", "--json"
+    )
+    assert [row["status"] for row in done.rows] == ["ok", "ok", "error", "ok"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tts_cli
-from engines.nn.pending import PendingRows
+from engines.nn.pending import PendingRow
 from tests.support.hearing import SENTENCES
 from tts_cli.pipeline.chunks import Caption, Chunk
 from tts_cli.pipeline.lead import Lead
@@ -47,8 +47,8 @@ def test_text_that_is_arriving_is_not_waited_for(monkeypatch, widths, qwen3):
 
 def test_reading_ahead_is_bounded(monkeypatch, qwen3):
     begun = []
-    begin = PendingRows.__init__
-    monkeypatch.setattr(PendingRows, "__init__", lambda self, *more: begun.append(begin(self, *more)))
+    begin = PendingRow.__init__
+    monkeypatch.setattr(PendingRow, "__init__", lambda self, *more: begun.append(begin(self, *more)))
     chunks = tts_cli.stream(TEXT * 20, **qwen3)
     for _ in range(6):
         next(chunks)

@@ -1,19 +1,21 @@
 """What the flags choose and refuse, seen through --dry-run with nothing on disk."""
 
+import itertools
 import json
 import os
+import re
 import shlex
 
 import pytest
 import soundfile
 
-from engines import languages
+from engines import languages, registry
 from tests.support.seeded import voiced
 
 
 @pytest.fixture(autouse=True)
 def nothing_is_fetched(hub):
-    soundfile.write("me.wav", voiced(2), 24_000)
+    soundfile.write("me.wav", voiced(6), 24_000)
     yield
     assert not hub.heads and os.listdir() == ["me.wav"]
 
@@ -51,7 +53,7 @@ def nothing_is_fetched(hub):
         ("Hi --speaker-file me.wav -l de", "qwen3 0.6b-base me.wav de"),
         ("Hi --speaker-file me.wav -l pl", "moss moss-nano me.wav pl"),
         ("Καλημέρα --speaker-file me.wav", "moss moss-nano me.wav el"),
-        ("Hi --speaker-file me.wav -l nl", "chatterbox chatterbox-multilingual me.wav nl"),
+        ("Hi --speaker-file me.wav -l nl", "chatterbox chatterbox-multilingual-v3 me.wav nl"),
         ("Hi --speaker-file me.wav --speaker-text Hi -l nl", "audio8 audio8-air me.wav nl"),
         ("नमस्ते --instruct Calm", "parler parler-indic Calm hi"),
         ("ᱡᱚᱦᱟᱨ", "parler parler-indic rohit sat"),
@@ -91,6 +93,7 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi -m 1.7b-base --instruct Sailor", ["--instruct", "-m 1.7b-voicedesign would work"]),
         ("Hi --speaker-file me.wav --instruct Slow", ["--instruct", "-m 1.7b-voicedesign does"]),
         ("Hi -e qwen3 --speaker-file me.wav -l nl", ["-m dutch-clone would work. So would -e chatterbox."]),
+        ("Hi -e piper --speaker-file me.wav", ["-e chatterbox (given a clip of over 5 s)"]),
         ("Hi -e soprano -l pl", ["-e piper", "So would -e supertonic, -e chatterbox or -e audio8."]),
         ("Hi --speaker-file me.wav -l th", ["--speaker-text or --transcribe"]),
         ("Hi --instruct Calm -l pl", ["qwen3 does not speak --lang pl. -e piper"]),
@@ -103,7 +106,8 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi -l tlh", ["--lang tlh"]),
         ("Hi -l Germn", ["Unknown language", "german"]),
         ("Привет -v alba", ["Cyrillic", "--lang ru"]),
-        ("שלום -e pocket", ["Hebrew", "--lang he", "chatterbox speaks"]),
+        ("שלום -e pocket", ["Hebrew", "--lang he", "-e chatterbox"]),
+        ("你好世界 -e supertonic", ["Han", "--lang zh"]),
         ("ሰላም", ["Ethiopic"]),
         ("Hi -v alab", ["Unknown voice", "alba"]),
         ("Hi -v javert", ["pocket:javert or tone:javert"]),
@@ -133,6 +137,34 @@ def test_the_flags_choose(tts, arguments, chosen):
 )
 def test_a_wrong_request_is_refused_before_any_download(tts, arguments, mentions):
     assert tts("synth", "-o", "a.wav", *shlex.split(arguments)).fails(2, *mentions)
+
+
+@pytest.mark.parametrize(
+    "text", ["你好世界", *(pytest.param(text, marks=pytest.mark.slow) for text in ("Hi", "Привет", "שלום"))]
+)
+def test_following_any_advice_works(tts, text):
+    whos = [
+        *(f"-e {engine.name}" for engine in registry.installed()),
+        "-v alba",
+        "-m german",
+        "-m 0.6b-base",
+        "",
+    ]
+    extras = "", "-l pl", "--instruct Calm", "--speaker-file me.wav", "--set exaggeration=1 --precision int8"
+    followed = 0
+    for who, extra in itertools.product(whos, extras):
+        flags = f"{who} {extra}".split()
+        message = tts("synth", text, "--dry-run", *flags).err
+        for advice in re.findall(r"-e \w+(?: -m [\w.-]*\w)?(?: --lang \w+)?", message):
+            if "without the other flags" not in message:
+                tried = flags
+            else:
+                at_fault = re.search(r"(?:not take|not speak|has no|for) (--[\w-]+)", message)
+                flag = {"--lang": "-l", "--voice": "-v"}.get(at_fault[1], at_fault[1]) if at_fault else None
+                tried = flags[flags.index(flag) :][:2] if flag else []
+            assert tts("synth", text, "--dry-run", *tried, *advice.split()).status == 0, (flags, message)
+            followed += 1
+    assert followed > 50
 
 
 def test_no_engine_of_ours_claims_every_script(tts):

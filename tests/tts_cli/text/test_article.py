@@ -2,6 +2,8 @@
 
 import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -176,3 +178,13 @@ def test_each_word_of_any_page_is_read_in_order_or_counted(notices, seed):
     assert said == [word for word in given if word in set(said)]
     assert len(said) + (int(counted[1].replace(",", "")) if counted else 0) == len(given)
     assert re.findall(r"w\d+", read(text, everything=True)) == given
+
+
+def test_a_page_prints_no_warning_where_pysocks_is_not_installed():
+    Path("a.html").write_text("<html><body><article>" + "<p>The tide turned at noon, as it does.</p>" * 30)
+    code = (
+        "import sys; sys.modules['socks'] = None; from tts_cli.text.sources import from_file;"
+        "from_file('a.html'); assert 'trafilatura' in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -13,6 +13,7 @@ from wyoming.tts import SynthesizeStopped
 from engines.errors import RequestError, TtsError
 from tts_cli.models.worker import BusyError, Worker
 from tts_cli.server.catalogue import Catalogue
+from tts_cli.server.failures import log_failure
 from tts_cli.server.fields import SURROGATE
 from tts_cli.server.relay import STALL, Threaded
 from tts_cli.server.wyoming.events import EVENT_BYTES, Order, order_of, read_event, text_of
@@ -50,10 +51,8 @@ class Session:
     async def refuse(self, error: Exception) -> None:
         """Also ends the connection: some versions of Home Assistant skip an error, and would wait for good."""
         message = str(error)
-        if isinstance(error, TtsError):
-            log.warning("A Wyoming request failed: %s", message)
-        else:
-            log.error("%s: %s", type(error).__name__, error)
+        log_failure("A Wyoming request failed", error)
+        if not isinstance(error, TtsError):
             message = f"The server failed with {type(error).__name__}. Its log says more."
         with suppress(OSError):
             await self._send(Error(SURROGATE.sub("?", message), _code(error)).event())

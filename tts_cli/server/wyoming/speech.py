@@ -7,11 +7,12 @@ from queue import SimpleQueue
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.event import Event
 
-from engines.errors import TtsError
+from engines.errors import RequestError, TtsError
 from tts_cli.models.worker import Worker
 from tts_cli.output.formats import Output
 from tts_cli.pipeline.run import begin
 from tts_cli.server.catalogue import Catalogue
+from tts_cli.server.failures import VoiceError
 from tts_cli.server.fields import check_length
 from tts_cli.server.reply import audio_of, open_input
 from tts_cli.server.wyoming.events import Order
@@ -53,7 +54,10 @@ def audio_events(
 ) -> Generator[Event, None, None]:
     """A failure is raised before audio-stop, which tells a client that it has everything."""
     source = open_input(text, catalogue.settings, "The text", "ssml" if order.is_ssml else None)
-    plan = catalogue.plan({"voice": _voice(order, catalogue), "lang": order.language}, source)
+    try:
+        plan = catalogue.plan({"voice": _voice(order, catalogue), "lang": order.language}, source)
+    except RequestError as error:  # Home Assistant does not show it
+        raise VoiceError(str(error)) from error
     speech = begin(plan, source, live=True, pool=catalogue.pool(worker))
     rate = speech.sample_rate
     has_begun = False

@@ -5,6 +5,7 @@ number, and the numbers that come back are the article's blocks.
 """
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
@@ -132,6 +133,7 @@ def _counts(element: Element) -> bool:
 
 
 def _chosen(body: str) -> set[int]:
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # for its downloads, which we do not use
     import trafilatura
 
     text = trafilatura.extract(f"<html>{body}</html>", fast=True, include_comments=False)
