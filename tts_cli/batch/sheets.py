@@ -153,8 +153,7 @@ def records(lines: list[str], layout: Layout) -> Iterator[Record]:
     delimiter = layout.delimiter
     csv.field_size_limit(2**31 - 1)
     if layout.is_quoted:
-        is_spaced = layout.has_header and f"{delimiter} " in lines[layout.start - 1]
-        rows = _cells(lines, layout.start, delimiter, has_comments=layout.has_comments, is_spaced=is_spaced)
+        rows = _cells(lines, layout)
         remedy = f"Put quotes around text that holds {delimiter!r}."
     else:
         rows = ((at, line.split(delimiter), None) for at, line in enumerate(lines, 1) if at > layout.start)
@@ -169,24 +168,29 @@ def records(lines: list[str], layout: Layout) -> Iterator[Record]:
             yield number, list(zip(headings, cells, strict=False)), fault
 
 
-def _holds_rows(cell: str, delimiter: str, *, is_spaced: bool) -> bool:
-    """In prose a comma has a space after it, or stands in a number; and a tab only indents."""
-    if "\n" not in cell:
+def _swallows_rows(cells: list[str], lines: list[str], layout: Layout, *, is_spaced: bool) -> bool:
+    """Whether the lines of one record could as well be rows, and a cell holds their delimiters.
+
+    In prose a comma has a space after it, or stands in a number; and a tab only indents.
+    """
+    lines = [line for line in lines if line.strip()]
+    if len(lines) < 2:
         return False
-    divider = rf"\S *{re.escape(delimiter)}"
-    if delimiter in ",;" and not is_spaced:
-        divider += r"(?!\s|(?<=\d,)\d{3}\b)"
-    lines = [line for line in cell.split("\n") if line.strip()]
-    divided = sum(bool(re.search(divider, line)) for line in lines)
-    return len(lines) > 1 and 3 * divided >= 2 * (len(lines) - 1)
+    divider = rf"(?<=\S) *{re.escape(layout.delimiter)}"
+    if layout.delimiter in ",;" and not is_spaced:
+        divider += r"""(?!["'”’)]*(?:\s|$)|(?<=\d,)\d{3}\b)"""
+    counts = [len(re.findall(divider, line)) for line in lines]
+    are_shaped = max(counts) < len(layout.headings) and 3 * sum(map(bool, counts)) >= 2 * len(lines)
+    return are_shaped and any("\n" in cell and re.search(divider, cell) for cell in cells)
 
 
-def _cells(
-    lines: list[str], at: int, delimiter: str, *, has_comments: bool, is_spaced: bool
-) -> Iterator[tuple[int, list[str], str | None]]:
+def _cells(lines: list[str], layout: Layout) -> Iterator[tuple[int, list[str], str | None]]:
     """A row with a stray quote is read by itself, so that it cannot swallow the rows after it."""
+    at = layout.start
+    delimiter = layout.delimiter
+    is_spaced = layout.has_header and f"{delimiter} " in lines[at - 1]
     while at < len(lines):
-        if has_comments and lines[at].startswith("#"):
+        if layout.has_comments and lines[at].startswith("#"):
             at += 1
             continue
         rest = map(lines.__getitem__, range(at, len(lines)))
@@ -194,7 +198,7 @@ def _cells(
         with suppress(csv.Error):
             cells = next(reader)
             fault = None
-            if any(_holds_rows(cell, delimiter, is_spaced=is_spaced) for cell in cells):
+            if _swallows_rows(cells, lines[at : at + reader.line_num], layout, is_spaced=is_spaced):
                 fault = (
                     f"A quote that opens here closes only on line {at + reader.line_num}, and the lines between "
                     'look like rows. If they are, put each cell with a quote in quotes, and write its own as "". '

@@ -12,6 +12,7 @@ from engines import languages
 from tts_cli.text.omissions import WORD, has_words
 from tts_cli.text.spelling.rules import Draft, Rule
 
+LONGEST_ACRONYM = 4  # letters; a longer word in capitals must not be spelt out
 QUOTED = 8  # passages that the report shows
 # In these a letter, or a pair below, has one sound.
 # The rest need uroman, which reads letters together but takes seconds to load.
@@ -33,6 +34,8 @@ def _uroman() -> Any:
 def _romanised_run(text: str, script: str | None) -> str:
     from anyascii import anyascii
 
+    if len(text) > LONGEST_ACRONYM and text.isupper():
+        text = text.capitalize()
     if script == "Han":
         return f" {' '.join(map(anyascii, text)).lower()} "
     if script == "Greek":

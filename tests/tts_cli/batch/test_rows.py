@@ -1,3 +1,4 @@
+import csv
 from pathlib import Path
 
 import pytest
@@ -181,9 +182,18 @@ def test_a_quote_that_swallows_rows_is_named(tts, name, sheet):
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
-def test_a_cell_may_hold_lines_of_prose(tts, delimiter):
-    text = "Dear Ann, hello;\n\tit cost 1,000 pounds; or more, I think,\nBob"
-    Path("a.csv").write_text(f'id{delimiter}text\na{delimiter}"{text}"\n')
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dear Ann, hello;\n\tit cost 1,000 pounds; or more, I think,\nBob",
+        "Line one,\nline two;\nend",
+        'She left.\n"Wait," he said.',
+        "你好,世界;朋友\n再见,朋友",
+    ],
+)
+def test_a_cell_may_hold_lines_of_prose(tts, delimiter, text):
+    with open("a.csv", "w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([("id", "text"), ("a", text)])
     assert [row["text"] for row in tts("batch", "a.csv", "-o", "out", "--dry-run", "--json").rows] == [text]
 
 

@@ -36,6 +36,7 @@ def russian(home):
         ),
         ("They said नमस्ते and がっこう to us.", "They said namaste and gakkou to us."),
         ("The town of 三島 is near 서울, he said.", "The town of san dao is near seoul, he said."),
+        ("The old poster said СССР and ЖУРНАЛ.", "The old poster said SSSR and Zhurnal."),
         ("The letter Ъ is mute.", "The letter cyrillic capital letter hard sign is mute."),
         (r"Then the formula says $\text{Иван} + 1$.", "Then the formula says Ivan plus one."),
     ],
