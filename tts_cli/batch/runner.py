@@ -63,9 +63,8 @@ class Runner:
         self.seed = draw_seed()  # for the rows that have none
         self.disk_full: str | None = None
         self.done: list[tuple[Job, Hashes]] = []
-        self.likeness = Counter[
-            str
-        ]()  # by sheet: unchanged rows less changed ones, where origins are not known
+        # By sheet: unchanged rows less changed ones, where origins are not known.
+        self.likeness = Counter[str]()
 
     def run(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
         self._sweep(jobs)
