@@ -19,6 +19,8 @@ from tts_cli.text.decode import decode
         ("It’s fine.\n", "cp1252"),
         ("Add ½ cup of milk.\n", "cp1252"),
         ("Mon cœur bat pour ma sœur.\n", "iso8859_15"),
+        ("Właśnie wróciłem z pracy, bo świat jest dziś męczący.\n", "iso8859_2"),
+        ("Все люди рождаются свободными и равными.\n", "iso8859_5"),
         ('<meta charset="iso-8859-2">Łódź\n', "iso8859_2"),
         ('<meta charset="iso-8859-1">Perché è così…\n', "cp1252"),
     ],
