@@ -11,10 +11,8 @@ from engines.contract import Samples
 
 AUDIBLE = 0.004  # -48 dBFS: above this it is sound, whatever the voice
 SOFTEST = 0.01  # of the peak so far: in a quiet voice, what is below AUDIBLE but above this is sound too
-JUDGED, REACH = (
-    0.06,
-    0.5,
-)  # seconds after the first audible sample that give that peak, and before it that may count
+JUDGED = 0.06  # seconds after the first audible sample that give that peak
+REACH = 0.5  # seconds before it in which the sound may have started
 LEAD, TAIL, FADE = 0.04, 0.08, 0.005  # seconds; the margins hold the soft ends of words
 
 

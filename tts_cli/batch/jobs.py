@@ -38,9 +38,7 @@ class Job:
     fault: str | None = None
     has_changes: bool = False  # of voice, language, script or prosody, in its text
     stamp: Stamp = None  # of its file when the row was checked, and then of the one that it was given
-    may_be_anothers: bool = (
-        False  # its file is named by a number, and the record does not say from which sheet
-    )
+    may_be_anothers: bool = False  # its file is named by a number, and its record names no sheet
 
     def in_shard(self, shard: int, shards: int) -> bool:
         digest = hashlib.sha256(self.id.encode(errors="replace")).digest()

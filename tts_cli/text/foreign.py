@@ -14,9 +14,7 @@ from tts_cli.text.spelling.rules import Draft, Rule
 
 LONGEST_ACRONYM = 4  # letters; a longer word in capitals must not be spelt out
 QUOTED = 8  # passages that the report shows
-# In these a letter, or a pair below, has one sound.
-# The rest need uroman, which reads letters together but takes seconds to load.
-LETTER_BY_LETTER = ("Armenian", "Cyrillic", "Georgian", "Greek", "Han", "Hangul")
+LETTER_BY_LETTER = ("Armenian", "Cyrillic", "Georgian")  # in which a letter has one sound
 GREEK_PAIRS = {"oy": "ou", "ay": "av", "ey": "ev", "gg": "ng"}  # as ELOT 743 has them
 STOPS = str.maketrans(
     {"，": ", ", "、": ", ", "،": ",", "。": ". ", "।": ".", "؟": "?", "！": "! ", "？": "? "}
@@ -26,6 +24,7 @@ log = logging.getLogger(__name__)
 
 @cache
 def _uroman() -> Any:
+    """It reads letters together, but takes seconds to load, so it is only for the scripts that need that."""
     from uroman import Uroman
 
     return Uroman()

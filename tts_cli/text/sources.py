@@ -219,9 +219,8 @@ class _Stream:
         self.has_ended = True
 
     def is_ready(self) -> bool:
-        with suppress(
-            OSError, ValueError
-        ):  # Windows cannot ask this of a pipe, nor anyone of one not yet open
+        # Windows cannot ask this of a pipe, nor anyone of one that is not open yet.
+        with suppress(OSError, ValueError):
             return self.has_ended or bool(select.select([self.descriptor], [], [], 0)[0])
         return False
 
