@@ -1,11 +1,11 @@
 """The characters that a model cannot take: give it the nearest that it can, and drop none in silence."""
 
-import logging
 from collections.abc import Callable, Iterable
 from unicodedata import category
 
+from engines import notices
+
 QUOTED = 60  # characters of the text
-log = logging.getLogger(__name__)
 
 
 def folded(text: str, knows: Callable[[str], bool]) -> str:
@@ -26,11 +26,9 @@ def folded(text: str, knows: Callable[[str], bool]) -> str:
 def report_unspoken(model: str, characters: Iterable[str], text: str) -> None:
     """Each character is named once, with the text in which it first came."""
     for character in dict.fromkeys(characters):
-        log.warning(
-            "%s cannot take %r (U+%04X), and leaves it out of %r. Give a reading with --lexicon.",
-            model,
-            character,
-            ord(character),
-            text[:QUOTED],
-            extra={"once": f"{model} lacks {character}"},
+        notices.warn(
+            "unspoken",
+            f"{model} cannot take {character!r} (U+{ord(character):04X}), and leaves it out of "
+            f"{text[:QUOTED]!r}. Give a reading with --lexicon.",
+            topic=f"{model} lacks {character}",
         )

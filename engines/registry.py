@@ -1,16 +1,15 @@
 """Families of models by name, from an entry-point group that built-ins and plug-ins share."""
 
-import logging
 from importlib.metadata import EntryPoint, entry_points
 from typing import Generic, TypeVar
 
+from engines import notices
 from engines.contract import Engine, Family
 from engines.enhancement import EnhancerFamily
 from engines.errors import RequestError, TtsError, suggest
 from engines.recognition import RecognizerFamily
 
 Kind = TypeVar("Kind", bound=Family[object])
-log = logging.getLogger(__name__)
 
 
 class Registry(Generic[Kind]):
@@ -48,7 +47,7 @@ class Registry(Generic[Kind]):
                 try:
                     found.append(self._load(name))
                 except TtsError as error:
-                    log.warning("%s", error)
+                    notices.warn("setup", str(error))
             self._installed = tuple(sorted(found, key=lambda family: (family.rank, family.name)))
         return self._installed
 

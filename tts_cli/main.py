@@ -14,6 +14,7 @@ from typing import NoReturn
 import click
 
 from engines.errors import RequestError, TtsError, suggest
+from engines.notices import Notices, to_log
 from tts_cli.commands.completion_hooks import Group
 from tts_cli.commands.console import start_logging, widen_stdout
 
@@ -52,7 +53,7 @@ def tts() -> None:
 def run(arguments: Sequence[str]) -> int:
     log = start_logging()
     try:
-        with tts.make_context("tts", list(arguments)) as context:
+        with Notices(to_log).collecting(), tts.make_context("tts", list(arguments)) as context:
             tts.invoke(context)
         sys.stdout.flush()
         return 0

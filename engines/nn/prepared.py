@@ -4,7 +4,6 @@ The file is the tensors, each on a 64-byte boundary, then a JSON index, then the
 """
 
 import json
-import logging
 import mmap
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +13,7 @@ from typing import BinaryIO, TypeVar
 
 import numpy as np
 
-from engines import native
+from engines import native, notices
 from engines.nn.tensors import DTYPES, map_file
 from engines.nn.weights import Weights
 from engines.storage import derived
@@ -25,7 +24,6 @@ ALIGNMENT = 64
 # Linux maps a file in these if it was written or read in them; steps then take 3% less time.
 HUGE_PAGE = 2**21
 DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
-log = logging.getLogger(__name__)
 
 
 class _Writer:
@@ -75,7 +73,7 @@ def construct(weights: Weights, variant: str, make: Callable[[Weights], T]) -> T
 
     def build(target: Path) -> None:
         if weights.path.stat().st_size > 5e8:
-            log.info("Preparing %s for this machine, once.", "/".join(weights.path.parts[-2:]))
+            notices.inform("setup", f"Preparing {'/'.join(weights.path.parts[-2:])} for this machine, once.")
         with target.open("wb") as file:
             writer = _Writer(file)
             make(
@@ -90,8 +88,9 @@ def construct(weights: Weights, variant: str, make: Callable[[Weights], T]) -> T
         version = f"{VERSION} {native.VERSION} {variant}"
         tensors = derived.cached(weights.path, weights.precision, version, build, _read, checks_itself=True)
     except OSError as error:
-        log.warning(
-            "Each start will be slow, as the cache cannot be written (%s). Make room, or set TTS_HOME.", error
+        notices.warn(
+            "setup",
+            f"Each start will be slow, as the cache cannot be written ({error}). Make room, or set TTS_HOME.",
         )
         return make(weights)
     return make(replace(weights, prepare=lambda key, make: tensors[key] if key in tensors else make()))

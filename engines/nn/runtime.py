@@ -1,17 +1,14 @@
 """Turn the requested device and precision into ones that this machine has."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any, cast
 
-from engines import native
+from engines import native, notices
 from engines.contract import Runtime
 from engines.nn.backend import Backend, Function
 from engines.nn.numpy_backend import NUMPY
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -98,5 +95,5 @@ def settle(runtime: Runtime, needs: Callable[[str], float], *, is_large: bool = 
     if device != "cpu":
         devices.check_gpu(device, precision, needs(precision))
     elif runtime.precision in ("auto", "int8") and not native.kernels():
-        log.info("Using torch's slower kernels, as ours are missing. `tts doctor` says why.")
+        notices.inform("setup", "Using torch's slower kernels, as ours are missing. `tts doctor` says why.")
     return Compute(device, precision, precision, "fp32", runtime.threads)  # in bf16, a codec hisses in pauses

@@ -1,6 +1,5 @@
 """Text to the symbols in a Piper voice's map."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Container, Iterator
@@ -8,7 +7,7 @@ from collections.abc import Container, Iterator
 from piper import PiperVoice
 from piper.config import PhonemeType
 
-log = logging.getLogger(__name__)
+from engines import notices
 
 
 def _as_text(text: str) -> str:
@@ -36,13 +35,12 @@ def sentences(voice: PiperVoice, text: str) -> Iterator[list[str]]:
     for symbols in found:
         for symbol in dict.fromkeys(symbols):
             if symbol not in known and unicodedata.category(symbol[0])[0] in "LMNS":
-                log.warning(
-                    "This Piper voice has no sound for %r (U+%04X). It is left out of %r, and wherever else "
-                    "it comes. Respell the word with --lexicon, or choose another voice.",
-                    symbol,
-                    ord(symbol[0]),
-                    text[:80],
-                    extra={"once": f"phoneme {symbol}"},
+                notices.warn(
+                    "unspoken",
+                    f"This Piper voice has no sound for {symbol!r} (U+{ord(symbol[0]):04X}). It is left out of "
+                    f"{text[:80]!r}, and wherever else it comes. "
+                    "Respell the word with --lexicon, or choose another voice.",
+                    topic=f"phoneme {symbol}",
                 )
         kept = [symbol for symbol in symbols if symbol in known]
         if kept:

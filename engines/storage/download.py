@@ -22,6 +22,7 @@ from huggingface_hub import (
 from huggingface_hub.utils import build_hf_headers, http_backoff, httpx  # type: ignore[attr-defined]
 from tqdm import tqdm
 
+from engines import notices
 from engines.contract import HubFile, Setting
 from engines.errors import DownloadError
 from engines.storage import hub
@@ -33,7 +34,6 @@ TIMEOUT = Setting("TTS_HUB_TIMEOUT", float, "Seconds to wait for the hub.", 8, (
 BUSY = (429, 500, 502, 503, 504)
 CHUNK = 2**18  # bytes; the bar moves, and a dropped transfer resumes, by whole chunks
 USUAL_FILES = ("config.json", "model.safetensors")
-log = logging.getLogger(__name__)
 
 
 def fetch(files: Sequence[HubFile], what: str, *, offline: bool = False, bar: bool = False) -> None:
@@ -50,7 +50,7 @@ def fetch(files: Sequence[HubFile], what: str, *, offline: bool = False, bar: bo
             hub.sweep(repo, keeps_resumable=True)
         _check_room(what, total)
     if total >= 1e6:
-        log.info("Downloading %s (%s).", what, size_text(total))
+        notices.inform("download", f"Downloading {what} ({size_text(total)}).")
     is_shown = bar and total >= 1e6
     with tqdm(total=total, unit="B", unit_scale=True, leave=False, disable=not is_shown) as progress:
         for file, remote in remotes.items():
@@ -111,7 +111,9 @@ def _patiently(ask: Callable[[HubFile], T], file: HubFile) -> T:
     except errors.HfHubHTTPError as error:
         if error.response.status_code not in BUSY:
             raise
-        log.info("%s is busy (HTTP %d). Waiting for it.", constants.ENDPOINT, error.response.status_code)
+        notices.inform(
+            "download", f"{constants.ENDPOINT} is busy (HTTP {error.response.status_code}). Waiting for it."
+        )
         refused = error.response.request
     http_backoff(
         "HEAD" if refused.method == "HEAD" else "GET",

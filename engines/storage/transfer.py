@@ -13,6 +13,7 @@ from huggingface_hub import HfFileMetadata, errors, file_download, hf_hub_downlo
 from huggingface_hub.utils import WeakFileLock, build_hf_headers  # type: ignore[attr-defined]
 from tqdm import tqdm
 
+from engines import notices
 from engines.contract import HubFile
 from engines.errors import DownloadError
 from engines.storage import hub
@@ -49,7 +50,9 @@ def transfer(file: HubFile, remote: HfFileMetadata, progress: tqdm) -> None:
             _check(file, remote, _by_client(file, progress))
             return
         except Exception as error:  # Xet raises several kinds, and its servers are often blocked
-            log.info("The transfer of %s by Xet failed, so it comes by plain HTTP.", file.path)
+            notices.inform(
+                "download", f"The transfer of {file.path} by Xet failed, so it comes by plain HTTP."
+            )
             log.debug("%s", error)
             progress.update(done - progress.n)
     is_new = _by_http(file, remote, blob, progress)

@@ -1,15 +1,14 @@
 """Bring a recording to a loudness, as ITU-R BS.1770 measures it, without holding it in memory."""
 
-import logging
 import math
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines import notices
 from engines.contract import Samples
 
-log = logging.getLogger(__name__)
 CEILING = 10 ** (-1.5 / 20)  # leaves room for the peaks between samples
 STEP = 0.01  # seconds between the limiter's gains
 # The standard's two filters at 48 kHz, as numerator and denominator: a shelf, and a high pass.
@@ -77,7 +76,8 @@ def normalised(read: Callable[[], Iterable[Samples]], rate: int, target: float) 
         if abs(short) < 0.1:
             break
     if abs(short) > 1:
-        log.warning(
-            "The loudness is %.1f LUFS. Any nearer to --loudness %g would distort.", target - short, target
+        notices.warn(
+            "output",
+            f"The loudness is {target - short:.1f} LUFS. Any nearer to --loudness {target:g} would distort.",
         )
     yield from scaled(decibels)

@@ -4,8 +4,9 @@ import re
 from html import unescape
 
 from tts_cli.text.marks import Break, Metadata, Pause, Piece
-from tts_cli.text.omissions import Aside, Found, Kind, Omissions
+from tts_cli.text.passes.omissions import Aside, Found, Kind, Omissions
 from tts_cli.text.readers import tags
+from tts_cli.text.readers.html.reader import read_html
 
 CLOZE = re.compile(
     r"\{\{c\d+(?:,\d+)*::(?P<answer>(?:(?!::|\{\{c\d|\}\}).)*+)(?:::(?:(?!\{\{c\d|\}\}).)*+)?\}\}", re.S
@@ -28,9 +29,8 @@ def words(cell: str, place: str, omissions: Omissions, *, is_html: bool | None =
         return cell.strip()
     if not any(is_html or _is_surely_html(tag) for tag in TAG.finditer(cell)):
         return ENTITY.sub(lambda entity: unescape(entity[0]), cell).replace("\xa0", " ").strip()
-    from tts_cli.text.readers import html
 
-    pieces = omissions.apply(html.read([_escaped_unless_html(cell)], place, Metadata()))
+    pieces = omissions.apply(read_html([_escaped_unless_html(cell)], place, Metadata()))
     return re.sub(r" *\n[ \n]*", "\n\n", re.sub(" +", " ", "".join(map(_as_text, pieces)))).strip()
 
 

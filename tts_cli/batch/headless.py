@@ -1,11 +1,11 @@
 """Sheets with no header: Anki's exports, LJ Speech's metadata, and any whose text column is given by number."""
 
-import logging
 import re
 from dataclasses import dataclass
 from itertools import islice, takewhile, zip_longest
 from statistics import mode
 
+from engines import notices
 from engines.errors import RequestError
 
 SAMPLE = 30  # lines from which a layout is judged
@@ -16,7 +16,6 @@ ANKI_SETTING = re.compile(
 ANKI_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|", "colon": ":"}
 LJ_ID = re.compile(r'(?=[^|]*[\d_/])("?)[\w./-]+\1 ?\|')  # a heading is a plain word
 LJ_HEADINGS = ("transcript", "transcription", "sentence")
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,10 @@ def anki(lines: list[str], name: str, column: str | None) -> Layout:
     else:
         number = _number(column, width, name)
     if str(number) in special:
-        log.warning(
-            "%s: column %d is Anki's %s. The note's fields start at --text-column %d.",
-            name,
-            number,
-            special[str(number)],
-            first_field,
+        notices.warn(
+            "input",
+            f"{name}: column {number} is Anki's {special[str(number)]}. "
+            f"The note's fields start at --text-column {first_field}.",
         )
     is_html = {"true": True, "false": False}.get(_unpadded(settings.get("html", "")))
     headings = _headings(max(width, number), number, column)

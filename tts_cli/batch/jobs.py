@@ -23,7 +23,7 @@ from tts_cli.planning.choice import Clues
 from tts_cli.planning.layers import YIELDING
 from tts_cli.planning.plan import Plan, make_plan, plan_for, read_clues
 from tts_cli.text.marks import Change
-from tts_cli.text.passages import has_passages
+from tts_cli.text.passes.passages import has_passages
 from tts_cli.text.sources import SAMPLE, Source, from_file, from_text
 
 

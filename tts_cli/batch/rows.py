@@ -1,17 +1,17 @@
 """A batch's inputs as rows."""
 
 import json
-import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from engines import notices
 from engines.errors import RequestError
 from tts_cli.batch import cells, sheets
 from tts_cli.text import formats
 from tts_cli.text.decode import decode
-from tts_cli.text.omissions import Omissions
+from tts_cli.text.passes.omissions import Omissions
 from tts_cli.text.sources import blocks
 
 SHEETS = {
@@ -23,7 +23,6 @@ SHEETS = {
     ".json": "jsonl",
 }
 LAYOUTS = tuple(dict.fromkeys(("lines", *SHEETS.values(), *formats.FORMATS)))
-log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -71,7 +70,9 @@ def read_rows(
             if column:
                 raise RequestError("--text-column is for CSV, TSV and JSON Lines. Leave it out.")
             if not layout and all("\t" in line for line in lines[:2]):
-                log.info("%s: each line is spoken whole. For one column of it, give --text-column 1.", name)
+                notices.inform(
+                    "input", f"{name}: each line is spoken whole. For one column of it, give --text-column 1."
+                )
             yield from (
                 Row(path, at, {"text": line.strip()}) for at, line in enumerate(lines, 1) if line.strip()
             )
@@ -151,4 +152,6 @@ def _rows(path: str, records: Iterator[sheets.Record], column: str | None) -> It
         yield row
     names = ", ".join(filter(None, unused))
     if names:
-        log.info("Columns not used: %s. The ones that are: %s.", names[:200], ", ".join(sheets.COLUMNS))
+        notices.inform(
+            "input", f"Columns not used: {names[:200]}. The ones that are: {', '.join(sheets.COLUMNS)}."
+        )

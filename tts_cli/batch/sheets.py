@@ -1,7 +1,6 @@
 """CSV and TSV as spreadsheets really export them."""
 
 import csv
-import logging
 import re
 import shlex
 from collections import Counter
@@ -9,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
+from engines import notices
 from engines.errors import RequestError
 from tts_cli.batch import headless
 from tts_cli.batch.headless import Layout
 
-log = logging.getLogger(__name__)
 COLUMNS = ("text", "id", "voice", "lang", "instruct", "speaker_file", "speaker_text", "speed", "seed")
 DELIMITERS = "\t;,|"
 UNDIVIDED = "\x1f"  # stands in where there is one column, so that its commas are text
@@ -112,7 +111,9 @@ def _header_with_number(lines: list[str], name: str, column: str) -> Layout | No
         if not known or not (column in cells or is_in_range):
             continue
         if len(known) == 1:  # a list of words may begin with "answer"
-            log.info("%s: line %d is taken for a header. If it is a row, move it down.", name, at + 1)
+            notices.inform(
+                "input", f"{name}: line {at + 1} is taken for a header. If it is a row, move it down."
+            )
         if column not in cells:
             cells[int(column) - 1] = column
         return Layout(at + 1, delimiter, cells)
@@ -128,10 +129,10 @@ def _check(header: Layout, lines: list[str], name: str, column: str | None) -> N
         raise RequestError(f"{name}, line {header.start}: two columns are headed {key}. Rename one.")
     above = [line for line in lines[: header.start - 1] if re.search(r"\w", line) and line[:4] != "sep="]
     if above:
-        log.info(
-            "%s: the header is line %d, so what is above it is not spoken. If it has none, use --input-format lines.",
-            name,
-            header.start,
+        notices.inform(
+            "input",
+            f"{name}: the header is line {header.start}, so what is above it is not spoken. "
+            "If it has none, use --input-format lines.",
         )
 
 

@@ -19,7 +19,7 @@ UNQUOTING = (  # the loggers that never quote a text
     "tts_cli.commands",
     "tts_cli.models.fetch",
     "tts_cli.server",
-    "tts_cli.text.omissions",
+    "tts_cli.text.passes.omissions",
 )
 
 

@@ -1,6 +1,5 @@
 """The text of `synth` and `speak`: the arguments, the file or URL after -f, or stdin."""
 
-import logging
 import os
 import re
 import select
@@ -10,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from engines import notices
 from engines.errors import NoWordsError, RequestError
 from tts_cli.config.reading import format_of, input_of, open_inputs, open_text
 from tts_cli.config.settings import Settings
@@ -21,7 +21,6 @@ from tts_cli.text.sources import Input, Source, bytes_input, is_regular_file
 OTHER_DOCUMENTS = (".pdf", ".docx", ".rst", ".csv")
 URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]+)://(?:[^/?#]*@)?(?P<rest>.*)", re.I | re.S)
 LONGEST_NAME = 120  # characters of a URL in a message
-log = logging.getLogger(__name__)
 
 
 def open_input(words: Sequence[str], files: Sequence[str], settings: Settings) -> Source:
@@ -108,7 +107,7 @@ def _reporting_unused(source: Source, labels: list[str]) -> Iterator[Piece]:
         note(piece)
     yield from map(note, source.rest)
     for label in unused.values():
-        log.warning("--cast %s was not used: no line opens with `%s:`.", label, label)
+        notices.warn("ignored", f"--cast {label} was not used: no line opens with `{label}:`.")
 
 
 def stdin_is_slow() -> bool:

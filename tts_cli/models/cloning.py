@@ -17,8 +17,8 @@ from tts_cli.models.pool import Pool
 from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import check_hears, choose_recognizer
 from tts_cli.text.segments import Segmenter
-from tts_cli.text.slips import slips, word_errors
 from tts_cli.text.spelling import Span
+from tts_cli.text.word_errors import error_count, word_errors
 from tts_cli.text.words import written_words
 from tts_cli.voices.clip import WHOLE, flaws, gain_for
 from tts_cli.voices.recordings import Clip, read
@@ -151,8 +151,8 @@ def _check_transcript(path: Path, clip: Clip, request: Request, pool: Pool) -> N
         return
     say = Segmenter(heard.language, [heard.language], {}).say
     given, found = (Span(text, say(text)) for text in (request.speaker_text or "", heard.text))
-    errors, words = word_errors(given.spoken, found.spoken)
-    if slips(given, found, heard.language) or errors > max(2, words / 2):
+    errors, words = error_count(given.spoken, found.spoken)
+    if word_errors(given, found, heard.language) or errors > max(2, words / 2):
         _notice(
             logging.WARNING,
             f"--speaker-text is not what {path} seems to say: {heard.text!r}. Mend it, or use --transcribe.",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from engines import languages, machine
+from engines import languages, machine, notices
 from engines.contract import HubFile
 from engines.errors import DownloadError, RequestError, TtsError
 from engines.storage import hub
@@ -47,7 +47,9 @@ def fetch_cloner(plan: Plan, *, bar: bool = False) -> Plan:
             f"{choice} cannot clone, so it cannot carry on a designed voice. See `tts models`."
         )
     if choice.model.name != plan.choice.model.name:
-        log.info("Keeping one designed voice takes a second model, %s, loaded after the first.", choice)
+        notices.inform(
+            "download", f"Keeping one designed voice takes a second model, {choice}, loaded after the first."
+        )
     return _fetch(replace(plan, request=replace(plan.request, instruct=None), choice=choice), bar)
 
 
@@ -58,7 +60,7 @@ def download(files: list[HubFile], what: Choice | Auxiliary[object], *, offline:
 
     model = what.model
     if model.terms and not offline and hub.missing(model.files.values()):
-        log.warning("%s", model.terms, extra={"once": model.terms})
+        notices.warn("licence", model.terms)
     download.fetch(files, str(what), offline=offline, bar=bar)
 
 
@@ -92,13 +94,13 @@ def warn_of_doubts(plan: Plan) -> None:
     choice = plan.choice
     detected = plan.clues.detected
     if choice.voice and choice.voice.caveat:
-        log.warning("%s %s.", choice.voice.name, choice.voice.caveat, extra={"once": choice.voice.name})
+        notices.warn("voice", f"{choice.voice.name} {choice.voice.caveat}.", topic=choice.voice.name)
     if detected and languages.family(choice.language) not in (detected, "auto"):
         message = (
             f"The text seems to be in {detected}, and is read as {choice.language}. "
             f"`tts voices --lang {detected}` lists voices for it."
         )
-        log.info("%s", message, extra={"once": message})
+        notices.inform("voice", message)
 
 
 def _check_fit(plan: Plan) -> None:
@@ -119,4 +121,4 @@ def _announce(plan: Plan, reason: str) -> None:
     assert plan.replaced
     pull = f"tts models pull {plan.replaced.model.name}"
     message = f"Speaking with {plan.choice} instead. {reason} To get the default, run `{pull}`."
-    log.warning("%s", message, extra={"once": f"{plan.choice} for {plan.replaced}"})
+    notices.warn("fallback", message, topic=f"{plan.choice} for {plan.replaced}")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engines import notices
 from engines.contract import Encoding, Speaker, Synthesizer
 from engines.errors import RequestError
 from engines.storage import derived
@@ -18,8 +18,6 @@ from tts_cli.voices.window import parse_window
 
 if TYPE_CHECKING:
     from tts_cli.voices.recordings import Clip
-
-log = logging.getLogger(__name__)
 
 
 def clip_of(plan: Plan) -> Clip | None:
@@ -92,7 +90,7 @@ def _saved_encoding(
         return safetensors.load(parts[saved.ENCODING])
 
     def build(path: Path) -> None:
-        log.info("Encoding %s for %s, once.", voice.name, plan.choice)
+        notices.inform("setup", f"Encoding {voice.name} for {plan.choice}, once.")
         standard = replace(plan, request=replace(plan.request, verbatim=False))
         encoding = encode(synthesizer, standard, decode(parts[saved.CLIP]), transcript)
         path.write_bytes(safetensors.save(dict(encoding)))

@@ -1,17 +1,15 @@
 """Write a run to its end, and say how it went."""
 
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from engines import notices
 from tts_cli.config.settings import Settings
 from tts_cli.output.tracks import Tracks
 from tts_cli.output.writer import Writer
 from tts_cli.pipeline import resume
 from tts_cli.pipeline.chunks import Chunk
-
-log = logging.getLogger(__name__)
 
 
 def record(
@@ -23,7 +21,9 @@ def record(
         writer.write(chunks, *tracks)
     except KeyboardInterrupt:
         if file and resume.folder_for(file).exists():
-            log.warning("Stopped. To go on from %s, run it again with --resume.", resume.folder_for(file))
+            notices.warn(
+                "resume", f"Stopped. To go on from {resume.folder_for(file)}, run it again with --resume."
+            )
         raise
     if writer.incomplete:
         remedy = "Run it again with --resume to retry only that." if file else "Try another --seed."

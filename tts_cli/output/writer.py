@@ -1,6 +1,5 @@
 """Put a run's chunks where they were asked for: one output or a file a chapter, subtitles and timings."""
 
-import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,6 +8,7 @@ from itertools import groupby, product
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from engines import notices
 from engines.errors import TtsError
 from engines.storage.atomic import affixed, replacing, sweep
 from tts_cli.output.captions import Placer
@@ -22,8 +22,6 @@ from tts_cli.pipeline.chunks import Chunk
 from tts_cli.pipeline.resume import folder_for, make_private
 from tts_cli.pipeline.speech import Speech
 from tts_cli.text.marks import Metadata
-
-log = logging.getLogger(__name__)
 
 
 class Writer:
@@ -137,8 +135,8 @@ class Writer:
         made = {path.stat().st_ino for path in self.files if path.exists()}  # a disk may respell names
         names = [path.name for path in self.output.chapter_files() if path.stat().st_ino not in made]
         if names:
-            log.warning(
-                "%s also holds chapters that this run did not make. If they are old, delete them: %s",
-                folder,
-                ", ".join(names),
+            notices.warn(
+                "output",
+                f"{folder} also holds chapters that this run did not make. "
+                f"If they are old, delete them: {', '.join(names)}",
             )

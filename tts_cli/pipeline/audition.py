@@ -19,8 +19,8 @@ from tts_cli.pipeline.new_voice import AUDITIONS
 from tts_cli.pipeline.run import perform
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.plan import make_plan
-from tts_cli.text.slips import word_errors
 from tts_cli.text.sources import from_text
+from tts_cli.text.word_errors import error_count
 from tts_cli.voices.recordings import Clip
 
 TEXTS = AUDITIONS | {
@@ -117,7 +117,7 @@ class Audition:
         clip = Clip(np.concatenate([chunk.samples for chunk in speech.chunks()]), speech.sample_rate)
         speech.check()
         heard = self.listener.transcribe(clip.samples, clip.rate, choice.language, thorough=True).text
-        errors, words = word_errors(cast.lead.say(text), cast.lead.say(heard))
+        errors, words = error_count(cast.lead.say(text), cast.lead.say(heard))
         if (
             "speaker_file" not in flags
             and clip.seconds < 30

@@ -22,7 +22,7 @@ from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import choose_recognizer
 from tts_cli.text import lexicon
 from tts_cli.text.marks import Change, Piece, Prosody, VoiceChange
-from tts_cli.text.passages import Passage, has_passages, with_passages
+from tts_cli.text.passes.passages import Passage, has_passages, with_passages
 from tts_cli.text.segments import Segmenter
 from tts_cli.text.sources import Source
 from tts_cli.text.spelling import spell

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from tts_cli.text.marks import Change, LanguageChange, Piece, Prosody, VoiceChange
-from tts_cli.text.omissions import has_words
-from tts_cli.text.passages import Passage
+from tts_cli.text.passes.omissions import has_words
+from tts_cli.text.passes.passages import Passage
 
 T = TypeVar("T")
 CLOSERS = re.compile(

@@ -12,7 +12,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import logging
 import os
 import zlib
 from contextlib import suppress
@@ -21,6 +20,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engines import notices
 from engines.contract import Samples, Segment
 from engines.errors import RequestError
 from engines.storage.atomic import affixed, replacing, sweep
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 VERSION = 1
 WORTH_KEEPING = 500_000  # samples, about 20 s; a shorter run leaves nothing behind
-log = logging.getLogger(__name__)
 
 
 def folder_for(output: Path) -> Path:
@@ -41,7 +40,9 @@ def folder_for(output: Path) -> Path:
 def note_if_empty(output: Path) -> None:
     """For a run with --resume."""
     if not any(folder_for(output).glob("*.f32")):
-        log.warning("Nothing is stored in %s, so --resume starts from the beginning.", folder_for(output))
+        notices.warn(
+            "resume", f"Nothing is stored in {folder_for(output)}, so --resume starts from the beginning."
+        )
 
 
 def tidy(output: Path, chapters: str | None, samples: float, rate: int) -> None:
@@ -55,8 +56,9 @@ def tidy(output: Path, chapters: str | None, samples: float, rate: int) -> None:
             and json.loads((folder / "state.json").read_bytes()).get("chapters") != chapters
         )
         if is_part or stored > 2 * samples + 60 * rate:
-            log.info(
-                "Keeping %s, which holds more than this run spoke. Delete it if that is not wanted.", folder
+            notices.inform(
+                "resume",
+                f"Keeping {folder}, which holds more than this run spoke. Delete it if that is not wanted.",
             )
         else:
             _discard(folder)
@@ -118,8 +120,9 @@ class Checkpoint:
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise RequestError(f"{path} is damaged ({error}). Delete {self.folder} to start over.") from error
         if not self.resume:
-            log.warning(
-                "Starting over. To continue the run in %s, stop this one and add --resume.", self.folder
+            notices.warn(
+                "resume",
+                f"Starting over. To continue the run in {self.folder}, stop this one and add --resume.",
             )
 
     def key(self, identity: Hashes, segment: Segment) -> str:
@@ -175,7 +178,8 @@ class Checkpoint:
                     (self.folder / f"{key}.heard").write_bytes(_verdict(recognizer, samples))
         except OSError as error:
             if not self.broken:
-                log.warning(
-                    "Cannot write in %s (%s), so --resume will have less to use.", self.folder, error.strerror
+                notices.warn(
+                    "resume",
+                    f"Cannot write in {self.folder} ({error.strerror}), so --resume will have less to use.",
                 )
             self.broken = True

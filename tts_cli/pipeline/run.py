@@ -1,11 +1,11 @@
 """The one pass from text to audio: source -> lines -> takes -> levels -> timeline -> chunks."""
 
-import logging
 import secrets
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 
+from engines import notices
 from engines.errors import TtsError
 from tts_cli.config.request import Request
 from tts_cli.models.pool import Pool
@@ -24,7 +24,6 @@ from tts_cli.text.marks import Cue, Mark
 from tts_cli.text.sources import Source
 
 HOPELESS = 10  # failed segments in a row, after which the rest is not tried
-log = logging.getLogger(__name__)
 
 
 def draw_seed() -> int:
@@ -114,7 +113,7 @@ def _watched(chunks: Iterable[Chunk], rate: int, *, tells_time: bool) -> Iterato
         if chunk.failure and tells_time:
             chunk = replace(chunk, failure=f"At {timedelta(seconds=start // rate)}, {chunk.failure}")
         if chunk.failure:
-            log.warning("%s", chunk.failure)
+            notices.warn("failed", chunk.failure)
             first_failure = first_failure or chunk.failure
         yield chunk
         if chunk.finishes:

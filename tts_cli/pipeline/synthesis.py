@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from engines import notices
 from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer
 from engines.enhancement import Filter
 from tts_cli.audio.resample import Resampler
@@ -170,7 +171,7 @@ class Synthesis:
             return self.enhancer.extend(rate)
         if self.enhancer:
             message = f"--enhance adds nothing to {role}, as the audio is already at {self.sample_rate} Hz."
-            log.info("%s", message, extra={"once": message})
+            notices.inform("ignored", message)
         return Resampler(rate, self.sample_rate)
 
     def _audio(self, take: Take, role: Role, firsts: Iterator[Stream | None] | None) -> Iterator[Samples]:

@@ -1,6 +1,5 @@
 """Lay takes out in time: pace, volume, pauses, chapters, and subtitle cues at their places."""
 
-import logging
 import math
 import re
 import time
@@ -10,6 +9,7 @@ from itertools import chain
 
 import numpy as np
 
+from engines import notices
 from engines.contract import Samples
 from tts_cli.audio.stretch import stretch
 from tts_cli.audio.trim import LEAD, TAIL, trim
@@ -25,7 +25,6 @@ SQUEEZE = 1.5  # the most that a cue is sped up to fit
 SPEEDS = 0.25, 4.0  # what the pace is kept within when a text's rate is added to --speed
 NOTHING = np.zeros(0, np.float32)
 SENTENCE_END = re.compile(r"[.!?…。！？؟।]\W*$")
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -155,12 +154,10 @@ class Timeline:
             chunks, length = render(min(SQUEEZE, 1.02 * length / max(cue.end - start, 0.01)))
         over = start + length - cue.end
         if over > 0.05:
-            log.warning(
-                "The cue at %s does not fit: it runs %.1f s over, even at %g times the speed. Shorten %r.",
-                time.strftime("%H:%M:%S", time.gmtime(cue.start)),
-                over,
-                SQUEEZE,
-                " ".join(texts)[:80],
+            notices.warn(
+                "timing",
+                f"The cue at {time.strftime('%H:%M:%S', time.gmtime(cue.start))} does not fit: "
+                f"it runs {over:.1f} s over, even at {SQUEEZE:g} times the speed. Shorten {' '.join(texts)[:80]!r}.",
             )
         yield Chunk(NOTHING, content.cost)
         yield from chunks

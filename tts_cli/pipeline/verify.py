@@ -13,9 +13,9 @@ from tts_cli.pipeline.cast import Role
 from tts_cli.pipeline.guards import Misspoken
 from tts_cli.text.clauses import halves
 from tts_cli.text.segments import CLAUSE_PAUSE
-from tts_cli.text.slips import Slip, slips
 from tts_cli.text.spelling import Span
 from tts_cli.text.spelling.rules import any_of
+from tts_cli.text.word_errors import WordError, word_errors
 
 
 class Verification:
@@ -41,12 +41,12 @@ class Verification:
         if found:  # a second opinion costs less than a false alarm
             found, heard = self._listen(samples, thorough=True)
         if found:
-            self.last = Misspoken(max(found).complaint, heard, samples, sum(slip.size for slip in found))
+            self.last = Misspoken(max(found).complaint, heard, samples, sum(error.size for error in found))
             raise self.last
         yield samples
         return utterance.ended
 
-    def _listen(self, samples: Samples, *, thorough: bool) -> tuple[list[Slip], str]:
+    def _listen(self, samples: Samples, *, thorough: bool) -> tuple[list[WordError], str]:
         may_differ = thorough and self.role.plan.choice.model_language == "auto"  # from the one we assumed
         language = None if may_differ else self.role.language or None
         transcript = self.listener.transcribe(samples, self.rate, language, thorough=thorough)
@@ -54,7 +54,7 @@ class Verification:
         said = Span(self._words(self.segment.written), self._words(self.segment.spoken))
         if self.role.sampling.verbatim:
             said = said._replace(spoken=self.role.say(said.written))
-        return slips(said, Span(heard, self.role.say(heard)), transcript.language), heard
+        return word_errors(said, Span(heard, self.role.say(heard)), transcript.language), heard
 
     def _words(self, text: str) -> str:
         """Without the tags, which are performed and not said."""

@@ -4,7 +4,6 @@ Each holds a locked ticket, named by the time it came. A byte written into a tic
 """
 
 import _thread
-import logging
 import os
 import signal
 import sys
@@ -14,12 +13,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from engines import notices
 from engines.storage.atomic import discard_if_abandoned, hold
 from tts_cli.config.runtime_dir import meeting_place
 
 POLL = 0.02  # seconds
 GRACE = 1.0  # seconds that a call which was told to stop is waited for
-log = logging.getLogger(__name__)
 
 
 def _tickets() -> list[Path]:
@@ -80,7 +79,7 @@ def queued(*, interrupt: bool) -> Iterator[Callable[[], None]]:
         while any(other < ticket and _blocks(other) for other in _tickets()):
             waited += 1
             if waited == round(3 / POLL):
-                log.info("Waiting for another `tts speak` to finish. --interrupt cuts it off.")
+                notices.inform("setup", "Waiting for another `tts speak` to finish. --interrupt cuts it off.")
             time.sleep(POLL)
 
     with ExitStack() as stack:
@@ -89,7 +88,9 @@ def queued(*, interrupt: bool) -> Iterator[Callable[[], None]]:
                 stop_all()
             ticket = _take_ticket(stack)
         except OSError as error:
-            log.warning("Cannot take turns with other calls, and `tts stop` will not work: %s.", error)
+            notices.warn(
+                "setup", f"Cannot take turns with other calls, and `tts stop` will not work: {error}."
+            )
         else:
             done = threading.Event()
             stack.callback(done.set)

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import logging
 import tempfile
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -13,6 +12,7 @@ from urllib.parse import quote
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
+from engines import notices
 from engines.errors import RequestError, TtsError
 from tts_cli.config.settings import Settings
 from tts_cli.models.worker import Worker
@@ -30,7 +30,6 @@ PCM_RATE = 24_000  # bare samples have no header, so OpenAI's rate is the only o
 ABOUT = ("x-tts-engine", "x-tts-model", "x-tts-voice", "x-tts-seed", "x-tts-sample-rate")
 IGNORED = "x-tts-ignored"
 HEADERS = (*ABOUT, IGNORED)
-log = logging.getLogger(__name__)
 
 
 def error_body(message: str, kind: str, param: str | None = None, code: str | None = None) -> dict[str, Any]:
@@ -71,7 +70,7 @@ class SpeechRoute:
                 raise
             plan = self.catalogue.plan(options, source)
             headers[IGNORED] = "instructions"
-            log.warning("Ignoring instructions: %s", refusal, extra={"once": f"instructions {plan.choice}"})
+            notices.warn("ignored", f"Ignoring instructions: {refusal}", topic=f"instructions {plan.choice}")
         return replace(plan, lexicon={**plan.lexicon, **order.hotwords})
 
     def _audio(self, order: Order, clip: Path | None, headers: dict[str, str]) -> Body:

@@ -1,14 +1,13 @@
 """Bytes to text, as they arrive, in whatever encoding they were saved."""
 
 import codecs
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from engines import notices
 from engines.errors import RequestError
 
-log = logging.getLogger(__name__)
 NOT_TEXT = (
     (rb"%PDF-", "a PDF, not text. Give --input-format pdf, without --verbatim"),
     (rb"PK\x03\x04.*(xl/|opendocument\.spreadsheet)", "a workbook. Save it as CSV, for `tts batch`"),
@@ -103,7 +102,7 @@ def _detect(data: bytes, name: str) -> str:
     if not encoding:
         raise RequestError(f"{name} is {BINARY}.")
     if not encoding.startswith("utf"):
-        log.info("Reading %s as %s. If that is wrong, name its --encoding.", name, encoding)
+        notices.inform("input", f"Reading {name} as {encoding}. If that is wrong, name its --encoding.")
     return encoding
 
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from engines.errors import RequestError
 
 if TYPE_CHECKING:
-    from tts_cli.text.omissions import Found
-    from tts_cli.text.readers.document import Document
+    from tts_cli.text.document import Document
+    from tts_cli.text.passes.omissions import Found
 
 VERBATIM = "verbatim"  # not a format that users name: the text as it stands
 XML_PROLOG = r"(?>\s+|<\?[^<>]*>|<!--.*?-->|<!doctype speak(?:[^\[>]|\[[^\]]*\])*+>)*+"
@@ -54,11 +54,13 @@ class InputFormat:
 _ROWS = (
     InputFormat("text", "text", "plain:read", (".txt",), yields_to_ssml=True),
     InputFormat("lines", "text", "plain:read_lines"),
-    InputFormat("markdown", "Markdown", "markdown:read", (".md", ".markdown", ".mdown"), yields_to_ssml=True),
+    InputFormat(
+        "markdown", "Markdown", "markdown.reader:read", (".md", ".markdown", ".mdown"), yields_to_ssml=True
+    ),
     InputFormat(
         "html",
         "HTML",
-        "html:read_page",
+        "html.reader:read_page",
         (".html", ".htm", ".xhtml"),
         opening=r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b",
         limit=100_000_000,
@@ -87,7 +89,7 @@ _ROWS = (
     InputFormat(
         "srt",
         "subtitles",
-        "subtitles:read",
+        "subtitles.reader:read",
         (".srt", ".vtt"),
         opening=r"\s*(WEBVTT\b|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->)",
         limit=20_000_000,
@@ -95,13 +97,13 @@ _ROWS = (
     InputFormat(
         "ass",
         "subtitles",
-        "substation:read",
+        "subtitles.substation:read",
         (".ass", ".ssa"),
         opening=r"\s*\[Script Info\]",
         limit=20_000_000,
     ),
     InputFormat(
-        "ssml", "SSML", "ssml:read", (".ssml",), opening=rf"{XML_PROLOG}<speak[\s>/]", limit=20_000_000
+        "ssml", "SSML", "ssml.reader:read", (".ssml",), opening=rf"{XML_PROLOG}<speak[\s>/]", limit=20_000_000
     ),
 )
 FORMATS = {row.name: row for row in _ROWS}

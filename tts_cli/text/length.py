@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from tts_cli.text.clauses import weight
 from tts_cli.text.marks import Break, Chapter, Cue, Pause, Piece
-from tts_cli.text.omissions import WORD
+from tts_cli.text.passes.omissions import WORD
 from tts_cli.text.segments import PARAGRAPH_PAUSE, SENTENCE_PAUSE
 
 SECONDS_A_CHARACTER = 0.059  # spaces included; between the Piper and Kokoro voices' own

@@ -11,8 +11,8 @@ from engines.contract import Segment
 from engines.errors import RequestError
 from tts_cli.text import lexicon
 from tts_cli.text.clauses import fit, weight
-from tts_cli.text.foreign import ForeignWords
 from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, Piece
+from tts_cli.text.passes.foreign import ForeignWords
 from tts_cli.text.sentences import sentences
 from tts_cli.text.spelling import Span, greek, respell, rules_for, spell
 from tts_cli.text.spelling.rules import Pattern, any_of

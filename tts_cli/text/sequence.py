@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from engines.errors import NoWordsError, RequestError
 from tts_cli.text.marks import Break, Chapter, Cue, LanguageChange, Metadata, Piece, Prosody, VoiceChange
-from tts_cli.text.omissions import has_words
+from tts_cli.text.passes.omissions import has_words
 
 Read: TypeAlias = Callable[[Metadata, int], Iterator[Piece]]  # given how many chapters come before
 RESETS = VoiceChange(None), LanguageChange(None), LanguageChange(None, is_attribute=True), Prosody()

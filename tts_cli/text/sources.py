@@ -15,8 +15,8 @@ from typing import Any
 from engines.errors import NoWordsError, RequestError
 from tts_cli.text import readers
 from tts_cli.text.marks import LanguageChange, Metadata, Piece, VoiceChange
-from tts_cli.text.omissions import Omissions, has_words
-from tts_cli.text.readers.chapters import selected
+from tts_cli.text.passes.chapters import selected
+from tts_cli.text.passes.omissions import Omissions, has_words
 from tts_cli.text.selection import Selection
 from tts_cli.text.sequence import in_sequence
 

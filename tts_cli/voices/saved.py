@@ -7,7 +7,6 @@ voice-file            in place of those two, for a voice that came in an engine'
 """
 
 import json
-import logging
 import re
 import unicodedata
 import zipfile
@@ -15,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+from engines import notices
 from engines.errors import RequestError, TtsError, suggest
 from engines.machine import folder
 from engines.storage import derived
@@ -24,7 +24,6 @@ VERSION = 1
 SUFFIX = ".ttsvoice"
 RECORD, CLIP, ENCODING, VOICE_FILE = "voice.json", "clip.wav", "encoding.safetensors", "voice-file"
 LARGEST_PART = 256 * 2**20
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def everything() -> Iterator[SavedVoice]:
         try:
             yield read(_home() / (name + SUFFIX))
         except TtsError as error:
-            log.warning("%s", error)
+            notices.warn("setup", str(error))
 
 
 def _read_parts(path: Path, *wanted: str) -> dict[str, bytes]:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tts_cli.batch import cells
-from tts_cli.text.omissions import Omissions
+from tts_cli.text.passes.omissions import Omissions
 
 
 def words(cell, omissions=None):

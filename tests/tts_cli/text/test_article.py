@@ -11,7 +11,7 @@ import pytest
 from tests.support.books import write_epub
 from tests.tts_cli.text.marked import shown
 from tts_cli.text.marks import Chapter
-from tts_cli.text.readers import article_sizes
+from tts_cli.text.readers.article import sizes
 from tts_cli.text.sources import from_file, from_text
 
 PROSE = [
@@ -122,7 +122,7 @@ def test_a_headline_that_stands_apart_is_read_and_names_the_recording():
 
 
 def test_a_page_past_the_limit_is_read_whole_and_says_so(notices, monkeypatch):
-    monkeypatch.setattr(article_sizes, "MOST_ELEMENTS", 10)
+    monkeypatch.setattr(sizes, "MOST_ELEMENTS", 10)
     assert "cookies" in read(page())
     assert "is read whole" in notices.text
 

@@ -8,8 +8,8 @@ import pytest
 
 from engines import languages
 from tests.support.plugins import install, refresh
-from tts_cli.text.foreign import romanised
-from tts_cli.text.passages import Passage, with_passages
+from tts_cli.text.passes.foreign import romanised
+from tts_cli.text.passes.passages import Passage, with_passages
 
 SIGN = "The old sign said Добро пожаловать, and we went in at the door."
 

@@ -3,13 +3,13 @@
 import pytest
 
 from tts_cli.text.marks import Chapter, Metadata
-from tts_cli.text.omissions import Aside, Kind
-from tts_cli.text.readers import html
+from tts_cli.text.passes.omissions import Aside, Kind
+from tts_cli.text.readers.html import reader
 
 
 def read(page, chapters=None):
     """What is outside the asides, and each aside's kind and content. Of marks, only chapters are kept."""
-    found = list(html.read([page], "page", Metadata(), chapters))
+    found = list(reader.read_html([page], "page", Metadata(), chapters))
     asides = [(each.kind, _shown(each.pieces())) for each in found if isinstance(each, Aside)]
     return _shown(found), asides
 

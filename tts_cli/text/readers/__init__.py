@@ -7,23 +7,15 @@ from itertools import chain
 from engines.errors import RequestError
 from tts_cli.text import formats
 from tts_cli.text.decode import decode
+from tts_cli.text.document import Document
 from tts_cli.text.formats import FORMATS, VERBATIM, InputFormat
 from tts_cli.text.marks import Metadata, Piece
-from tts_cli.text.omissions import Found, Omissions
-from tts_cli.text.readers import (
-    apparatus,
-    chapters,
-    directives,
-    gutenberg,
-    language_runs,
-    plain,
-    ssml_root,
-    superscripts,
-    turns,
-)
-from tts_cli.text.readers.document import Document
-from tts_cli.text.readers.labels import Cast
-from tts_cli.text.readers.places import Places
+from tts_cli.text.passes import apparatus, chapters, directives, gutenberg, language_runs, superscripts, turns
+from tts_cli.text.passes.labels import Labels
+from tts_cli.text.passes.omissions import Found, Omissions
+from tts_cli.text.passes.places import Places
+from tts_cli.text.readers import plain
+from tts_cli.text.readers.ssml import root
 
 
 def read(
@@ -66,7 +58,7 @@ def read_text(
 
 
 def _document(name: str, metadata: Metadata, voices: Mapping[str, str] | None) -> Document:
-    cast = Cast(voices or {}, name)
+    cast = Labels(voices or {}, name)
     return Document(name, metadata, cast, Places(name, cast))
 
 
@@ -84,7 +76,7 @@ def _read_text(
 
 def _found(text: Iterator[str], row: InputFormat, document: Document) -> Iterator[Found]:
     if row.yields_to_ssml:
-        is_ssml, text = ssml_root.peek(text)
+        is_ssml, text = root.peek(text)
         if is_ssml:
             row = FORMATS["ssml"]
             document = replace(document, is_guessed=True)

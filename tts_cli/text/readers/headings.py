@@ -3,8 +3,8 @@
 import re
 from unicodedata import normalize
 
-from tts_cli.text.omissions import Kind
-from tts_cli.text.readers.lookahead import Lookahead
+from tts_cli.text.buffer import TextBuffer
+from tts_cli.text.passes.omissions import Kind
 
 LONGEST = 120  # characters
 GAP = 4  # blank lines, which Project Gutenberg's texts leave before a heading
@@ -50,7 +50,7 @@ NUMBERED = re.compile(  # an entry of the contents, or a heading
 class Headings:
     """Is shown the line that opens each paragraph, and each blank line between them."""
 
-    def __init__(self, text: Lookahead) -> None:
+    def __init__(self, text: TextBuffer) -> None:
         self.text = text
         self.has_text = False
         self.has_chapters = False

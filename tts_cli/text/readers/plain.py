@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from engines.errors import RequestError
+from tts_cli.text.buffer import TextBuffer
+from tts_cli.text.document import Document
 from tts_cli.text.marks import Break, Chapter, Piece
-from tts_cli.text.omissions import Found
+from tts_cli.text.passes.omissions import Found
 from tts_cli.text.readers import reasoning
-from tts_cli.text.readers.document import Document
 from tts_cli.text.readers.headings import Headings
-from tts_cli.text.readers.lookahead import Lookahead
 
 LONGEST_WORD = 5000  # characters; anything longer is data
 BLOCK = 1 << 16
@@ -52,7 +52,7 @@ def _lines(pieces: Iterable[str]) -> Iterator[Piece]:
 
 def _with_chapters(pieces: Iterable[str]) -> Iterator[Piece]:
     """Mark a line such as "Chapter 4: The Storm" or "XIV" that opens a paragraph."""
-    text = Lookahead(chain(pieces, ["\n"]))
+    text = TextBuffer(chain(pieces, ["\n"]))
     headings = Headings(text)
     while text.peek():
         line = headings.line()
@@ -61,7 +61,7 @@ def _with_chapters(pieces: Iterable[str]) -> Iterator[Piece]:
         yield from _paragraph(text)
 
 
-def _paragraph(text: Lookahead) -> Iterator[str]:
+def _paragraph(text: TextBuffer) -> Iterator[str]:
     """The text up to the end of the next blank line, as it comes."""
     is_blank = True  # the line so far
     while text.peek():

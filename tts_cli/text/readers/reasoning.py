@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 
+from tts_cli.text.buffer import TextBuffer
 from tts_cli.text.marks import Break
-from tts_cli.text.omissions import Aside, Found, Kind
-from tts_cli.text.readers.lookahead import Lookahead
+from tts_cli.text.passes.omissions import Aside, Found, Kind
 
 LONGEST = 1_000_000  # characters within which a block must close
 OPENERS = "<think>", "<thinking>"
 CLOSER = re.compile(r"</think(?:ing)?>", re.I)
 
 
-def take(text: Lookahead, *, is_first: bool) -> str | None:
+def take(text: TextBuffer, *, is_first: bool) -> str | None:
     """What the block that opens here holds, if one does.
 
     A block that never closes is an answer that was cut short if it `is_first` in the text.
@@ -30,7 +30,7 @@ def take(text: Lookahead, *, is_first: bool) -> str | None:
 
 def split(pieces: Iterable[str], read: Callable[[Iterable[str]], Iterator[Found]]) -> Iterator[Found]:
     """For plain text: `read` what is between the blocks, and what is inside each."""
-    for is_text, run in groupby(_parts(Lookahead(pieces)), lambda part: isinstance(part, str)):
+    for is_text, run in groupby(_parts(TextBuffer(pieces)), lambda part: isinstance(part, str)):
         if is_text:
             yield from read(map(str, run))
         else:
@@ -41,7 +41,7 @@ def aside(content: Iterable[Found]) -> Aside:
     return Aside(Kind.REASONING, chain([Break.PARAGRAPH], content, [Break.PARAGRAPH]))
 
 
-def _parts(text: Lookahead) -> Iterator[str | list[str]]:
+def _parts(text: TextBuffer) -> Iterator[str | list[str]]:
     """Text, and each block's inside in a list."""
     is_first = True
     while text.peek():

@@ -2,7 +2,7 @@
 
 import re
 
-from tts_cli.text.omissions import Aside, Found, Kind
+from tts_cli.text.passes.omissions import Aside, Found, Kind
 
 SOUNDS = re.compile("[ぁ-ゖァ-ヺ가-힣][ぁ-ゞァ-ヾ가-힣 ]*")  # kana and Hangul, which a voice reads as meant
 

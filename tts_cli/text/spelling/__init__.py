@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engines import languages
 from tts_cli.text.marks import CARDINAL, ORDINAL
-from tts_cli.text.spelling.rules import Draft, Group, Rule
+from tts_cli.text.spelling.rules import Draft, LazyRules, Rule
 
 TWO_LETTERS = re.compile(r"[^\W\u2e80-\u9fff]{2}")
 
@@ -36,8 +36,8 @@ def rules_for(language: str) -> tuple[Rule, ...]:
         from tts_cli.text.spelling import cjk
 
         own = cjk.RULES[family]
-    hinted = Group(f"[{CARDINAL}{ORDINAL}]", lambda: hints.rules(family))
-    formulas = Group(r"[$\\]", lambda: _formulas(language))
+    hinted = LazyRules(f"[{CARDINAL}{ORDINAL}]", lambda: hints.rules(family))
+    formulas = LazyRules(r"[$\\]", lambda: _formulas(language))
     return (hinted, formulas, symbols.NOTE_MARKS, *own, *symbols.RULES)
 
 

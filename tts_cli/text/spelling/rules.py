@@ -73,7 +73,7 @@ class Pattern(Rule):
                     yield match.start(), match.end(), words
 
 
-class Group(Rule):
+class LazyRules(Rule):
     """Rules that are not even built until a text has what they all need."""
 
     def __init__(self, needs: str, build: Callable[[], Iterable[Rule]]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from tts_cli.text.spelling.rules import Group, Match, Pattern, before
+from tts_cli.text.spelling.rules import LazyRules, Match, Pattern, before
 
 PICTURES = "\u2190-\u21ff\u2300-\u23ff\u2500-\u27bf\u2b00-\u2bff\ufe0f\u20e3\U0001f000-\U0001faff\U000e0020-\U000e007f"
 RAISED = "[⁰¹²³⁴-⁹]"
@@ -21,7 +21,7 @@ LAYOUT = (
     Pattern(r"\*+|`+|~~+|_+|[-=#]{3,}|[|•\ufffd]", lambda m: " " if m[0][0] in "_|-=#" else ""),
 )
 RULES = (
-    Group(r"[|\[\]{}\\*`~_=#•\ufffd]|---|^[-+‣◦⁃·–—>]", lambda: LAYOUT),
+    LazyRules(r"[|\[\]{}\\*`~_=#•\ufffd]|---|^[-+‣◦⁃·–—>]", lambda: LAYOUT),
     Pattern("[\ufffe\uffff]", "", "[\ufffe\uffff]"),  # where a PDF broke a word at the end of a line
     Pattern(f"[{PICTURES}][{PICTURES}\u200d]*", " ", r"[^\0-\u218f]"),
 )

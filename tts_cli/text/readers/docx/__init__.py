@@ -1,6 +1,5 @@
 """DOCX: the body in order, with its notes, headers and footers set aside."""
 
-import logging
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -10,18 +9,18 @@ from typing import IO
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
+from engines import notices
 from engines.errors import RequestError
+from tts_cli.text.document import Document
 from tts_cli.text.formats import FORMATS
-from tts_cli.text.omissions import Aside, Found, Kind, text_of
+from tts_cli.text.passes.omissions import Aside, Found, Kind, text_of
 from tts_cli.text.readers import properties
-from tts_cli.text.readers.document import Document
 from tts_cli.text.readers.docx.body import LONGEST_TITLE, Sources, Story
 from tts_cli.text.readers.docx.numbering import Numbering
 from tts_cli.text.readers.docx.package import Package
 from tts_cli.text.readers.docx.styles import Styles
 from tts_cli.text.readers.spool import spooled
 
-log = logging.getLogger(__name__)
 OPENING = 30  # paragraphs, among which the title may stand
 OTHER_FORMATS = {  # that are saved under this one's extension
     b"\xd0\xcf\x11\xe0": "locked with a password, or is an old .doc. Save a copy as DOCX, with no password",
@@ -63,8 +62,9 @@ def _read(package: Package, document: Document) -> Iterator[Found]:
     if body is None:
         raise RequestError(f"{document.name} is not a Word document. Save it as DOCX, or as plain text.")
     if next(body.iter("altChunk"), None) is not None or next(body.iter("subDoc"), None) is not None:
-        log.warning(
-            "%s includes other documents, which are not read. Paste their text into it.", document.name
+        notices.warn(
+            "unspoken",
+            f"{document.name} includes other documents, which are not read. Paste their text into it.",
         )
     related = package.related(path)
     sources = _sources(package, related)

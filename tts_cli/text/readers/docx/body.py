@@ -10,13 +10,13 @@ from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from tts_cli.text.marks import Break, Chapter
-from tts_cli.text.omissions import Aside, Found, Kind, has_words
+from tts_cli.text.passes.omissions import Aside, Found, Kind, has_words
 from tts_cli.text.readers import ruby
 from tts_cli.text.readers.docx import formulas
 from tts_cli.text.readers.docx.numbering import Numbering
 from tts_cli.text.readers.docx.styles import Styles, value
 from tts_cli.text.readers.headings import is_numbered
-from tts_cli.text.readers.html_inline import Cell, Inline, Raised, joined
+from tts_cli.text.readers.html.inline import Cell, Inline, Raised, joined
 from tts_cli.text.readers.plain import INVISIBLE
 
 LONGEST_TITLE = 200  # characters

@@ -1,24 +1,24 @@
 """PDF: the paragraphs that its pages show, with what stands around them set aside."""
 
-import logging
 import re
 from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, islice
 
-from engines import languages
+from engines import languages, notices
 from engines.errors import RequestError
 from tts_cli.text.detection import detect
+from tts_cli.text.document import Document
 from tts_cli.text.formats import FORMATS
 from tts_cli.text.marks import Break, Chapter, Metadata
-from tts_cli.text.omissions import Aside, Found, Kind, has_words
-from tts_cli.text.readers import properties, superscripts
-from tts_cli.text.readers.document import Document
+from tts_cli.text.passes import superscripts
+from tts_cli.text.passes.omissions import Aside, Found, Kind, has_words
+from tts_cli.text.readers import properties
 from tts_cli.text.readers.pdf.file import Contents, load
 from tts_cli.text.readers.pdf.headings import find_headings
 from tts_cli.text.readers.pdf.hyphens import Vocabulary
-from tts_cli.text.readers.pdf.lines import RAISED, Line, Page, usual_size
+from tts_cli.text.readers.pdf.lines import RAISED, Page, TextLine, usual_size
 from tts_cli.text.readers.pdf.margins import find_margins
 from tts_cli.text.readers.pdf.notes import find_notes
 from tts_cli.text.readers.pdf.order import ordered
@@ -28,7 +28,6 @@ from tts_cli.text.readers.pdf.toc import find_toc
 from tts_cli.text.readers.plain import INVISIBLE
 from tts_cli.text.readers.spool import spooled
 
-log = logging.getLogger(__name__)
 OCR = "ocrmypdf --force-ocr FILE read.pdf"
 LEADER = re.compile(r"(?:[.·] ?){5,}")
 BULLET = re.compile(r"^[•◦▪■●‣] ?")
@@ -53,25 +52,27 @@ def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
     yield from _found(pages, asides, openers)
 
 
-def _without(lines: Container[Line], page: Page) -> Page:
+def _without(lines: Container[TextLine], page: Page) -> Page:
     return replace(page, lines=[line for line in page.lines if line not in lines])
 
 
-def _check_text(contents: Contents, pages: list[list[Line]], name: str) -> None:
+def _check_text(contents: Contents, pages: list[list[TextLine]], name: str) -> None:
     empty = [
         page for page in sorted(contents.pictures) if not any(has_words(line.text) for line in pages[page])
     ]
     if empty and not any(has_words(line.text) for line in chain(*pages)):
         raise RequestError(f"{name} has no text that can be read, as with a scan. Recognise it first: {OCR}")
     if empty:
-        log.warning("%s: %s no text that can be read. For a scan, run: %s", name, _have(empty), OCR)
+        notices.warn("unspoken", f"{name}: {_have(empty)} no text that can be read. For a scan, run: {OCR}")
     garbled = sorted({at for at, page in enumerate(contents.pages) if page.has_garbled_text} - set(empty))
     if garbled:
-        log.warning(
-            "%s: %s text in a font that cannot be read. To get it, run: %s", name, _have(garbled), OCR
+        notices.warn(
+            "unspoken", f"{name}: {_have(garbled)} text in a font that cannot be read. To get it, run: {OCR}"
         )
     if contents.is_cut_short:
-        log.warning("%s is cut short, so some of its text may be missing. Get a fresh copy.", name)
+        notices.warn(
+            "unspoken", f"{name} is cut short, so some of its text may be missing. Get a fresh copy."
+        )
 
 
 def _have(pages: list[int]) -> str:
@@ -88,14 +89,14 @@ def _ranges(pages: list[int]) -> str:
     return f"{shown} and {more:,} more" if more else shown
 
 
-def _describe(contents: Contents, pages: list[list[Line]], metadata: Metadata) -> None:
+def _describe(contents: Contents, pages: list[list[TextLine]], metadata: Metadata) -> None:
     metadata.title = properties.title(contents.title)
     metadata.author = properties.author(contents.author)
     if contents.language and _may_be_in(contents.language, pages):
         metadata.language = contents.language
 
 
-def _may_be_in(language: str, pages: list[list[Line]]) -> bool:
+def _may_be_in(language: str, pages: list[list[TextLine]]) -> bool:
     """Programs fill in their own language, whatever the text's."""
     sample = " ".join(line.text for line in islice(chain(*pages), 200))[:4000]
     family = languages.family(language.lower())
@@ -103,7 +104,7 @@ def _may_be_in(language: str, pages: list[list[Line]]) -> bool:
 
 
 def _found(
-    pages: list[list[Line]], asides: list[tuple[Kind, list[Line]]], openers: dict[Line, list[str]]
+    pages: list[list[TextLine]], asides: list[tuple[Kind, list[TextLine]]], openers: dict[TextLine, list[str]]
 ) -> Iterator[Found]:
     """A page's asides wait for the end of the paragraph that runs on to the next page."""
     listed = {line for lines in pages for line in find_toc(lines, len(pages))}
@@ -129,7 +130,7 @@ def _found(
     yield from asides_before(len(pages))
 
 
-def _paragraph(lines: list[Line], vocabulary: Vocabulary) -> Iterator[Found]:
+def _paragraph(lines: list[TextLine], vocabulary: Vocabulary) -> Iterator[Found]:
     texts = [vocabulary.with_initials(line.text) for line in lines]
     text = "".join(map(vocabulary.ending, texts, [*texts[1:], ""]))
     text = LEADER.sub(" ", BULLET.sub("", text))

@@ -13,7 +13,7 @@ import pypdfium2.raw as pdfium
 
 from engines.errors import RequestError
 from tts_cli.text.readers.pdf.lines import Page, read_page
-from tts_cli.text.readers.pdf.outline import Entry, entries
+from tts_cli.text.readers.pdf.outline import Bookmark, entries
 
 MOST_PAGES = 20_000
 MOST_CHARACTERS = 30_000_000
@@ -28,7 +28,7 @@ class Contents:
     title: str
     author: str
     language: str
-    outline: list[Entry]
+    outline: list[Bookmark]
     is_cut_short: bool
     pages: list[Page] = field(default_factory=list)
     pictures: set[int] = field(default_factory=set)  # pages that show something, but have little or no text

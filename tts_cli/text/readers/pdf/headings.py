@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import groupby, takewhile
 
-from tts_cli.text.omissions import has_words
+from tts_cli.text.passes.omissions import has_words
 from tts_cli.text.readers.headings import is_numbered
-from tts_cli.text.readers.pdf.lines import DROP_CAP, RAISED, Line
+from tts_cli.text.readers.pdf.lines import DROP_CAP, RAISED, TextLine
 from tts_cli.text.readers.pdf.outline import LONGEST_TITLE
 
 LARGE = 1.25  # times the body's size
@@ -13,7 +13,7 @@ FEWEST = 3  # pages that open in one size; a title and a half title are two
 MOST_LINES = 3  # in a title
 
 
-def find_headings(pages: list[list[Line]], body_size: float) -> dict[Line, list[str]]:
+def find_headings(pages: list[list[TextLine]], body_size: float) -> dict[TextLine, list[str]]:
     """The title of the chapter that starts at each line."""
     pages = [lines for lines in pages if lines]
     size = _chapter_size(pages, body_size)
@@ -26,7 +26,7 @@ def find_headings(pages: list[list[Line]], body_size: float) -> dict[Line, list[
     return titles if len(titles) > 1 else {}
 
 
-def _chapter_size(pages: list[list[Line]], body_size: float) -> float | None:
+def _chapter_size(pages: list[list[TextLine]], body_size: float) -> float | None:
     """The largest that mostly opens pages. A section's heading does so only by chance."""
     opening = Counter[float]()
     elsewhere = Counter[float]()
@@ -40,6 +40,6 @@ def _chapter_size(pages: list[list[Line]], body_size: float) -> float | None:
     return max(sizes, default=None)
 
 
-def _title(lines: list[Line]) -> str:
+def _title(lines: list[TextLine]) -> str:
     text = RAISED.sub("", " ".join(line.text for line in lines)).replace(DROP_CAP, "")
     return " ".join(text.split())[:LONGEST_TITLE]

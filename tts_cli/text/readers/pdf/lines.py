@@ -28,7 +28,7 @@ GARBLED = 5  # unreadable characters in a word, either different ones or apart; 
 GUTTER = 0.8  # ems; a narrower gap is a space between words
 
 
-class Span(NamedTuple):
+class TextRun(NamedTuple):
     """Text on one baseline. Lengths are in points, with the text upright, and y grows downwards."""
 
     text: str
@@ -40,8 +40,8 @@ class Span(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Line:
-    spans: list[Span]  # with a wide gap between each two
+class TextLine:
+    spans: list[TextRun]  # with a wide gap between each two
     page: int  # from 0
     text: str = field(init=False)
     left: float = field(init=False)
@@ -63,7 +63,7 @@ class Line:
     def width(self) -> float:
         return self.right - self.left
 
-    def is_under(self, other: "Line") -> bool:
+    def is_under(self, other: "TextLine") -> bool:
         """Whether it is lower in the same column."""
         shared = min(self.right, other.right) - max(self.left, other.left)
         is_lower = self.y > other.y + min(self.size, other.size) / 2
@@ -72,13 +72,13 @@ class Line:
 
 @dataclass(frozen=True)
 class Page:
-    lines: list[Line]
+    lines: list[TextLine]
     turn: int  # that of most of its text
     edges: tuple[tuple[float, float], ...]  # the y of its top and bottom, for text at each turn
     has_garbled_text: bool  # in a font that does not say which letters its shapes are
 
 
-def usual_size(lines: list[Line]) -> float:
+def usual_size(lines: list[TextLine]) -> float:
     """That of the most characters."""
     sizes = Counter[float]()
     for line in lines:
@@ -91,7 +91,7 @@ def read_page(text_page: pypdfium2.PdfTextPage, number: int) -> Page:
     characters = _Characters(text_page)
     words = WORD.findall(characters.text.replace("\x02", "-"))
     is_readable = sum(map(_unreadable, words)) <= sum(map(len, words)) / 2
-    lines = [Line(_spans(row), number) for row in _rows(characters.words())] if is_readable else []
+    lines = [TextLine(_spans(row), number) for row in _rows(characters.words())] if is_readable else []
     turns = Counter[int]()
     for line in lines:
         turns[line.turn] += len(line.text)
@@ -133,7 +133,7 @@ class _Characters:
         codes = [pdfium.FPDFText_GetUnicode(self._raw, at) for at in range(text_page.count_chars())]
         self.text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
 
-    def words(self) -> Iterator[Span]:
+    def words(self) -> Iterator[TextRun]:
         """A word that follows a space starts with one. Raised or lowered letters are a word of their own."""
         for match in WORD.finditer(self.text):
             if _is_garbled(match[0]):
@@ -142,10 +142,10 @@ class _Characters:
             for start, end, word in self._parts(*match.span()):
                 text = _cleaned(self.text[start:end])
                 if text:
-                    yield Span(space + text, *word[1:])
+                    yield TextRun(space + text, *word[1:])
                     space = ""
 
-    def _parts(self, start: int, end: int) -> Iterator[tuple[int, int, Span]]:
+    def _parts(self, start: int, end: int) -> Iterator[tuple[int, int, TextRun]]:
         first = self._measure(start)
         last = self._measure(end - 1) if end - start > 1 else first
         if first and last and _is_level(first, last) and self.text[start : end - 1].isalpha():
@@ -164,7 +164,7 @@ class _Characters:
         if part:
             yield start, end, part
 
-    def _measure(self, at: int) -> Span | None:
+    def _measure(self, at: int) -> TextRun | None:
         """None for a character that lies off the page."""
         box = self._box
         matrix = self._matrix
@@ -178,22 +178,22 @@ class _Characters:
         size = size if 2 < size < 10_000 else 10.0  # a Type 3 font may be scaled by a matrix of its own
         if abs(matrix.a) >= abs(matrix.b):
             if matrix.a >= 0:
-                return Span("", box.left, box.right, -self._y.value, size, 0)
-            return Span("", -box.right, -box.left, self._y.value, size, 2)
+                return TextRun("", box.left, box.right, -self._y.value, size, 0)
+            return TextRun("", -box.right, -box.left, self._y.value, size, 2)
         if matrix.b > 0:
-            return Span("", box.bottom, box.top, self._x.value, size, 1)
-        return Span("", -box.top, -box.bottom, -self._x.value, size, 3)
+            return TextRun("", box.bottom, box.top, self._x.value, size, 1)
+        return TextRun("", -box.top, -box.bottom, -self._x.value, size, 3)
 
 
-def _is_level(first: Span, second: Span) -> bool:
+def _is_level(first: TextRun, second: TextRun) -> bool:
     """Accents, and the letters of vertical writing, leave the baseline but keep their size."""
     return first.size == second.size and first.turn == second.turn
 
 
-def _union(first: Span, second: Span) -> Span:
+def _union(first: TextRun, second: TextRun) -> TextRun:
     left = min(first.left, second.left)
     right = max(first.right, second.right)
-    return Span("", left, right, first.y, first.size, first.turn)
+    return TextRun("", left, right, first.y, first.size, first.turn)
 
 
 def _cleaned(text: str) -> str:
@@ -215,8 +215,8 @@ def _accented(match: re.Match[str]) -> str:
     return unicodedata.normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
 
 
-def _rows(words: Iterator[Span]) -> Iterator[list[Span]]:
-    row: list[Span] = []
+def _rows(words: Iterator[TextRun]) -> Iterator[list[TextRun]]:
+    row: list[TextRun] = []
     for word in words:
         if len(row) == 1 and _is_drop_cap(row[0], word):
             cap = row[0]
@@ -230,13 +230,13 @@ def _rows(words: Iterator[Span]) -> Iterator[list[Span]]:
         yield row
 
 
-def _is_drop_cap(cap: Span, word: Span) -> bool:
+def _is_drop_cap(cap: TextRun, word: TextRun) -> bool:
     is_capital = len(cap.text.strip(" \"'“‘«")) == 1 and cap.text[-1].isupper()
     is_near = abs(word.left - cap.right) < word.size and -word.size < cap.y - word.y < cap.size
     return is_capital and is_near and cap.size > 1.8 * word.size and word.text.lstrip()[0].isalpha()
 
 
-def _is_beside(row: list[Span], word: Span) -> bool:
+def _is_beside(row: list[TextRun], word: TextRun) -> bool:
     """The word before may be raised or lowered, so the first one counts too."""
     return any(
         word.turn == other.turn and abs(word.y - other.y) < 0.6 * max(word.size, other.size)
@@ -244,13 +244,13 @@ def _is_beside(row: list[Span], word: Span) -> bool:
     )
 
 
-def _spans(row: list[Span]) -> list[Span]:
+def _spans(row: list[TextRun]) -> list[TextRun]:
     sizes = Counter[float]()
     for word in row:
         sizes[word.size] += len(word.text)
     size = max(sizes, key=sizes.__getitem__)
     y = next(word.y for word in row if word.size == size)
-    groups: list[list[Span]] = []
+    groups: list[list[TextRun]] = []
     before = None
     for word in row:
         if word.size < 0.9 * size and word.y < y - 0.15 * size:
@@ -265,15 +265,15 @@ def _spans(row: list[Span]) -> list[Span]:
     return [_span(group, y, size) for group in groups]
 
 
-def _is_attached(before: Span, word: Span) -> bool:
+def _is_attached(before: TextRun, word: TextRun) -> bool:
     """PDFium may put a space where the baseline changes, though the page has none."""
     is_after_raised = before.text.endswith(RAISED_END) and word.text[:2] in (" ,", " .", " ;", " :", " )")
     is_touching = abs(word.left - before.right) < word.size / 4
     return is_touching and (is_after_raised or word.text.endswith(RAISED_END))
 
 
-def _span(words: list[Span], y: float, size: float) -> Span:
+def _span(words: list[TextRun], y: float, size: float) -> TextRun:
     text = "".join(word.text for word in words).replace(RAISED_END + RAISED_START, "").strip()
     left = min(word.left for word in words)
     right = max(word.right for word in words)
-    return Span(text, left, right, y, size, words[0].turn)
+    return TextRun(text, left, right, y, size, words[0].turn)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from tts_cli.text.omissions import Kind
-from tts_cli.text.readers.pdf.lines import RAISED_START, Line, Page
+from tts_cli.text.passes.omissions import Kind
+from tts_cli.text.readers.pdf.lines import RAISED_START, Page, TextLine
 
 NEAR = 4  # pages either way; left and right pages differ, and a chapter's first has no head
 MARGIN = 0.22  # of the height; a small page may be printed on large paper
@@ -28,7 +28,7 @@ Key: TypeAlias = tuple[str, int | None]  # text, and by how much a number in it 
 
 @dataclass(eq=False)
 class _Row:
-    lines: list[Line]
+    lines: list[TextLine]
     is_at_foot: bool
 
     @property
@@ -51,7 +51,7 @@ class _Row:
 Index: TypeAlias = dict[tuple[Key, int], list[_Row]]  # by key and page
 
 
-def find_margins(pages: list[Page], body_size: float) -> dict[Line, Kind]:
+def find_margins(pages: list[Page], body_size: float) -> dict[TextLine, Kind]:
     outer = [row for page in pages for row in _outer_rows(page, body_size)]
     rows = _clear_of_text(outer, pages)
     by_key = _by_key(rows)
@@ -75,7 +75,7 @@ def _by_key(rows: list[_Row]) -> Index:
     return by_key
 
 
-def _stamps(page: Page) -> Iterator[Line]:
+def _stamps(page: Page) -> Iterator[TextLine]:
     """What runs along the edge, such as an archive's number."""
     for line in page.lines:
         top, bottom = page.edges[line.turn]
@@ -83,7 +83,7 @@ def _stamps(page: Page) -> Iterator[Line]:
             yield line
 
 
-def _side_heads(pages: list[Page]) -> list[Line]:
+def _side_heads(pages: list[Page]) -> list[TextLine]:
     """Some journals have their heads beside the text. A page with a table has them in the same place."""
     rows = [_Row([line], is_at_foot=False) for page in pages for line in _beside_text(page)]
     by_key = _by_key(rows)
@@ -91,11 +91,11 @@ def _side_heads(pages: list[Page]) -> list[Line]:
     return [line for page in pages for line in page.lines if _place(line) in places] if places else []
 
 
-def _place(line: Line) -> tuple[int, int, float]:
+def _place(line: TextLine) -> tuple[int, int, float]:
     return round(line.left), round(line.y), line.size
 
 
-def _beside_text(page: Page) -> list[Line]:
+def _beside_text(page: Page) -> list[TextLine]:
     """A few short lines to the left or right of all the running text."""
     lines = [line for line in page.lines if line.turn == page.turn]
     prose = [line for line in lines if line.width > 15 * line.size]
@@ -132,7 +132,7 @@ def _clear_of_text(rows: list[_Row], pages: list[Page]) -> list[_Row]:
 
 def _outer_rows(page: Page, body_size: float) -> Iterator[_Row]:
     """The rows that a blank line's space parts from the rest. Headings and footnotes are not among them."""
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     for line in sorted((line for line in page.lines if line.turn == page.turn), key=lambda line: line.y):
         if rows and line.y - rows[-1][0].y < line.size / 2:
             rows[-1].append(line)
@@ -149,7 +149,7 @@ def _outer_rows(page: Page, body_size: float) -> Iterator[_Row]:
             yield row
 
 
-def _apart(rows: list[list[Line]], body_size: float) -> list[list[Line]]:
+def _apart(rows: list[list[TextLine]], body_size: float) -> list[list[TextLine]]:
     """The rows before the first wide gap, if they are few."""
     for at, row in enumerate(rows[:MOST_ROWS], 1):
         if at == len(rows) or abs(rows[at][0].y - row[0].y) > 1.7 * min(body_size, rows[at][0].size):

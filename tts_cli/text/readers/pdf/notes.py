@@ -2,13 +2,13 @@
 
 import re
 
-from tts_cli.text.readers.pdf.lines import RAISED, Line
+from tts_cli.text.readers.pdf.lines import RAISED, TextLine
 from tts_cli.text.readers.pdf.order import MOST_LINES
 
 MARK = re.compile(r"\d{1,3}(?!\d)|\*+|[†‡§¶]")
 
 
-def find_notes(lines: list[Line], body_size: float) -> list[list[Line]]:
+def find_notes(lines: list[TextLine], body_size: float) -> list[list[TextLine]]:
     """The lines of each note on a page. Other small print is left to be spoken."""
     marks = {
         mark for line in lines for raised in RAISED.findall(line.text, 1) for mark in MARK.findall(raised)
@@ -16,7 +16,7 @@ def find_notes(lines: list[Line], body_size: float) -> list[list[Line]]:
     if not marks or len(lines) > MOST_LINES:
         return []
     large = [line for line in lines if line.size > 0.95 * body_size]
-    notes: list[list[Line]] = []
+    notes: list[list[TextLine]] = []
     for line in lines:
         if line.size > 0.95 * body_size:
             continue
@@ -27,15 +27,15 @@ def find_notes(lines: list[Line], body_size: float) -> list[list[Line]]:
     return notes
 
 
-def _opening_mark(line: Line) -> str | None:
+def _opening_mark(line: TextLine) -> str | None:
     raised = RAISED.match(line.text)
     mark = MARK.match(raised[1] if raised else line.text)
     return mark[0] if mark else None
 
 
-def _is_at_foot(line: Line, large: list[Line]) -> bool:
+def _is_at_foot(line: TextLine, large: list[TextLine]) -> bool:
     return any(line.is_under(other) for other in large) and not any(other.is_under(line) for other in large)
 
 
-def _runs_on(last: Line, line: Line) -> bool:
+def _runs_on(last: TextLine, line: TextLine) -> bool:
     return line.is_under(last) and line.y - last.y < 1.7 * last.size and abs(line.size - last.size) < 0.6

@@ -7,14 +7,14 @@ goes. So a line is moved only where the page shows plainly that it is out of pla
 from collections import Counter
 from statistics import median
 
-from tts_cli.text.readers.pdf.lines import Line, Page, Span
+from tts_cli.text.readers.pdf.lines import Page, TextLine, TextRun
 
 MOST_LINES = 600  # comparing each two takes too long beyond this, and such a page is a map or a chart
 FEWEST_ROWS = 3  # of prose side by side, to be columns
 PROSE = 10  # ems; a narrower span is a cell or a label
 
 
-def ordered(page: Page) -> list[Line]:
+def ordered(page: Page) -> list[TextLine]:
     """Text that is turned another way than the rest, such as a stamp in the margin, comes last."""
     turned = [line for line in page.lines if line.turn != page.turn]
     lines = [line for line in page.lines if line.turn == page.turn]
@@ -22,7 +22,7 @@ def ordered(page: Page) -> list[Line]:
     return (lines if is_dense else _in_columns(lines)) + turned
 
 
-def _in_columns(lines: list[Line]) -> list[Line]:
+def _in_columns(lines: list[TextLine]) -> list[TextLine]:
     """A line that crosses the gutter, such as a title, ends the columns above it."""
     gutter = _gutter(lines)
     if gutter is None:
@@ -31,26 +31,26 @@ def _in_columns(lines: list[Line]) -> list[Line]:
     crossing = sorted((line for line in parts if line.left < gutter < line.right), key=lambda line: line.y)
     if len(crossing) == len(parts):
         return _downwards(lines)
-    bands: list[tuple[list[Line], list[Line]]] = [([], []) for _ in range(len(crossing) + 1)]
+    bands: list[tuple[list[TextLine], list[TextLine]]] = [([], []) for _ in range(len(crossing) + 1)]
     for line in parts:
         if not line.left < gutter < line.right:
             left, right = bands[sum(other.y < line.y for other in crossing)]
             (left if line.right <= gutter else right).append(line)
-    result: list[Line] = []
+    result: list[TextLine] = []
     for at, (left, right) in enumerate(bands):
         result += [*_in_columns(left), *_in_columns(right), *crossing[at : at + 1]]
     return result
 
 
-def _cut(line: Line, gutter: float) -> list[Line]:
+def _cut(line: TextLine, gutter: float) -> list[TextLine]:
     left = [span for span in line.spans if span.right <= gutter]
     right = [span for span in line.spans if span.left >= gutter]
     if left and right and len(left) + len(right) == len(line.spans):
-        return [Line(left, line.page), Line(right, line.page)]
+        return [TextLine(left, line.page), TextLine(right, line.page)]
     return [line]
 
 
-def _gutter(lines: list[Line]) -> float | None:
+def _gutter(lines: list[TextLine]) -> float | None:
     """An x between two columns of prose that are not drawn one after the other."""
     spans = [span for line in lines for span in line.spans]
     prose = [span for span in spans if _is_prose(span)]
@@ -70,17 +70,17 @@ def _gutter(lines: list[Line]) -> float | None:
     return None
 
 
-def _is_prose(span: Span) -> bool:
+def _is_prose(span: TextRun) -> bool:
     return span.right - span.left > PROSE * span.size
 
 
-def _is_mostly_prose(spans: list[Span]) -> bool:
+def _is_mostly_prose(spans: list[TextRun]) -> bool:
     return sum(len(span.text) for span in spans if _is_prose(span)) > 0.75 * sum(
         len(span.text) for span in spans
     )
 
 
-def _are_columns(left: list[Span], right: list[Span]) -> bool:
+def _are_columns(left: list[TextRun], right: list[TextRun]) -> bool:
     """Columns are equally wide and mostly full, which a table's are not."""
     rows = sum(any(abs(span.y - other.y) < span.size for other in left) for span in right)
     if min(rows, len(left)) < FEWEST_ROWS:
@@ -90,7 +90,7 @@ def _are_columns(left: list[Span], right: list[Span]) -> bool:
     return all(median(span.right - span.left for span in side) > 0.8 * widest for side in (left, right))
 
 
-def _cuts_a_column(gutter: float, prose: list[Span]) -> bool:
+def _cuts_a_column(gutter: float, prose: list[TextRun]) -> bool:
     """As a gap in a figure would. What crosses a true gutter has nothing beside it."""
     crossing = [span for span in prose if span.left < gutter < span.right]
     others = [span for span in prose if not span.left < gutter < span.right]
@@ -100,16 +100,16 @@ def _cuts_a_column(gutter: float, prose: list[Span]) -> bool:
     )
 
 
-def _is_drawn_in_order(drawn: list[Span], left: list[Span], right: list[Span]) -> bool:
+def _is_drawn_in_order(drawn: list[TextRun], left: list[TextRun], right: list[TextRun]) -> bool:
     """Whether the drawing crosses to the right once, or once more below a wide figure."""
     sides = dict.fromkeys(left, "L") | dict.fromkeys(right, "R")
     order = "".join(sides.get(span, "") for span in drawn)
     return order.startswith("L") and order.count("LR") <= 2
 
 
-def _downwards(lines: list[Line]) -> list[Line]:
+def _downwards(lines: list[TextLine]) -> list[TextLine]:
     """Each line goes after those that it is under, and before those that are under it."""
-    result: list[Line] = []
+    result: list[TextLine] = []
     lowest = float("-inf")
     for line in lines:
         below = [at for at, other in enumerate(result) if other.is_under(line)] if line.y < lowest else []

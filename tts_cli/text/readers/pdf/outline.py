@@ -9,7 +9,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from engines.errors import RequestError
-from tts_cli.text.readers.pdf.lines import Line
+from tts_cli.text.readers.pdf.lines import TextLine
 from tts_cli.text.readers.pdf.order import MOST_LINES
 
 MOST_ENTRIES = 20_000
@@ -20,14 +20,14 @@ PART = re.compile(r"(?i:part|book|volume|teil|buch|partie|livre|parte|libro|deel
 
 
 @dataclass(frozen=True)
-class Entry:
+class Bookmark:
     title: str
     page: int
     x: float | None
     y: float | None  # downwards, as a line's
 
 
-def entries(pdf: pypdfium2.PdfDocument, name: str) -> list[Entry]:
+def entries(pdf: pypdfium2.PdfDocument, name: str) -> list[Bookmark]:
     """The top level, and what is directly in a part or in an entry that holds all the rest."""
     seen: set[int] = set()
 
@@ -40,7 +40,7 @@ def entries(pdf: pypdfium2.PdfDocument, name: str) -> list[Entry]:
             yield pypdfium2.PdfBookmark(raw, pdf, 0)
             raw = pdfium.FPDFBookmark_GetNextSibling(pdf, raw)
 
-    def under(parent: object, depth: int, end: int) -> Iterator[Entry]:
+    def under(parent: object, depth: int, end: int) -> Iterator[Bookmark]:
         """`end` is the page after the parent's last."""
         bookmarks = list(children(parent))
         found = [_entry(bookmark) for bookmark in bookmarks]
@@ -55,7 +55,7 @@ def entries(pdf: pypdfium2.PdfDocument, name: str) -> list[Entry]:
     return list(under(None, 1, len(pdf)))
 
 
-def _is_part(entry: Entry, end: int) -> bool:
+def _is_part(entry: Bookmark, end: int) -> bool:
     return bool(PART.match(entry.title)) or end - entry.page > LONGEST_CHAPTER
 
 
@@ -67,7 +67,7 @@ def _title(bookmark: pypdfium2.PdfBookmark) -> str:
     return " ".join(title.replace("\0", "").split())[:LONGEST_TITLE]
 
 
-def _entry(bookmark: pypdfium2.PdfBookmark) -> Entry | None:
+def _entry(bookmark: pypdfium2.PdfBookmark) -> Bookmark | None:
     title = _title(bookmark)
     destination = bookmark.get_dest()
     page = destination.get_index() if destination else None
@@ -75,18 +75,18 @@ def _entry(bookmark: pypdfium2.PdfBookmark) -> Entry | None:
         return None
     mode, view = destination.get_view()
     if mode == pdfium.PDFDEST_VIEW_XYZ and len(view) > 1 and view[1]:
-        return Entry(title, page, view[0], -view[1])
+        return Bookmark(title, page, view[0], -view[1])
     if mode in (pdfium.PDFDEST_VIEW_FITH, pdfium.PDFDEST_VIEW_FITBH) and view and view[0]:
-        return Entry(title, page, None, -view[0])
-    return Entry(title, page, None, None)
+        return Bookmark(title, page, None, -view[0])
+    return Bookmark(title, page, None, None)
 
 
-def find_openers(outline: list[Entry], pages: list[list[Line]]) -> dict[Line, list[str]]:
+def find_openers(outline: list[Bookmark], pages: list[list[TextLine]]) -> dict[TextLine, list[str]]:
     """The titles of the chapters that start at each line. One on an empty page starts with the next text."""
-    following: list[Line | None] = [None] * (len(pages) + 1)
+    following: list[TextLine | None] = [None] * (len(pages) + 1)
     for page in reversed(range(len(pages))):
         following[page] = pages[page][0] if pages[page] else following[page + 1]
-    titles: dict[Line, list[str]] = {}
+    titles: dict[TextLine, list[str]] = {}
     for entry in outline:
         if entry.page < len(pages):
             line = _first_line(entry, pages[entry.page][:MOST_LINES]) or following[entry.page + 1]
@@ -95,7 +95,7 @@ def find_openers(outline: list[Entry], pages: list[list[Line]]) -> dict[Line, li
     return titles
 
 
-def _first_line(entry: Entry, lines: list[Line]) -> Line | None:
+def _first_line(entry: Bookmark, lines: list[TextLine]) -> TextLine | None:
     """Of the lines from where the entry points, the one with its title, or else the first."""
     if entry.y is not None and lines and lines[0].turn == 0:
         lines = [line for line in lines if line.y > entry.y - line.size and line.right > (entry.x or 0)]

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tts_cli.text.readers.pdf.lines import RAISED, Line
+from tts_cli.text.readers.pdf.lines import RAISED, TextLine
 
 FINISHED = re.compile(r"[.!?:…。！？][\"'”’»«“)\]」]*$")
 BULLETS = "•◦▪■●‣"
@@ -20,12 +20,12 @@ MOST_FLOATS = 300  # paragraphs between the two parts of a sentence; a table has
 
 @dataclass(slots=True)
 class _Paragraph:
-    lines: list[Line]
+    lines: list[TextLine]
     is_full: bool  # whether its last line reaches the margin
     is_indented: bool
 
 
-def paragraphs(lines: list[Line], openers: Container[Line]) -> Iterator[list[Line]]:
+def paragraphs(lines: list[TextLine], openers: Container[TextLine]) -> Iterator[list[TextLine]]:
     """Each of the `openers` starts one."""
     found: list[_Paragraph | None] = [each for block in _blocks(lines, openers) for each in _split(block)]
     for at, paragraph in enumerate(found):
@@ -42,10 +42,10 @@ def paragraphs(lines: list[Line], openers: Container[Line]) -> Iterator[list[Lin
         yield paragraph.lines
 
 
-def _blocks(lines: list[Line], openers: Container[Line]) -> Iterator[list[Line]]:
+def _blocks(lines: list[TextLine], openers: Container[TextLine]) -> Iterator[list[TextLine]]:
     """Runs of lines of one size, each right under the last."""
     leading = _leading(lines)
-    block: list[Line] = []
+    block: list[TextLine] = []
     for line in lines:
         if block:
             last = block[-1]
@@ -60,12 +60,12 @@ def _blocks(lines: list[Line], openers: Container[Line]) -> Iterator[list[Line]]
         yield block
 
 
-def _follows(last: Line, line: Line) -> bool:
+def _follows(last: TextLine, line: TextLine) -> bool:
     is_lower = line.page == last.page and line.turn == last.turn and line.y > last.y
     return is_lower and line.left < last.right + 3 * line.size and line.right > last.left - 3 * line.size
 
 
-def _leading(lines: list[Line]) -> dict[float, float]:
+def _leading(lines: list[TextLine]) -> dict[float, float]:
     """For each size of type, the usual distance between baselines. A wide one is believed of running text."""
     distances = defaultdict[float, Counter[float]](Counter)
     for last, line in pairwise(lines):
@@ -78,7 +78,7 @@ def _leading(lines: list[Line]) -> dict[float, float]:
     }
 
 
-def _runs_on(last: Line, line: Line) -> bool:
+def _runs_on(last: TextLine, line: TextLine) -> bool:
     """Whether a sentence plainly does."""
     if BROKEN.search(last.text[-2:]):
         return True
@@ -86,20 +86,20 @@ def _runs_on(last: Line, line: Line) -> bool:
     return _is_wide(last) and line.text[0].islower() and not _is_finished(last) and not is_heading
 
 
-def _is_wide(line: Line) -> bool:
+def _is_wide(line: TextLine) -> bool:
     """Enough for prose, and not a row of figures."""
     return line.width > PROSE * line.size and any(map(str.isalpha, line.text))
 
 
-def _is_same_size(first: Line, second: Line) -> bool:
+def _is_same_size(first: TextLine, second: TextLine) -> bool:
     return abs(first.size - second.size) < 0.08 * first.size
 
 
-def _is_finished(line: Line) -> bool:
+def _is_finished(line: TextLine) -> bool:
     return bool(FINISHED.search(RAISED.sub("", line.text)[-10:].rstrip()))
 
 
-def _split(block: list[Line]) -> Iterator[_Paragraph]:
+def _split(block: list[TextLine]) -> Iterator[_Paragraph]:
     left = min(line.left for line in block)
     start = 0
     for at, last in enumerate(block):
@@ -112,7 +112,7 @@ def _split(block: list[Line]) -> Iterator[_Paragraph]:
             start = at + 1
 
 
-def _ends_paragraph(last: Line, line: Line, right: float) -> bool:
+def _ends_paragraph(last: TextLine, line: TextLine, right: float) -> bool:
     """`right` is the margin. A line that had room for the next word was ended on purpose."""
     if BROKEN.search(last.text[-2:]):
         return False
@@ -130,7 +130,7 @@ def _ends_paragraph(last: Line, line: Line, right: float) -> bool:
     return had_room or _has_cells(last) or not _is_wide(last)
 
 
-def _has_cells(line: Line) -> bool:
+def _has_cells(line: TextLine) -> bool:
     """A loosely justified line has wide gaps too, but all alike."""
     gaps = [after.left - before.right for before, after in pairwise(line.spans)]
     if not gaps or max(gaps) < 2 * line.size:
@@ -140,14 +140,14 @@ def _has_cells(line: Line) -> bool:
 
 
 def _sequel(
-    paragraph: _Paragraph, found: list[_Paragraph | None], start: int, openers: Container[Line]
+    paragraph: _Paragraph, found: list[_Paragraph | None], start: int, openers: Container[TextLine]
 ) -> int | None:
     """The index of what goes on with a paragraph that breaks off in mid-sentence."""
     last = paragraph.lines[-1]
     if not paragraph.is_full or _is_finished(last):
         return None
     is_running_text = len(paragraph.lines) > 1 or bool(BROKEN.search(last.text[-2:]))
-    floats: list[Line] = []  # the first line of each
+    floats: list[TextLine] = []  # the first line of each
     for at in range(start, min(start + MOST_FLOATS, len(found))):
         other = found[at]
         if other is None:
@@ -172,7 +172,7 @@ def _sequel(
     return None
 
 
-def _is_prose(paragraph: _Paragraph, like: Line) -> bool:
+def _is_prose(paragraph: _Paragraph, like: TextLine) -> bool:
     """As opposed to a heading, a table or the labels in a figure."""
     first = paragraph.lines[0]
     if _has_cells(first):
@@ -182,7 +182,7 @@ def _is_prose(paragraph: _Paragraph, like: Line) -> bool:
     return _is_finished(first)
 
 
-def _goes_on(last: Line, floats: list[Line], other: _Paragraph, is_running_text: bool) -> bool:
+def _goes_on(last: TextLine, floats: list[TextLine], other: _Paragraph, is_running_text: bool) -> bool:
     """Before a capital, or after a line that stands alone, only what has a caption may be stepped over."""
     first = other.lines[0]
     if _follows(last, first):

@@ -3,14 +3,14 @@
 import re
 from itertools import pairwise
 
-from tts_cli.text.readers.pdf.lines import Line
+from tts_cli.text.readers.pdf.lines import TextLine
 
 LEADER = re.compile(r"(?:[.·] ?){4}\s*(\d{1,5})$")
 HEADING = re.compile(r"(table of )?contents|inhalt(sverzeichnis)?|table des matières|sommaire|índice", re.I)
 FEWEST_ENTRIES = 4
 
 
-def find_toc(lines: list[Line], page_count: int) -> list[Line]:
+def find_toc(lines: list[TextLine], page_count: int) -> list[TextLine]:
     """Its lines on one page. A price list or an index has such dots too, but its numbers do not rise."""
     leaders = {at: LEADER.search(line.text[-20:]) for at, line in enumerate(lines)}
     numbers = {at: int(leader[1]) for at, leader in leaders.items() if leader}

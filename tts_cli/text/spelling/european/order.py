@@ -12,7 +12,7 @@ from tts_cli.text.spelling.rules import (
     NUMERIC,
     START,
     TAKEN,
-    Group,
+    LazyRules,
     Match,
     Pattern,
     Rule,
@@ -135,10 +135,10 @@ def _romans(language: Language) -> list[Rule]:
 def rules(code: str) -> list[Rule]:
     language = european.language(code)
     return [
-        Group(ADDRESS_LIKE, partial(_addresses, language)),
-        Group(NUMERIC, partial(_numbers, language)),
-        Group(r"\b[IVXL]+(?:\b|[eèᵉr])|\b[ivx]{2}", partial(_romans, language)),
-        Group(TAKEN, partial(_labels, language)),
+        LazyRules(ADDRESS_LIKE, partial(_addresses, language)),
+        LazyRules(NUMERIC, partial(_numbers, language)),
+        LazyRules(r"\b[IVXL]+(?:\b|[eèᵉr])|\b[ivx]{2}", partial(_romans, language)),
+        LazyRules(TAKEN, partial(_labels, language)),
         *_abbreviations(language),
         Pattern("&|§+", lambda m: language.words.get(m[0]), "[&§]"),
     ]

@@ -1,0 +1,1 @@
+"""A web page's article, apart from what the site puts around it."""

@@ -1,0 +1,1 @@
+"""SSML, as people write it."""

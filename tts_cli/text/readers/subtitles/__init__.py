@@ -1,0 +1,1 @@
+"""SRT, WebVTT, ASS and SSA."""
