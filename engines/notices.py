@@ -26,6 +26,7 @@ Kind = Literal[
     "download",
     "setup",  # this machine's caches, kernels, plug-ins and warm process
 ]
+ABOUT_THE_MACHINE = ("download", "licence", "setup")  # and not about any text
 log = logging.getLogger("tts_cli")
 
 
@@ -65,23 +66,23 @@ class Notices:
     @contextmanager
     def collecting(self) -> Iterator[None]:
         """Not across a `yield`: a generator runs in its caller's context."""
-        token = _receiver.set(self.add)
+        token = _current.set(self)
         try:
             yield
         finally:
-            _receiver.reset(token)
+            _current.reset(token)
 
 
-_receiver: ContextVar[Callable[[Notice], None]] = ContextVar("notices", default=to_log)
+_current: ContextVar[Notices] = ContextVar("notices")
 
 
-def give(notice: Notice) -> None:
-    _receiver.get()(notice)
+def current() -> Notices:
+    return _current.get(None) or Notices(to_log)
 
 
 def warn(kind: Kind, message: str, *, topic: str | None = None) -> None:
-    give(Notice(kind, message, True, topic))
+    current().add(Notice(kind, message, True, topic))
 
 
 def inform(kind: Kind, message: str, *, topic: str | None = None) -> None:
-    give(Notice(kind, message, False, topic))
+    current().add(Notice(kind, message, False, topic))

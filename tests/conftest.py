@@ -17,6 +17,7 @@ from tests.support.outside import ROOT
 from tests.support.plugins import install, refresh
 from tests.support.processes import PROGRAM
 from tests.support.programs import require
+from tts_cli import api
 from tts_cli.main import run
 
 
@@ -79,15 +80,22 @@ def home(tmp_path_factory, tmp_path, monkeypatch, plugins):
 
 @pytest.fixture
 def tts(capfdbinary):
-    """Run a command in this process."""
+    """Run a command in this process. It shares its loaded models with the Python API."""
 
     def command(*arguments):
         capfdbinary.readouterr()
-        status = run([str(argument) for argument in arguments])
+        status = run([str(argument) for argument in arguments], api._store())
         out, err = capfdbinary.readouterr()
         return Result(status, out, err.decode())
 
     return command
+
+
+@pytest.fixture
+def unload():
+    """No model is loaded when the test begins, nor after this is called."""
+    api._store.cache_clear()
+    return api._store.cache_clear
 
 
 @pytest.fixture
@@ -111,19 +119,14 @@ def tone_log(home, monkeypatch):
 
 
 @pytest.fixture
-def beeps(home, monkeypatch):
+def beeps(home, monkeypatch, unload):
     """Installs the engines that slip, and the recognizer of beeps, which is then the default."""
-    from tts_cli.models import cloning, listener, loader
-
     folder = home / "plugins"
     folder.mkdir()
     engines = "beeps = tests.support.beeps:Beeps", "slipping = tests.support.slipping:Slipping"
     install(folder, "beeps", engines, ["ear = tests.support.beeps:Ear"])
     monkeypatch.setenv("BEEPS_LOG", str(home / "beeps.log"))
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
-    monkeypatch.setattr(cloning, "_results", {})
-    for module in (listener, loader):
-        monkeypatch.setattr(module, "cache", type(module.cache)())
     sys.path.append(str(folder))
     refresh()
     yield

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from engines.errors import RequestError, suggest
+from engines.notices import Notice, Notices, to_log
 
 if TYPE_CHECKING:
     from engines.contract import Samples
     from tts_cli.config.settings import Settings
+    from tts_cli.models.store import ModelStore
     from tts_cli.pipeline.chunks import Chunk
+    from tts_cli.pipeline.job import Job
     from tts_cli.pipeline.progress import Progress
-    from tts_cli.pipeline.speech import Speech
+    from tts_cli.pipeline.run import Run
     from tts_cli.text.sources import Source
 
 Text: TypeAlias = str | PathLike[str] | Iterable[str]
@@ -27,6 +31,8 @@ ENCODING = ("format", "sample_rate", "sample_format", "bitrate", "loudness")
 class Audio:
     samples: Samples  # mono float32
     sample_rate: int
+    text: str = ""  # as it is written: of a chunk's segment. A pause has none, nor has the whole
+    notices: list[dict[str, str]] = field(default_factory=list)  # a stream's chunks share one, which grows
 
     @property
     def seconds(self) -> float:
@@ -57,7 +63,7 @@ def synthesize(text: Text, *, progress: Callback | None = None, **options: Any) 
     import numpy as np
 
     chunks = list(_speak(text, options, progress, live=False))
-    return Audio(np.concatenate([chunk.samples for chunk in chunks]), chunks[0].sample_rate)
+    return replace(chunks[0], samples=np.concatenate([chunk.samples for chunk in chunks]), text="")
 
 
 def synthesize_to_file(
@@ -77,42 +83,27 @@ def synthesize_to_file(
 
     It takes the options of `stream`, and those of the audio's format.
     """
-    from tts_cli.models.pool import Pool
-    from tts_cli.output.finished import check_preview
-    from tts_cli.output.formats import check_output
-    from tts_cli.output.overrides import check_overrides
+    from tts_cli.output.destination import check_destination
     from tts_cli.output.recording import record
-    from tts_cli.output.tracks import check_tracks, needs_words
-    from tts_cli.output.writer import Writer
-    from tts_cli.pipeline.resume import note_if_empty
-    from tts_cli.warm.order import Order
+    from tts_cli.pipeline.events import Events
 
     settings = _settings(options, (*_speaking(), *ENCODING))
-    document = text if isinstance(text, PathLike) else None
-    inputs = (_name(document), _name(cover), *settings.files)
-    target = check_output(os.fspath(output), settings, inputs)
-    if not target.file:
-        raise RequestError(f"{os.fspath(output)} is not a file. For speech as it comes, use stream().")
-    tracks = check_tracks(_name(subtitles), _name(timings), target, inputs)
-    overrides = check_overrides({"title": title, "author": author, "cover": _name(cover)}, target)
-    file = None if settings.get("preview") else target.file
-    if resume and not file:
+    files = {"output": output, "subtitles": subtitles, "timings": timings, "cover": cover}
+    given = {name: _name(path) for name, path in files.items()} | {"title": title, "author": author}
+    if resume and settings.get("preview"):
         raise RequestError("resume continues a whole run. Leave out preview.")
-    if settings.get("preview"):
-        check_preview(target, settings.get("preview"))
-    source = _source(text, settings)
-    if resume and file:
-        note_if_empty(file)
-    order = Order(settings, source, file, resume, is_timed=needs_words(_name(subtitles), _name(timings)))
-    speech = order.perform(order.cast(Pool()))
-    writer = Writer(speech, target, replace(source.metadata, **overrides))
-    try:
-        result = record(
-            writer, _chunks(speech, source, progress and _shielded(progress)), tracks, file, settings
-        )
-    except _CallbackError as wrapper:
-        raise wrapper.args[0] from None
-    return {"path": os.fspath(output), **result}
+    to = check_destination(given, settings, [_name(text) if isinstance(text, PathLike) else None])
+    if not (to.output and to.output.file):
+        raise RequestError(f"{os.fspath(output)} is not a file. For speech as it comes, use stream().")
+    events = Events(Notices(to_log))
+    with events.notices.collecting():
+        run = _start(to.job(settings, _source(text, settings), resume=resume))
+        chunks = _chunks(run, progress and _shielded(progress))
+        try:
+            result = record(run, events.follow(run, chunks, to.output.rate_for(run.sample_rate)), to)
+        except _CallbackError as wrapper:
+            raise wrapper.args[0] from None
+    return events.end("done", {"path": os.fspath(output), **result})
 
 
 def list_chapters(text: Text, **options: Any) -> list[dict[str, Any]]:
@@ -157,7 +148,7 @@ def _speaking() -> list[str]:
     from tts_cli.config import reading
     from tts_cli.config.request import Request
 
-    return [*reading.OPTIONS, *(field.name for field in fields(Request))]
+    return [*reading.OPTIONS, *(each.name for each in fields(Request))]
 
 
 def _settings(options: dict[str, Any], known: Iterable[str]) -> Settings:
@@ -188,26 +179,48 @@ def _source(text: Text, settings: Settings) -> Source:
     return reading.open_text(text, settings)
 
 
-def _chunks(speech: Speech, source: Source, progress: Callback | None) -> Iterator[Chunk]:
+@cache
+def _store() -> ModelStore:
+    from tts_cli.models.store import ModelStore
+
+    return ModelStore()
+
+
+def _start(job: Job) -> Run:
+    from tts_cli.models.fetch import Fetcher
+    from tts_cli.pipeline.runner import Runner
+
+    return Runner(job, _store(), Fetcher()).start()
+
+
+def _chunks(run: Run, progress: Callback | None) -> Iterator[Chunk]:
     from tts_cli.pipeline.progress import reported
 
-    chunks = speech.chunks()
-    return reported(chunks, speech.sample_rate, source.size, progress) if progress else chunks
+    chunks = run.chunks()
+    return reported(chunks, run.sample_rate, run.job.source.size, progress) if progress else chunks
 
 
 def _speak(text: Text, options: dict[str, Any], progress: Callback | None, *, live: bool) -> Iterator[Audio]:
-    from tts_cli.pipeline.run import begin
-    from tts_cli.planning.plan import make_plan
+    from tts_cli.pipeline.chunks import Caption
+    from tts_cli.pipeline.job import Job
 
     settings = _settings(options, _speaking())
-    source = _source(text, settings)
-    plan = make_plan(settings, source.sample, source.metadata.language)
-    speech = begin(plan, source, live=live or bool(plan.request.preview))
+    told: list[dict[str, str]] = []
+
+    def show(notice: Notice) -> None:
+        told.append(notice.as_json())
+        to_log(notice)
+
+    with Notices(show).collecting():
+        run = _start(Job(settings, _source(text, settings), live=live or bool(settings.get("preview"))))
 
     def audio() -> Iterator[Audio]:
-        for chunk in _chunks(speech, source, progress):
+        written = ""
+        for chunk in _chunks(run, progress):
+            if isinstance(chunk.begins, Caption):
+                written = chunk.begins.written
             if len(chunk.samples):
-                yield Audio(chunk.samples, speech.sample_rate)
-        speech.check()
+                yield Audio(chunk.samples, run.sample_rate, "" if chunk.is_pause else written, told)
+        run.check()
 
     return audio()

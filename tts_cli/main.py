@@ -3,23 +3,27 @@
 import gc
 import logging
 import os
+import shlex
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from engines.errors import RequestError, TtsError, suggest
+from engines.errors import suggest
 from engines.notices import Notices, to_log
 from tts_cli.commands.completion_hooks import Group
-from tts_cli.commands.console import start_logging, widen_stdout
+from tts_cli.commands.console import describe_failure, exit_status, start_logging, widen_stdout
 
-FAILED, WRONG_REQUEST, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
-COMMANDS = "synth speak stop chapters batch serve voices models engines doctor completions".split()
+if TYPE_CHECKING:
+    from tts_cli.models.store import ModelStore
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+COMMANDS = "synth speak stop chapters batch serve voices models engines doctor completions help".split()
 
 
 class _Commands(Group):
@@ -29,11 +33,28 @@ class _Commands(Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        name = "speak" if cmd_name == "say" else cmd_name
+        if name not in COMMANDS:
             if ctx.resilient_parsing:  # a line is being completed
                 return None
-            ctx.fail(f"No such command {cmd_name!r}.{suggest(cmd_name, COMMANDS)}")
-        return getattr(import_module(f"tts_cli.commands.{cmd_name}"), cmd_name)
+            ctx.fail(f"No such command {name!r}.{suggest(name, COMMANDS)}{_advice(name)}")
+        return getattr(import_module(f"tts_cli.commands.{name}"), name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`tts TEXT` speaks. It needs a space in TEXT, so that a mistyped command stays an error."""
+        opens_with_flag = args and args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")
+        command = next((arg for arg in args if arg in (*COMMANDS, "say")), None) if opens_with_flag else None
+        if not command and any(len(arg.split()) > 1 for arg in (args if opens_with_flag else args[:1])):
+            args = ["speak", *args]
+        elif opens_with_flag and not ctx.resilient_parsing:
+            ctx.fail(f"The command comes first, and then its flags: tts {command or 'speak'} {args[0]} ...")
+        return super().parse_args(ctx, args)
+
+
+def _advice(word: str) -> str:
+    if os.path.isfile(word):
+        return f" To hear that file, run: tts speak -f {shlex.quote(word)}"
+    return ' To hear a text, put it in quotes: tts speak "Hello there."'
 
 
 @click.group(
@@ -44,16 +65,18 @@ def tts() -> None:
     """Turn text into speech on this machine.
 
     \b
-      tts speak "Dinner is ready."
+      tts "Dinner is ready."
+      tts speak -f paper.pdf
       tts synth -f chapter.txt -o chapter.mp3
-      tts voices --lang de
+      tts voices german
+      tts help synth
     """
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], store: "ModelStore | None" = None) -> int:
     log = start_logging()
     try:
-        with Notices(to_log).collecting(), tts.make_context("tts", list(arguments)) as context:
+        with Notices(to_log).collecting(), tts.make_context("tts", list(arguments), obj=store) as context:
             tts.invoke(context)
         sys.stdout.flush()
         return 0
@@ -69,13 +92,8 @@ def run(arguments: Sequence[str]) -> int:
     except Exception as error:
         if log.isEnabledFor(logging.DEBUG):
             traceback.print_exc()
-        if isinstance(error, TtsError):
-            log.error("%s", error)
-        elif isinstance(error, MemoryError):
-            log.error("Out of memory. Close other programs, or choose a smaller model from `tts models`.")
-        else:
-            log.error("%s: %s (--debug shows where).", type(error).__name__, error)
-        return WRONG_REQUEST if isinstance(error, RequestError) else FAILED
+        log.error("%s", describe_failure(error))
+        return exit_status(error)
 
 
 def _interrupt(number: int, frame: object) -> NoReturn:

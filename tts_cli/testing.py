@@ -12,10 +12,9 @@ import numpy as np
 from engines.contract import Samples, Sampling, Segment, Synthesizer, collect
 from engines.languages import parse
 from tts_cli.config.settings import Settings
-from tts_cli.models import loader
-from tts_cli.models.fetch import fetch
-from tts_cli.models.speakers import clip_of
-from tts_cli.pipeline.cast import Role
+from tts_cli.models.fetch import Fetcher
+from tts_cli.models.speakers import clip_of, sampling_of
+from tts_cli.models.store import ModelStore
 from tts_cli.planning.plan import Plan, make_plan
 
 __all__ = ["Conformance"]
@@ -32,13 +31,15 @@ class Conformance:
 
     options: Mapping[str, Any]  # as for `tts_cli.synthesize`, such as {"engine": "mine"}
     texts = ("The kettle is boiling in the kitchen.", "Please close the window.", "Thank you for waiting.")
+    _store = ModelStore()
 
     def _plan(self) -> Plan:
-        return fetch(make_plan(Settings.of(self.options)))
+        return Fetcher().plan(make_plan(Settings.of(self.options)))
 
     def _loaded(self) -> _Loaded:
         plan = self._plan()
-        return _Loaded(*loader.prepare(plan, clip_of(plan)), Role(plan).sampling)
+        model = self._store.model(plan)
+        return _Loaded(model.synthesizer, model.voice(plan, clip_of(plan)), sampling_of(plan))
 
     def _segments(self) -> list[Segment]:
         return [Segment(text, text, seed=2**62 + at) for at, text in enumerate(self.texts)]

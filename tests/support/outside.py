@@ -22,7 +22,7 @@ def skip(reason):
 
 def seeded_cases(cases, usual):
     """Each over the usual values, with the seed that `--seed 1` gives its text."""
-    from tts_cli.pipeline.tries import segment_seed
+    from tts_cli.pipeline.stages.tries import segment_seed
 
     return {name: usual | case | {"seed": segment_seed(1, case["text"])} for name, case in cases.items()}
 

@@ -16,7 +16,7 @@ from engines.pocket.packs import PACKS, Codec
 from engines.pocket.synthesizer import PocketSynthesizer
 from tests.support import seeded
 from tests.support.outside import GOLDEN, read_answer
-from tts_cli.pipeline.tries import segment_seed
+from tts_cli.pipeline.stages.tries import segment_seed
 
 SEED = 7
 SHORT, LONG = "Good morning.", "the ferry leaves when the tide turns, and not before"

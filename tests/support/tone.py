@@ -4,6 +4,7 @@ import itertools
 import os
 import time
 
+from engines import notices
 from tts_cli import Engine, Model, Setting, Synthesizer, Voice
 
 RATE = 16_000
@@ -22,6 +23,8 @@ class ToneSynthesizer(Synthesizer):
         samples = 0.3 * np.sin(
             2 * np.pi * pitch * np.arange(len(segment.spoken) * 800) / RATE, dtype=np.float32
         )
+        if "lacking" in segment.spoken:
+            notices.warn("unspoken", f"A letter is lacking in {segment.spoken!r}.")
         if "crash" in segment.spoken:
             raise RuntimeError("the engine broke")
         if "mute" in segment.spoken or ("flaky" in segment.spoken and segment.seed % 2):

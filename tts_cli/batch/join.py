@@ -14,8 +14,8 @@ from engines.storage.atomic import sweep
 from tts_cli.audio.loudness import CEILING, measure
 from tts_cli.audio.resample import Resampler
 from tts_cli.audio.trim import LEAD, TAIL
-from tts_cli.batch.jobs import Job
 from tts_cli.batch.read_back import read_back
+from tts_cli.batch.tasks import Task
 from tts_cli.output.formats import Output
 from tts_cli.output.sinks import open_sink
 from tts_cli.output.tags import Tags
@@ -25,10 +25,10 @@ VoiceKey = tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
-class Part:
+class MadeRow:
     """A row whose file is there."""
 
-    job: Job
+    task: Task
     path: Path
     encoding: Output
     result: Mapping[str, Any]  # what --json reported
@@ -39,7 +39,7 @@ class Part:
         named = self.result["engine"], self.result["model"], self.result["voice"]
         if self.result["voice"]:
             return named
-        cells = self.job.row.cells
+        cells = self.task.row.cells
         return *named, cells.get("speaker_file"), cells.get("instruct")
 
     def read(self, rate: int) -> Iterator[Samples]:
@@ -51,7 +51,7 @@ class Part:
 
 
 def join(
-    parts: Sequence[Part],
+    parts: Sequence[MadeRow],
     output: Output,
     paragraph_pause: float | None,
     check: Callable[[], None] = lambda: None,
@@ -60,7 +60,7 @@ def join(
     assert output.path
     rate = output.rate_for(max(part.result["sample_rate"] for part in parts))
     gains = _gains(parts, rate)
-    has_chapters = any(part.job.row.document for part in parts)
+    has_chapters = any(part.task.row.document for part in parts)
     tags = Tags()
     position = 0  # in samples
     previous = None
@@ -68,7 +68,7 @@ def join(
     sweep(target.parent, [target.name])
     with open_sink(output, rate, tags=tags, instead=lambda draft: check()) as write:
         for part in parts:
-            row = part.job.row
+            row = part.task.row
             if previous:
                 pause = PARAGRAPH_PAUSE / previous.speed if paragraph_pause is None else paragraph_pause
                 gap = max(0, round((pause - TAIL - LEAD) * rate))  # the rows bring these margins of quiet
@@ -79,11 +79,11 @@ def join(
             for samples in part.read(rate):
                 write(samples * gains.get(part.voice, 1.0))
                 position += len(samples)
-            previous = part.job
+            previous = part.task
     return {"path": str(output.path), "sample_rate": rate, "audio_seconds": round(position / rate, 3)}
 
 
-def _gains(parts: Sequence[Part], rate: int) -> dict[VoiceKey, float]:
+def _gains(parts: Sequence[MadeRow], rate: int) -> dict[VoiceKey, float]:
     """One for each voice, so that its loud and soft rows stay so.
 
     All come to the loudest voice's level, or as near as the one with least headroom can without clipping.
@@ -106,7 +106,7 @@ def _gains(parts: Sequence[Part], rate: int) -> dict[VoiceKey, float]:
     return {voice: 10 ** ((target - level) / 20) for voice, level in levels.items()}
 
 
-def _level_and_peak(parts: Iterable[Part], rate: int) -> tuple[float, float]:
+def _level_and_peak(parts: Iterable[MadeRow], rate: int) -> tuple[float, float]:
     peak = 0.0
 
     def watched() -> Iterator[Samples]:

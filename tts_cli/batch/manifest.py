@@ -14,7 +14,7 @@ from engines.storage.atomic import replacing, sweep
 FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # and their full-width forms
 
 
-class Entry(NamedTuple):
+class ManifestRow(NamedTuple):
     id: str
     file: str
     seconds: float
@@ -31,7 +31,7 @@ def file_name(file: Path, manifest: Path) -> str:
     return f"./{name}" if _is_formula(name) else name
 
 
-def write_manifest(path: Path, entries: Sequence[Entry]) -> None:
+def write_manifest(path: Path, entries: Sequence[ManifestRow]) -> None:
     text = WRITERS[path.suffix.lower()](entries)
     target = path.resolve()
     try:
@@ -44,23 +44,23 @@ def write_manifest(path: Path, entries: Sequence[Entry]) -> None:
         ) from error
 
 
-def _jsonl(entries: Sequence[Entry]) -> str:
+def _jsonl(entries: Sequence[ManifestRow]) -> str:
     return "".join(json.dumps(entry._asdict(), ensure_ascii=False) + "\n" for entry in entries)
 
 
-def _csv(entries: Sequence[Entry]) -> str:
+def _csv(entries: Sequence[ManifestRow]) -> str:
     """All text is quoted, as LibreOffice also splits at a semicolon. Excel needs the mark to read UTF-8."""
     text = _sheet(entries, ",", is_all_quoted=True)
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def _tsv(entries: Sequence[Entry]) -> str:
+def _tsv(entries: Sequence[ManifestRow]) -> str:
     return _sheet(entries, "\t", is_all_quoted=False)
 
 
-def _sheet(entries: Sequence[Entry], delimiter: str, *, is_all_quoted: bool) -> str:
+def _sheet(entries: Sequence[ManifestRow], delimiter: str, *, is_all_quoted: bool) -> str:
     text = io.StringIO()
-    text.write(delimiter.join(Entry._fields) + "\n")
+    text.write(delimiter.join(ManifestRow._fields) + "\n")
     quoting: Final = csv.QUOTE_NONNUMERIC if is_all_quoted else csv.QUOTE_MINIMAL
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator="\n")
     for entry in entries:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from engines.errors import RequestError
-from tts_cli.batch.jobs import Job
 from tts_cli.batch.manifest import WRITERS
 from tts_cli.batch.names import folded
+from tts_cli.batch.tasks import Task
 from tts_cli.config.options import FORMATS
 from tts_cli.config.settings import Settings
 from tts_cli.output.formats import EXTENSIONS, Output, check_path, encoding_for, is_file, suits
@@ -44,7 +44,7 @@ def check_manifest_name(target: str) -> None:
         )
 
 
-def check_beside(flag: str, target: str, folder: Path, jobs: Sequence[Job], settings: Settings) -> None:
+def check_beside(flag: str, target: str, folder: Path, tasks: Sequence[Task], settings: Settings) -> None:
     """A file that is written after the rows."""
     path = Path(target).expanduser()
     if target.endswith(("/", os.sep)) or not is_file(path):
@@ -52,16 +52,16 @@ def check_beside(flag: str, target: str, folder: Path, jobs: Sequence[Job], sett
     place = _place(path)
     if place == _place(folder):
         raise RequestError(f"{flag} {target} is also the folder after -o. Choose another name.")
-    for job in jobs:
-        if job.name and _place(folder / job.name).is_relative_to(place):
+    for task in tasks:
+        if task.name and _place(folder / task.name).is_relative_to(place):
             raise RequestError(
-                f"{flag} {target} is taken by the file of {job.row.place}. Choose another name."
+                f"{flag} {target} is taken by the file of {task.row.place}. Choose another name."
             )
     if not folder.exists() and path.resolve().parent == folder.resolve():
         return  # the folder has been checked, and is made with the first row
     named = set[str | None](settings.files)
-    for job in jobs:
-        named |= {job.row.input, job.row.cells.get("speaker_file")}
+    for task in tasks:
+        named |= {task.row.input, task.row.cells.get("speaker_file")}
     inputs = [0 if name == "-" else os.path.expanduser(name) for name in named if name]
     check_path(flag, target, inputs)
 

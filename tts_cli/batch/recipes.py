@@ -7,39 +7,40 @@ import codecs
 import hashlib
 import json
 
-from tts_cli.batch.jobs import Job
+from tts_cli.batch.tasks import Task
 from tts_cli.config.settings import Settings
 from tts_cli.models.files import Hashes
 from tts_cli.output.formats import Output
-from tts_cli.pipeline.cast import Cast
+from tts_cli.pipeline.runner import Runner
 from tts_cli.text.marks import VoiceChange
 from tts_cli.text.sources import Source, blocks
 
 
-def of_voice(cast: Cast, output: Output) -> Hashes:
+def of_voice(runner: Runner, output: Output) -> Hashes:
     """The part that the rows of one voice share."""
-    identities = zip(*(role.identity for role in (cast.lead, *cast.roles)), strict=True)
-    return Hashes(*(_of_voice(cast, output, lead, roles) for lead, *roles in identities))
+    cast = runner.cast
+    identities = zip(*(role.identity for role in (cast.primary, *cast.roles)), strict=True)
+    return Hashes(*(_of_voice(runner, output, primary, roles) for primary, *roles in identities))
 
 
-def _of_voice(cast: Cast, output: Output, lead: str, roles: list[str]) -> str:
-    plan = cast.main
+def _of_voice(runner: Runner, output: Output, primary: str, roles: list[str]) -> str:
+    plan = runner.cast.main
     reading = sorted(plan.lexicon.items()), plan.request.sentence_pause, plan.request.paragraph_pause
     form = output.format, output.sample_rate, output.sample_format, output.kbps, output.loudness
-    parts: list[object] = [lead, reading, form]
+    parts: list[object] = [primary, reading, form]
     if plan.request.volume != 1:
         parts.append({"volume": plan.request.volume})
-    if cast.enhancer:
-        parts.append({"enhancer": str(cast.enhancer)})
+    if runner.cast.enhancer:
+        parts.append({"enhancer": str(runner.cast.enhancer)})
     if len(roles) > 1:
         parts.append(roles)
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def of_row(job: Job, voice: Hashes, settings: Settings, source: Source | None = None) -> Hashes:
+def of_row(task: Task, voice: Hashes, settings: Settings, source: Source | None = None) -> Hashes:
     """`source` is needed for a row whose text changes voice."""
-    row = job.row
-    parts: list[object] = [job.speed, job.seed, row.cells.get("text"), row.document]
+    row = task.row
+    parts: list[object] = [task.speed, task.seed, row.cells.get("text"), row.document]
     if row.document and settings.get("encoding"):
         parts.append(codecs.lookup(settings.get("encoding")).name)
     if settings.get("everything"):

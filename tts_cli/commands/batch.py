@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from engines.errors import RequestError, TtsError
-from tts_cli.batch.jobs import Job, Validator
-from tts_cli.batch.manifest import Entry, file_name, write_manifest
+from tts_cli.batch.manifest import ManifestRow, file_name, write_manifest
 from tts_cli.batch.names import Template
 from tts_cli.batch.outputs import check_beside, check_manifest_name, encodings
 from tts_cli.batch.rows import LAYOUTS, read_rows
+from tts_cli.batch.tasks import Task, Validator
 from tts_cli.commands.completion_hooks import completer
-from tts_cli.commands.console import print_json, private_stdout, shows_bars
+from tts_cli.commands.console import model_store, print_json, private_stdout, shows_bars
 from tts_cli.commands.flags import (
     AUDIO,
     ENHANCING,
@@ -30,18 +30,19 @@ from tts_cli.commands.flags import (
     options,
     read_settings,
 )
+from tts_cli.commands.usage import Command
 from tts_cli.config.settings import Settings
 from tts_cli.output.formats import Output, check_folder
 
 if TYPE_CHECKING:
-    from tts_cli.batch.runner import Outcome, Runner
-    from tts_cli.batch.transcripts import Transcript
+    from tts_cli.batch.making import Batch, Outcome
+    from tts_cli.batch.transcripts import RowText
 
 WHOLE = ("join", "manifest")  # the flags that name a file made from every row
 log = logging.getLogger(__name__)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...", shell_complete=completer("files"))
 @only_once("-o", "--output", metavar="DIR", required=True, help="The folder for the files.")
 @click.option(
@@ -70,6 +71,10 @@ log = logging.getLogger(__name__)
 def batch(inputs: tuple[str, ...], **flags: Any) -> None:
     """Speak many rows into a folder, one file each.
 
+    \b
+      tts batch prompts.csv -o sounds/
+      tts batch lines.txt -o clips/ --format mp3 --join all.mp3
+
     INPUT is a text file with a row a line, CSV, TSV, JSON Lines, an Anki export, LJ Speech's metadata,
     several documents, or - for stdin.
     A row has text, and may have id, voice, lang, instruct, speaker_file, speaker_text, speed and seed;
@@ -89,24 +94,24 @@ def batch(inputs: tuple[str, ...], **flags: Any) -> None:
         flags["text_column"],
         everything=settings.get("everything", False),
     )
-    jobs = Validator(settings, folder, output.format, template, force=flags["force"]).jobs(rows, shard)
+    tasks = Validator(settings, folder, output.format, template, force=flags["force"]).tasks(rows, shard)
     for name in WHOLE:
         if flags[name] is not None:
-            check_beside(f"--{name}", flags[name], folder, jobs, settings)
+            check_beside(f"--{name}", flags[name], folder, tasks, settings)
     with private_stdout() as stdout:
-        report = Report(folder, stdout, as_json=settings.get("json", False))
-        for job in jobs:
-            if job.fault:
-                report.add(job, "error", job.fault, {})
+        report = RowReport(folder, stdout, as_json=settings.get("json", False))
+        for task in tasks:
+            if task.fault:
+                report.add(task, "error", task.fault, {})
             elif flags["dry_run"]:
-                report.add(job, "valid", None, _chosen(job))
-        valid = [job for job in jobs if not job.fault]
-        runner = None
+                report.add(task, "valid", None, _chosen(task))
+        valid = [task for task in tasks if not task.fault]
+        making = None
         if valid and not flags["dry_run"]:
-            runner = _speak(valid, settings, output, report, flags["manifest"], force=flags["force"])
+            making = _speak(valid, settings, output, report, flags["manifest"], force=flags["force"])
     _summarise(report, flags["join"], flags["manifest"], dry_run=flags["dry_run"])
-    if joined and runner:
-        _join(jobs, runner, report, joined)
+    if joined and making:
+        _join(tasks, making, report, joined)
 
 
 def _check_flags(
@@ -131,54 +136,62 @@ def _check_flags(
 
 
 def _speak(
-    jobs: list[Job],
+    tasks: list[Task],
     settings: Settings,
     output: Output,
-    report: "Report",
+    report: "RowReport",
     manifest: str | None,
     *,
     force: bool,
-) -> "Runner":
-    from tts_cli.batch.runner import Runner
+) -> "Batch":
+    from tts_cli.batch.making import Batch
+    from tts_cli.models.fetch import Fetcher
 
-    runner = Runner(
-        settings, report.folder, output, force=force, bar=shows_bars(), with_transcripts=bool(manifest)
+    making = Batch(
+        settings,
+        report.folder,
+        output,
+        model_store(),
+        Fetcher(shows_bars()),
+        force=force,
+        with_transcripts=bool(manifest),
     )
-    for outcome in _with_bar(runner.run(jobs), len(jobs)):
-        report.add(outcome.job, outcome.status, outcome.error, outcome.result)
-    runner.check_files(is_needed=False)
+    for outcome in _with_bar(making.run(tasks), len(tasks)):
+        report.add(outcome.task, outcome.status, outcome.error, outcome.result)
+    making.check_files(is_needed=False)
     if manifest and report.results:
-        _list(jobs, runner.transcripts, report, Path(manifest).expanduser())
-    return runner
+        _list(tasks, making.transcripts, report, Path(manifest).expanduser())
+    return making
 
 
 def _list(
-    jobs: list[Job], transcripts: "Mapping[str | None, Transcript]", report: "Report", manifest: Path
+    tasks: list[Task], transcripts: "Mapping[str | None, RowText]", report: "RowReport", manifest: Path
 ) -> None:
     entries = []
-    for job in jobs:
-        if job.name in report.results:
-            file = file_name(report.folder / str(job.name), manifest)
-            seconds = report.results[job.name]["audio_seconds"]
-            entries.append(Entry(job.id, file, seconds, *transcripts[job.name]))
+    for task in tasks:
+        if task.name in report.results:
+            file = file_name(report.folder / str(task.name), manifest)
+            seconds = report.results[task.name]["audio_seconds"]
+            entries.append(ManifestRow(task.id, file, seconds, *transcripts[task.name]))
     write_manifest(manifest, entries)
 
 
-def _join(jobs: list[Job], runner: "Runner", report: "Report", joined: Output) -> None:
-    from tts_cli.batch.join import Part, join
+def _join(tasks: list[Task], making: "Batch", report: "RowReport", joined: Output) -> None:
+    from tts_cli.batch.join import MadeRow, join
 
-    settings = runner.settings
+    settings = making.settings
     parts = [
-        Part(job, report.folder / str(job.name), runner.output, report.results[job.name]) for job in jobs
+        MadeRow(task, report.folder / str(task.name), making.output, report.results[task.name])
+        for task in tasks
     ]
-    made = join(parts, joined, settings.get("paragraph_pause"), partial(runner.check_files, is_needed=True))
+    made = join(parts, joined, settings.get("paragraph_pause"), partial(making.check_files, is_needed=True))
     if settings.get("json"):
         print_json(made, err=True)  # stdout keeps to one object a row
     else:
         log.info("Joined them into %s: %.1f s.", joined.path, made["audio_seconds"])
 
 
-def _summarise(report: "Report", join: str | None, manifest: str | None, *, dry_run: bool) -> None:
+def _summarise(report: "RowReport", join: str | None, manifest: str | None, *, dry_run: bool) -> None:
     """Raises if any row failed."""
     counts = report.counts
     done = (
@@ -201,15 +214,15 @@ def _shard(given: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _chosen(job: Job) -> dict[str, Any]:
-    assert job.plan
-    choice = job.plan.choice
+def _chosen(task: Task) -> dict[str, Any]:
+    assert task.plan
+    choice = task.plan.choice
     who = {
         "engine": choice.engine.name,
         "model": choice.model.name,
         "voice": choice.voice and choice.voice.name,
     }
-    return who | {"speed": job.speed, "seed": job.seed, "text": job.row.cells.get("text")}
+    return who | {"speed": task.speed, "seed": task.seed, "text": task.row.cells.get("text")}
 
 
 def _with_bar(outcomes: "Iterable[Outcome]", total: int) -> "Iterable[Outcome]":
@@ -220,7 +233,7 @@ def _with_bar(outcomes: "Iterable[Outcome]", total: int) -> "Iterable[Outcome]":
     return tqdm(outcomes, total=total, unit="row", leave=False, delay=0.5, smoothing=0.05)
 
 
-class Report:
+class RowReport:
     def __init__(self, folder: Path, stdout: BinaryIO, *, as_json: bool) -> None:
         self.folder = folder
         self.stdout = stdout
@@ -229,19 +242,22 @@ class Report:
         self.results: dict[str | None, dict[str, Any]] = {}  # of the rows that have a file, by its name
         self.last_failure: str | None = None
 
-    def add(self, job: Job, status: str, error: str | None, result: dict[str, Any]) -> None:
+    def add(self, task: Task, status: str, error: str | None, result: dict[str, Any]) -> None:
         self.counts[status] += 1
         if status in ("ok", "skipped"):
-            self.results[job.name] = result
-        path = str(self.folder / job.name) if job.name else None
-        if error and (job.fault or error != self.last_failure):  # a missing model or a full disk is said once
-            log.error("%s: %s", job.row.place, error)
+            self.results[task.name] = result
+        path = str(self.folder / task.name) if task.name else None
+        if error and (
+            task.fault or error != self.last_failure
+        ):  # a missing model or a full disk is said once
+            log.error("%s: %s", task.row.place, error)
             self.last_failure = error
         if self.as_json:
-            row = {"id": job.id, "status": status, "error": error, "path": path}
-            line = json.dumps(row | {"input": job.row.input, "line": job.row.line} | result)
+            row: dict[str, Any] = {"id": task.id, "status": status, "error": error, "path": path}
+            row |= {"input": task.row.input, "line": task.row.line, **result}
+            line = json.dumps({**row, "notices": result.get("notices", task.notices.as_json())})
         elif status == "valid":
-            line = f"{path}\t{' '.join((result['text'] or job.row.input).split())}"
+            line = f"{path}\t{' '.join((result['text'] or task.row.input).split())}"
         else:
             return
         click.echo(line.encode(errors="replace"), self.stdout)

@@ -17,9 +17,13 @@ log = logging.getLogger(__name__)
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", shell_complete=completer("files"))
 @options(*contents.OPTIONS)
 def chapters(files: tuple[str, ...], **flags: Any) -> None:
-    """List a document's chapters, with the numbers that --chapters takes.
+    """List a document's chapters and their numbers.
 
-    Several are numbered on, as `-f A -f B` speaks them. The lengths are estimates. No model is loaded.
+    \b
+      tts chapters book.epub
+
+    --chapters takes the numbers. Several files are numbered on, as `-f A -f B` speaks them.
+    The lengths are estimates. No model is loaded.
     """
     settings = contents.for_listing(read_settings(flags))
     rows = contents.rows(open_input((), files, settings), settings)

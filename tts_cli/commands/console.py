@@ -8,34 +8,21 @@ import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from engines.errors import RequestError, TtsError
+
+if TYPE_CHECKING:
+    from tts_cli.models.store import ModelStore
+
 LOGGERS = ("tts_cli", "engines")
-UNQUOTING = (  # the loggers that never quote a text
-    "engines.nn",
-    "engines.storage",
-    "tts_cli.commands",
-    "tts_cli.models.fetch",
-    "tts_cli.server",
-    "tts_cli.text.passes.omissions",
-)
+FAILED, WRONG_REQUEST = 1, 2
 
 
 class _Stderr(logging.Handler):
-    """Of the records that have the same `once`, only the first is shown."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.shown: set[str] = set()
-
     def emit(self, record: logging.LogRecord) -> None:
-        once = getattr(record, "once", None)
-        if once:
-            if once in self.shown:
-                return
-            self.shown.add(once)
         click.echo(f"tts: {record.getMessage()}", err=True)
 
 
@@ -47,12 +34,23 @@ def start_logging(level: int = logging.INFO) -> logging.Logger:
     return logging.getLogger(LOGGERS[0])
 
 
-def keep_texts_private() -> None:
-    """For a process with clients. Its log outlasts their requests, and others may read it."""
-    for log in map(logging.getLogger, LOGGERS):
-        for handler in log.handlers:
-            if isinstance(handler, _Stderr) and not log.isEnabledFor(logging.DEBUG):
-                handler.addFilter(lambda record: record.name.startswith(UNQUOTING))
+def describe_failure(error: Exception) -> str:
+    if isinstance(error, TtsError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Close other programs, or choose a smaller model from `tts models`."
+    return f"{type(error).__name__}: {error} (--debug shows where)."
+
+
+def exit_status(error: Exception) -> int:
+    return WRONG_REQUEST if isinstance(error, RequestError) else FAILED
+
+
+def model_store() -> "ModelStore":
+    """The one that `main.run` was given, or else this command's own. A warm call never needs it."""
+    from tts_cli.models.store import ModelStore
+
+    return click.get_current_context().find_root().ensure_object(ModelStore)
 
 
 def widen_stdout() -> None:

@@ -1,93 +1,54 @@
 """--dry-run: what was chosen and why on stderr, and the segments on stdout."""
 
-import logging
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
-from logging.handlers import BufferingHandler
+from dataclasses import asdict, replace
 
 import click
 
+from engines import notices
+from engines.notices import Notices
 from engines.storage import hub
 from engines.storage.hub import size_text
-from tts_cli.commands.console import print_json
-from tts_cli.config.request import Request
-from tts_cli.config.settings import Settings
-from tts_cli.models.fetch import warn_of_doubts
-from tts_cli.models.pool import Pool
-from tts_cli.pipeline.cast import Cast
-from tts_cli.pipeline.chapters import Chapters
-from tts_cli.pipeline.script import Line, script
-from tts_cli.planning.auxiliary import Auxiliary
+from tts_cli.commands.console import model_store, print_json
+from tts_cli.models.fetch import Fetcher
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.runner import Runner
 from tts_cli.planning.enhancers import choose_enhancer
-from tts_cli.planning.plan import Plan, make_plan
+from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import choose_recognizer
-from tts_cli.text.marks import Chapter
-from tts_cli.text.sources import Source
 
 DECIDERS = ("model", "voice", "speaker_file", "instruct", "lang")
-log = logging.getLogger(__name__)
 
 
-class _DryPool(Pool):
-    may_load = False
-
-    def fetch(self, plan: Plan) -> Plan:
-        warn_of_doubts(plan)
-        return plan
-
-    def fetch_auxiliary(self, choice: Auxiliary[object], request: Request, option: str) -> None:
-        pass
-
-
-@contextmanager
-def _notices_last() -> Iterator[None]:
-    """Scripts read the choices from the first line of stderr."""
-    logger = logging.getLogger("tts_cli")
-    shown = logger.handlers
-    held = BufferingHandler(sys.maxsize)
-    logger.handlers = [held]
-    try:
-        yield
-    finally:
-        logger.handlers = shown
-        for record in held.buffer:
-            logger.handle(record)
-
-
-def dry_run(settings: Settings, source: Source, *, is_timed: bool) -> None:
-    plan = make_plan(settings, source.sample, source.metadata.language)
-    as_json = settings.get("json", False)
-    with _notices_last():
-        cast = Cast(plan, source, _DryPool(), is_timed=is_timed)
-        _show_choices(cast, as_json)
-    chapters = Chapters()
-    designed = 0  # lines
-    for item in script(cast, source, plan.request, seed=0):
-        if isinstance(item, Chapter):
-            chapters.add(item)
-        if not isinstance(item, Line):
-            continue
-        chapters.add(item.caption)
-        choice = item.part.role.plan.choice
-        cloner = choice.engine.cloner(choice.model, plan.request.settings)
-        needs_another = choice.designs and cloner != choice.model.name
-        designed += needs_another
-        if needs_another and designed == 2:
-            log.info(
-                "From here a second model, %s, keeps the designed voice. It may need a download.", cloner
-            )
+def dry_run(job: Job) -> None:
+    as_json = job.settings.get("json", False)
+    held = Notices()  # as scripts read the choices from the first line of stderr
+    runner = Runner(replace(job, notices=held), model_store(), Fetcher(is_dry=True))
+    _show_choices(runner, as_json)
+    for notice in held.kept:
+        job.notices.add(notice)
+    plans = {role.who: role.plan for role in runner.cast.roles}
+    designed = 0  # segments
+    for caption in runner.segments(job):
+        cloner = _second_model(plans.get(caption.who))
+        designed += bool(cloner)
+        if cloner and designed == 2:
+            message = f"From here a second model, {cloner}, keeps the designed voice. It may need a download."
+            notices.inform("voice", message)
         if as_json:
-            row = {"written": item.segment.written, "spoken": item.segment.spoken}
-            print_json(
-                row | {"voice": choice.voice_name, "lang": choice.language, "chapter": chapters.number}
-            )
+            print_json(caption.as_json())
         else:
-            click.echo(" ".join(item.segment.spoken.splitlines()))
+            click.echo(" ".join(caption.spoken.splitlines()))
 
 
-def _show_choices(cast: Cast, as_json: bool) -> None:
+def _second_model(plan: Plan | None) -> str | None:
+    if not plan or not plan.choice.designs:
+        return None
+    cloner = plan.choice.engine.cloner(plan.choice.model, plan.request.settings)
+    return None if cloner == plan.choice.model.name else cloner
+
+
+def _show_choices(runner: Runner, as_json: bool) -> None:
+    cast = runner.cast
     choices = _choices(cast.main)
     downloads = list(dict.fromkeys(file for role in cast.roles for file in role.plan.downloads))
     if cast.recognizer or cast.main.request.transcribe:

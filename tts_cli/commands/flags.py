@@ -89,6 +89,9 @@ OTHERS: dict[str, Callable[[Any], Any]] = {
     "author": click.option("--author", metavar="TEXT", help="Its author."),
     "cover": click.option("--cover", metavar="FILE", help="Its cover: a JPEG or PNG."),
     "dry_run": click.option("--dry-run", is_flag=True, help="Show the choices and segments; load nothing."),
+    "events": click.option(
+        "--events", is_flag=True, help="Print each segment and notice as JSON, as it comes."
+    ),
     "on_disk": click.option("--on-disk", is_flag=True, help="List only what needs no download."),
     "no_config": click.option("--no-config", is_flag=True, help="Ignore config.toml."),
     "debug": click.option("--debug", is_flag=True, help="Show details and tracebacks."),
@@ -105,7 +108,17 @@ TAGS = ("title", "author", "cover")
 SPEECH = (
     *("text", "file", "input_format", "encoding", "everything", "chapters"),
     *(*VOICE, *READING, *MODEL, *AUDIO, *TAGS),
-    *("subtitles", "timings", *LISTENING, *ENHANCING, "preview", "verbatim", "dry_run", "keep_warm"),
+    *(
+        "subtitles",
+        "timings",
+        *LISTENING,
+        *ENHANCING,
+        "preview",
+        "verbatim",
+        "dry_run",
+        "keep_warm",
+        "events",
+    ),
 )
 
 

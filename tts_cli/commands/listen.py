@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from engines.errors import RequestError
-from tts_cli.commands.console import shows_bars
+from tts_cli.commands.console import model_store, shows_bars
 from tts_cli.config.request import Request
 from tts_cli.config.settings import Settings
-from tts_cli.models.pool import Pool
+from tts_cli.models.fetch import Fetcher
 from tts_cli.pipeline.audition import Audition, Trial, on_disk
 from tts_cli.planning.candidates import candidates
 
@@ -25,10 +25,10 @@ def rows(settings: Settings) -> Iterator[dict[str, Any]]:
         what = f"{name} is not" if name else "No model is"
         raise RequestError(f"{what} on disk, so there is nothing to hear. Run `tts models pull NAME` first.")
     request = Request(**{name: settings.get(name) for name in ("recognizer", "threads", "offline")})
-    listener = Pool(bar=shows_bars()).listener(request)
-    return (
-        _row(trial, str(listener.choice)) for trial in Audition(listener, request.threads).trials(choices)
-    )
+    recognizer = Fetcher(shows_bars()).recognizer(request)
+    store = model_store()
+    audition = Audition(store, store.listener(recognizer, request), request.threads)
+    return (_row(trial, str(recognizer)) for trial in audition.trials(choices))
 
 
 def _row(trial: Trial, recognizer: str) -> dict[str, Any]:

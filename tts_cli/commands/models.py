@@ -7,7 +7,8 @@ from engines.storage.hub import size_text
 from tts_cli.commands.completion_hooks import Group, completer
 from tts_cli.commands.console import print_json, print_rows, shows_bars
 from tts_cli.commands.flags import options, read_settings
-from tts_cli.models import listings, store
+from tts_cli.models import downloads, listings
+from tts_cli.models.fetch import Fetcher
 
 log = logging.getLogger(__name__)
 
@@ -40,14 +41,14 @@ def pull(names: tuple[str, ...], **flags: Any) -> None:
     """Download models, for use offline."""
     settings = read_settings(flags)
     for name in names:
-        store.find(name, settings.typed)  # so that a wrong name is refused before any download
+        downloads.find(name, settings.typed)  # so that a wrong name is refused before any download
     for name in names:
-        choice = store.pull(
+        choice = downloads.pull(
             name,
             settings.typed,
             all_voices=flags["all_voices"],
             offline=settings.get("offline"),
-            bar=shows_bars(),
+            fetcher=Fetcher(shows_bars()),
         )
         if settings.get("json"):
             print_json(listings.model(choice))
@@ -61,8 +62,8 @@ def pull(names: tuple[str, ...], **flags: Any) -> None:
 def remove(names: tuple[str, ...], **flags: Any) -> None:
     """Delete downloaded models."""
     settings = read_settings(flags)
-    for choice in [store.find(name, settings.typed) for name in names]:
-        freed = store.remove(choice)
+    for choice in [downloads.find(name, settings.typed) for name in names]:
+        freed = downloads.remove(choice)
         if settings.get("json"):
             print_json(listings.model(choice) | {"freed_bytes": freed})
         else:

@@ -5,15 +5,16 @@ from typing import Any, BinaryIO
 
 import click
 
-from tts_cli.commands.console import keep_texts_private, print_json, private_stdout, shows_bars
+from tts_cli.commands.console import print_json, private_stdout, shows_bars
 from tts_cli.commands.flags import ENHANCING, LISTENING, MODEL, READING, VOICE, options, read_settings
+from tts_cli.commands.usage import Command
 from tts_cli.config.settings import Settings
 from tts_cli.warm import process
 
 log = logging.getLogger(__name__)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--stop", is_flag=True, help="End the warm process or server that is running.")
 @click.option(
     "--allow-host", multiple=True, metavar="NAME", help="Another name by which clients reach this server."
@@ -42,7 +43,11 @@ log = logging.getLogger(__name__)
     *ENHANCING,
 )
 def serve(**flags: Any) -> None:
-    """Answer OpenAI's speech API over HTTP, and Home Assistant with --wyoming.
+    """Serve OpenAI's speech API, and Home Assistant.
+
+    \b
+      tts serve
+      tts serve -v af_heart --port 9000 --wyoming 10200
 
     The voice flags set the default voice. A page for trying voices is at /.
     """
@@ -59,7 +64,6 @@ def serve(**flags: Any) -> None:
 
     with private_stdout() as stdout:
         if flags["background"]:
-            keep_texts_private()
             service.stay_warm(flags["background"])
         else:
             _serve(settings, flags, stdout)
@@ -67,21 +71,21 @@ def serve(**flags: Any) -> None:
 
 def _serve(settings: Settings, flags: dict[str, Any], stdout: BinaryIO) -> None:
     """Over TCP, and to this user's commands, from the same models."""
-    from tts_cli.models.worker import Worker
+    from tts_cli.models.store import ModelStore
+    from tts_cli.models.worker import MODELS, Worker
     from tts_cli.server.run import Server
     from tts_cli.warm.service import Service
 
-    worker = Worker()
+    store = ModelStore(settings.get("max_models", MODELS), Worker())
     with ExitStack() as stack:
-        server = Server(settings, flags["allow_host"], flags["allow_origin"], worker, bar=shows_bars())
-        keep_texts_private()
+        server = Server(settings, flags["allow_host"], flags["allow_origin"], store, bar=shows_bars())
         try:
             listener = stack.enter_context(process.claim())
         except OSError as error:
             log.warning("Commands cannot use this server's models: %s.", error)
         else:
             if listener:
-                Service(listener, worker)
+                Service(listener, store)
         choice = server.catalogue.default.choice
         log.info("Serving %s at %s. The API's base URL is %s/v1.", choice, server.url, server.url)
         about = {"engine": choice.engine.name, "model": choice.model.name, "voice": choice.voice_name}

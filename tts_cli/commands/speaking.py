@@ -1,97 +1,111 @@
-"""What `synth` and `speak` share: check, have the text spoken, put it where it goes, report."""
+"""What `synth` and `speak` share: check the flags, make a job, send its speech where it goes, report."""
 
 import logging
 import os
 import stat
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from typing import Any, BinaryIO
 
 from engines.errors import RequestError
 from tts_cli.audio import wav
-from tts_cli.commands.console import print_json, private_stdout, shows_bars
+from tts_cli.commands.console import model_store, private_stdout, shows_bars
 from tts_cli.commands.flags import AUDIO, TAGS, check_auxiliaries, read_settings
 from tts_cli.commands.input import open_input, stdin_is_slow
+from tts_cli.commands.reporting import Report, reporting
 from tts_cli.config.options import flag
 from tts_cli.config.reading import with_chapters
 from tts_cli.config.settings import Settings
-from tts_cli.output.finished import check_preview
-from tts_cli.output.formats import HEADERLESS, Output, check_output
-from tts_cli.output.overrides import check_overrides
-from tts_cli.output.tracks import Tracks, check_tracks, needs_words
+from tts_cli.output.destination import Destination, check_destination
+from tts_cli.output.formats import HEADERLESS, Output
+from tts_cli.output.tracks import Tracks
 from tts_cli.pipeline.chunks import Chunk
-from tts_cli.pipeline.speech import Speech
-from tts_cli.text.sources import Source
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.run import Run
 from tts_cli.warm.client import Client
-from tts_cli.warm.order import Order
 
 SHORT_TEXT = 1000  # characters, which are not worth measuring
 log = logging.getLogger(__name__)
 
 
 def say(flags: dict[str, Any], *, aloud: bool) -> None:
-    settings = with_chapters(read_settings(flags), flags["chapters"])
-    client = Client(settings.get("keep_warm"), bar=shows_bars())
-    reads_stdin = "-" in flags["file"] or not (flags["file"] or flags["text"])
-    inputs = (0 if reads_stdin else None, *flags["file"], flags["cover"], *settings.files)
-    output = _output(flags, settings, inputs)
-    tracks = check_tracks(flags["subtitles"], flags["timings"], output, inputs) if output else Tracks()
-    overrides = check_overrides({name: flags[name] for name in TAGS}, output) if output else {}
-    is_timed = needs_words(flags["subtitles"], flags["timings"])
-    check_auxiliaries(settings, is_timed=is_timed)
-    file = None if aloud or settings.get("preview") or not output else output.file
-    resume = flags.get("resume", False)
-    if resume and not file and not flags["dry_run"]:
-        raise RequestError("--resume continues a whole run to a file. Use -o FILE, without --preview.")
-    if output and settings.get("preview"):
-        check_preview(output, settings.get("preview"))
-    if reads_stdin and not flags["dry_run"] and stdin_is_slow():
-        with private_stdout():
-            client.preload(settings)
-    source = open_input(flags["text"], flags["file"], settings)
-    source.metadata = replace(source.metadata, **overrides)
-    if flags["dry_run"]:
-        from tts_cli.commands.dry_run import dry_run
+    with reporting(flags) as report:
+        settings = with_chapters(read_settings(flags), flags["chapters"])
+        report.as_json = settings.get("json", False)
+        client = Client(settings.get("keep_warm"), model_store, bar=shows_bars())
+        reads_stdin = "-" in flags["file"] or not (flags["file"] or flags["text"])
+        to = check_destination(flags, settings, (0 if reads_stdin else None, *flags["file"]), aloud=aloud)
+        if not flags["dry_run"]:
+            _check_output(flags, to.output, aloud=aloud)
+        check_auxiliaries(settings, is_timed=to.is_timed)
+        if reads_stdin and not flags["dry_run"] and stdin_is_slow():
+            with private_stdout():
+                client.preload(settings)
+        source = open_input(flags["text"], flags["file"], settings)
+        job = to.job(settings, source, resume=flags.get("resume", False) and not flags["dry_run"])
+        if flags["dry_run"]:
+            from tts_cli.commands.dry_run import dry_run
 
-        return dry_run(settings, source, is_timed=is_timed)
-    with private_stdout() as stdout, ExitStack() as stack:
+            return dry_run(job)
+        with private_stdout() as stdout:
+            result = _speak(job, client, to, report, stdout, interrupt=flags["interrupt"] if aloud else None)
+        report.end("done", result)
+    if not (report.as_json or flags["events"]) and to.output and to.output.path and shows_bars():
+        voices = result.get("voices")
+        who = f"{len(voices)} voices" if voices else f"{result['engine']} {result['model']}"
+        log.info("Wrote %s: %.1f s from %s.", to.output.path, result["audio_seconds"], who)
+
+
+def _check_output(flags: dict[str, Any], output: Output | None, *, aloud: bool) -> None:
+    if not output and not aloud:
+        raise RequestError("synth needs -o FILE, or -o - for stdout. To listen instead, use `tts speak`.")
+    for name in () if output else (*AUDIO, *TAGS, *Tracks._fields):
+        if flags[name] is not None:
+            raise RequestError(f"{flag(name)} applies to a saved copy. Add -o FILE.")
+    if output and not output.path and os.isatty(1):
+        raise RequestError(
+            "-o - would pour audio into the terminal. Pipe it into a program, or use `tts speak`."
+        )
+
+
+def _speak(
+    job: Job, client: Client, to: Destination, report: Report, stdout: BinaryIO, *, interrupt: bool | None
+) -> dict[str, Any]:
+    """`interrupt` is None unless it is spoken aloud."""
+    with ExitStack() as stack:
+        stack.callback(job.cancelled.set)
         wait_for_turn = None
-        if aloud:
+        if interrupt is not None:
             from tts_cli.playback import queue
 
-            wait_for_turn = stack.enter_context(queue.queued(interrupt=flags["interrupt"]))
-        pipe = None if aloud or any(tracks) else _plain_pipe(output, stdout)
-        order = Order(settings, source, file, resume, pipe, is_timed=is_timed)
-        if resume and file:
-            from tts_cli.pipeline.resume import note_if_empty
-
-            note_if_empty(file)
-        speech = client.begin(order)
-        if _may_be_long(source, settings):
+            wait_for_turn = stack.enter_context(queue.queued(interrupt=interrupt))
+        run = client.start(job, None if wait_for_turn else _plain_pipe(to, stdout))
+        if _may_be_long(job):
             from tts_cli.commands.progress import announce_length
 
-            announce_length(source, settings)
-        chunks = speech.chunks()
+            announce_length(job.source, job.settings)
+        chunks = run.chunks()
         if wait_for_turn:
             wait_for_turn()
-            chunks = stack.enter_context(closing(_played(chunks, speech.sample_rate, settings)))
+            chunks = stack.enter_context(closing(_played(chunks, run.sample_rate, job.settings)))
+        rate = to.output.rate_for(run.sample_rate) if to.output else run.sample_rate
+        chunks = report.events.follow(run, chunks, rate)
         if shows_bars():
             from tts_cli.commands.progress import with_bar
 
-            chunks = stack.enter_context(closing(with_bar(chunks, speech.sample_rate, source.size)))
-        result = _deliver(order, speech, chunks, output, tracks, stdout)
-    _report(settings, flags["output"], output, result)
+            chunks = stack.enter_context(closing(with_bar(chunks, run.sample_rate, job.source.size)))
+        return _deliver(run, chunks, to, stdout)
 
 
-def _may_be_long(source: Source, settings: Settings) -> bool:
-    is_short = source.size is not None and source.size < SHORT_TEXT
-    return not (is_short or source.is_arriving or settings.get("preview"))
+def _may_be_long(job: Job) -> bool:
+    is_short = job.source.size is not None and job.source.size < SHORT_TEXT
+    return not (is_short or job.source.is_arriving or job.settings.get("preview"))
 
 
-def _plain_pipe(output: Output | None, stdout: BinaryIO) -> Output | None:
+def _plain_pipe(to: Destination, stdout: BinaryIO) -> Output | None:
     """The output, if its bytes can be written as they come and need no mending afterwards."""
-    if not output or output.path or output.format not in ("wav", *HEADERLESS):
+    output = to.output
+    if not output or output.path or any(to.tracks) or output.format not in ("wav", *HEADERLESS):
         return None
     return None if stat.S_ISREG(os.fstat(stdout.fileno()).st_mode) else output
 
@@ -103,27 +117,18 @@ def _played(chunks: Iterator[Chunk], rate: int, settings: Settings) -> Generator
     return Player(open_device(settings.get("audio_device")), rate).play(chunks)
 
 
-def _deliver(
-    order: Order,
-    speech: Speech,
-    chunks: Iterator[Chunk],
-    output: Output | None,
-    tracks: Tracks,
-    stdout: BinaryIO,
-) -> dict[str, Any]:
-    if not output:
+def _deliver(run: Run, chunks: Iterator[Chunk], to: Destination, stdout: BinaryIO) -> dict[str, Any]:
+    if not to.output:
         for _ in chunks:
             pass
-    elif speech.header.sample_format:
-        _pass_on(chunks, output, speech.sample_rate, stdout)
+    elif run.header.sample_format:
+        _pass_on(chunks, to.output, run.sample_rate, stdout)
     else:
         from tts_cli.output.recording import record
-        from tts_cli.output.writer import Writer
 
-        writer = Writer(speech, output, order.source.metadata, stdout)
-        return record(writer, chunks, tracks, order.file, order.settings)
-    speech.check()
-    return speech.result()
+        return record(run, chunks, to, stdout)
+    run.check()
+    return run.result()
 
 
 def _pass_on(chunks: Iterator[Chunk], output: Output, rate: int, stdout: BinaryIO) -> None:
@@ -134,26 +139,3 @@ def _pass_on(chunks: Iterator[Chunk], output: Output, rate: int, stdout: BinaryI
             stdout.write(header + chunk.samples.tobytes())
             stdout.flush()
             header = b""
-
-
-def _report(settings: Settings, target: str | None, output: Output | None, result: dict[str, Any]) -> None:
-    if settings.get("json"):
-        print_json({"path": target, **result}, err=bool(output and not output.path))
-    elif output and output.path and shows_bars():
-        voices = result.get("voices")
-        who = f"{len(voices)} voices" if voices else f"{result['engine']} {result['model']}"
-        log.info("Wrote %s: %.1f s from %s.", output.path, result["audio_seconds"], who)
-
-
-def _output(flags: dict[str, Any], settings: Settings, inputs: tuple[str | int | None, ...]) -> Output | None:
-    if flags["output"] is None:
-        for name in (*AUDIO, *TAGS, *Tracks._fields):
-            if flags[name] is not None and not flags["dry_run"]:
-                raise RequestError(f"{flag(name)} applies to a saved copy. Add -o FILE.")
-        return None
-    output = check_output(flags["output"], settings, inputs)
-    if not output.path and os.isatty(1) and not flags["dry_run"]:
-        raise RequestError(
-            "-o - would pour audio into the terminal. Pipe it into a program, or use `tts speak`."
-        )
-    return output

@@ -2,12 +2,12 @@ from typing import Any
 
 import click
 
-from engines.errors import RequestError
 from tts_cli.commands.flags import SPEECH, only_once, options
 from tts_cli.commands.speaking import say
+from tts_cli.commands.usage import Command
 
 
-@click.command()
+@click.command(cls=Command)
 @only_once(
     "-o", "--output", metavar="FILE", help="An audio file, DIR/ for a file a chapter, or - for stdout."
 )
@@ -16,8 +16,11 @@ from tts_cli.commands.speaking import say
 def synth(**flags: Any) -> None:
     """Write speech to a file or a pipe.
 
+    \b
+      tts synth "Hello there." -o hello.mp3
+      tts synth -f book.epub -v af_heart -o book.m4b
+      tts synth -f talk.srt --speaker-file me.wav -o dub.wav
+
     The text is TEXT, the file after -f, or else stdin.
     """
-    if flags["output"] is None and not flags["dry_run"]:
-        raise RequestError("synth needs -o FILE, or -o - for stdout. To listen instead, use `tts speak`.")
     say(flags, aloud=False)

@@ -15,8 +15,9 @@ from engines import languages
 from engines.errors import DownloadError, RequestError, TtsError
 from engines.storage.hub import size_text
 from tts_cli.commands.completion_hooks import completer
-from tts_cli.commands.console import print_json, print_rows, private_stdout, shows_bars
+from tts_cli.commands.console import model_store, print_json, print_rows, private_stdout, shows_bars
 from tts_cli.commands.flags import AUDIO, MODEL, only_once, options, read_settings
+from tts_cli.commands.usage import Command
 from tts_cli.commands.voice_search import FILTERS, count_voices, gender_option, matching
 from tts_cli.config.options import flag
 from tts_cli.config.reading import open_text
@@ -26,7 +27,7 @@ from tts_cli.models.listings import Row
 from tts_cli.models.samples import Sample, download_bytes, plan_samples
 from tts_cli.models.search import search, vocabulary
 from tts_cli.output.formats import EXTENSIONS, Output, check_output
-from tts_cli.pipeline.speech import Speech
+from tts_cli.pipeline.run import Run
 
 if TYPE_CHECKING:
     from tts_cli.playback.devices import Device
@@ -36,7 +37,7 @@ SENTENCE = re.compile(r".*\s.*|.*[.!?。！？]|[A-Z][a-z]|", re.S)  # "Hi" is a
 log = logging.getLogger(__name__)
 
 
-@click.command("try")
+@click.command("try", cls=Command)
 @click.argument("arguments", nargs=-1, metavar="[WORD]... [TEXT]", shell_complete=completer("search_words"))
 @click.option(
     "-v",
@@ -204,19 +205,21 @@ def _try_all(samples: Sequence[Sample], output: Output | None, settings: Setting
 
 def _try(sample: Sample, output: Output | None, settings: Settings) -> str | None:
     """The path of its file, if it has one."""
-    from tts_cli.models.pool import Pool
-    from tts_cli.pipeline.run import begin
+    from tts_cli.models.fetch import Fetcher
+    from tts_cli.pipeline.job import Job
+    from tts_cli.pipeline.runner import Runner
 
     with private_stdout():
         source = open_text(sample.text, sample.plan.settings)
-        speech = begin(sample.plan, source, live=not output, pool=Pool(bar=shows_bars()))
+        job = Job(sample.plan.settings, source, sample.plan, live=not output)
+        run = Runner(job, model_store(), Fetcher(shows_bars())).start()
         if output:
-            return str(_write(speech, sample, output))
+            return str(_write(run, sample, output))
     if not settings.get("json"):
         about = filter(None, (sample.row[name] for name in ("engine", "language", "gender")))
         click.echo(f"{sample.row['name']}  ({', '.join(about)})")
     with private_stdout():
-        _play(speech, settings)
+        _play(run, settings)
     return None
 
 
@@ -226,25 +229,25 @@ def _open_device(settings: Settings) -> "Device":
     return open_device(settings.get("audio_device"))
 
 
-def _play(speech: Speech, settings: Settings) -> None:
+def _play(run: Run, settings: Settings) -> None:
     from tts_cli.playback.player import Player
 
-    player = Player(_open_device(settings), speech.sample_rate)
-    with closing(player.play(speech.chunks())) as chunks:
+    player = Player(_open_device(settings), run.sample_rate)
+    with closing(player.play(run.chunks())) as chunks:
         for _ in chunks:
             pass
-    speech.check()
+    run.check()
 
 
-def _write(speech: Speech, sample: Sample, output: Output) -> Path:
+def _write(run: Run, sample: Sample, output: Output) -> Path:
     from tts_cli.output.sinks import open_sink
     from tts_cli.output.tags import Tags
 
     assert output.path
     output.path.mkdir(exist_ok=True)
     path = output.path / f"{sample.stem}.{output.format}"
-    with open_sink(replace(output, path=path), speech.sample_rate, None, Tags(sample.row["name"])) as write:
-        for chunk in speech.chunks():
+    with open_sink(replace(output, path=path), run.sample_rate, None, Tags(sample.row["name"])) as write:
+        for chunk in run.chunks():
             write(chunk.samples)
-        speech.check()
+        run.check()
     return path

@@ -7,8 +7,9 @@ import click
 from engines.errors import RequestError
 from engines.storage import derived
 from tts_cli.commands.completion_hooks import completer
-from tts_cli.commands.console import print_json, private_stdout, shows_bars
+from tts_cli.commands.console import model_store, print_json, private_stdout, shows_bars
 from tts_cli.commands.flags import CLONING, MODEL, check_auxiliaries, only_once, options, read_settings
+from tts_cli.commands.usage import Command
 from tts_cli.commands.voice_search import FILTERS, SearchingGroup, gender_option, print_voices, search_voices
 from tts_cli.commands.voice_try import try_voices
 from tts_cli.config.settings import Settings
@@ -45,22 +46,27 @@ voices.add_command(search_voices)
 voices.add_command(try_voices)
 
 
-@voices.command()
+@voices.command(cls=Command)
 @click.argument("name", shell_complete=completer("files"))
 @force_option
 @options(*CLONING, "recognizer", "enhancer", "instruct", "lang", "engine", "model", *MODEL)
 def add(name: str, force: bool, **flags: Any) -> None:
     """Save a voice, for use as --voice NAME.
 
+    \b
+      tts voices add me --speaker-file me.wav
+      tts voices add sailor --instruct "An old sailor, hoarse and slow."
+
     Clone it from --speaker-file, which may also be a file from `tts voices export`, or design it from
     --instruct. A designed voice says a sentence of ours, or your --speaker-text, and is cloned from that.
     """
+    from tts_cli.models.fetch import Fetcher
     from tts_cli.pipeline import new_voice
 
     settings = read_settings(flags)
     check_auxiliaries(settings)
     with private_stdout():
-        voice = new_voice.add(name, settings, force=force, bar=shows_bars())
+        voice = new_voice.add(name, settings, model_store(), Fetcher(shows_bars()), force=force)
     row = {"name": voice.name, "engine": voice.engine, "model": voice.model, "path": str(voice.path)}
     if flags["transcribe"]:
         row["transcript"] = voice.transcript or ""

@@ -1,4 +1,4 @@
-"""Load an enhancer, and run it where the models run."""
+"""Run an enhancer where the models run."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,17 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from engines.contract import Runtime, Samples
+from engines.contract import Samples
 from engines.enhancement import Enhancer, Filter
-from engines.machine import usable_cores
-from tts_cli.config.request import Request
-from tts_cli.models.cache import ModelCache
-from tts_cli.models.files import load_auxiliary, with_remedy
+from tts_cli.models.files import with_remedy
 from tts_cli.planning.enhancers import EnhancerChoice
 from tts_cli.voices.recordings import Clip
 
 Call = Callable[[Callable[[], Any]], Any]
-cache: ModelCache[Enhancer] = ModelCache()
 
 
 class _CalledFilter:
@@ -32,25 +28,22 @@ class _CalledFilter:
         return self.call(self.inner.flush)
 
 
-@lru_cache(2)  # a server is given the same clip with every request
-def _denoised(enhancer: Enhancer, samples: bytes, rate: int) -> Samples:
-    return enhancer.denoise(np.frombuffer(samples, np.float32), rate)
-
-
 class LoadedEnhancer:
-    def __init__(self, choice: EnhancerChoice, request: Request, call: Call) -> None:
+    def __init__(self, choice: EnhancerChoice, enhancer: Enhancer, call: Call) -> None:
         """`call` runs a function on the thread that models run on."""
-        precision = "fp32" if request.precision == "fp32" else "auto"
-        runtime = Runtime("cpu", precision, request.threads or usable_cores())
         self.choice = choice
+        self.enhancer = enhancer
         self.call = call
-        self.enhancer: Enhancer = call(partial(load_auxiliary, choice, runtime, cache))
-        self.sample_rate = self.enhancer.sample_rate
+        self.sample_rate = enhancer.sample_rate
+        self.denoised = lru_cache(2)(self._denoised)  # a server is given the same clip with every request
+
+    def _denoised(self, samples: bytes, rate: int) -> Samples:
+        return self.enhancer.denoise(np.frombuffer(samples, np.float32), rate)
 
     def extend(self, rate: int) -> Filter:
         return _CalledFilter(self.enhancer.extend(rate), self.call)
 
     def denoise(self, clip: Clip) -> Clip:
         with with_remedy(self.choice):
-            samples = self.call(partial(_denoised, self.enhancer, clip.samples.tobytes(), clip.rate))
+            samples = self.call(partial(self.denoised, clip.samples.tobytes(), clip.rate))
         return replace(clip, samples=samples, rate=self.sample_rate)

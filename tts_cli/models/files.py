@@ -10,10 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from engines.contract import HubFile, Loaded, Runtime, Source
+from engines.contract import HubFile, Model, Runtime, Source
 from engines.errors import ModelError, TtsError
 from engines.storage import hub
-from tts_cli.models.cache import ModelCache
 from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.choose import parse_settings
@@ -34,6 +33,10 @@ def path_of(source: Source) -> Path:
     if not path:
         raise ModelError(f"{source.path if isinstance(source, HubFile) else source} is missing.")
     return path
+
+
+def paths_of(model: Model) -> dict[str, Path]:
+    return {role: path_of(source) for role, source in model.files.items()}
 
 
 @contextmanager
@@ -69,13 +72,6 @@ def _machine_fault(cause: BaseException | None) -> str | None:
 
 def stamp(path: Path) -> tuple[Path, int, int]:
     return path.resolve(), path.stat().st_mtime_ns, path.stat().st_size
-
-
-def load_auxiliary(choice: Auxiliary[Loaded], runtime: Runtime, cache: ModelCache[Loaded]) -> Loaded:
-    with with_remedy(choice):
-        files = {role: path_of(source) for role, source in choice.model.files.items()}
-        key = choice.model.name, runtime, tuple(map(stamp, files.values()))
-        return cache.get(key, lambda: choice.engine.load(choice.model, files, runtime))
 
 
 def voice_files(plan: Plan) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Load a recognizer, and have it listen to audio of any rate and length."""
+"""Have a recognizer listen to audio of any rate and length."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,26 +7,24 @@ from typing import Any
 
 import soxr
 
-from engines.contract import Runtime, Samples
-from engines.machine import usable_cores
+from engines.contract import Samples
 from engines.recognition import Recognizer, Transcript, Word
 from tts_cli.audio.pauses import pieces
-from tts_cli.models.cache import ModelCache
-from tts_cli.models.files import load_auxiliary
 from tts_cli.planning.recognizers import RecognizerChoice
 from tts_cli.text.words import counterparts, written_words
 
 Call = Callable[[Callable[[], Any]], Any]
-cache: ModelCache[Recognizer] = ModelCache()
 
 
 class Listener:
-    def __init__(self, choice: RecognizerChoice, threads: int | None, call: Call) -> None:
+    def __init__(self, choice: RecognizerChoice, recognizer: Recognizer, call: Call) -> None:
         """`call` runs a function on the thread that models run on."""
         self.choice = choice
+        self.recognizer = recognizer
         self.call = call
-        runtime = Runtime("cpu", "auto", threads or usable_cores())
-        self.recognizer: Recognizer = call(partial(load_auxiliary, choice, runtime, cache))
+        self.known: dict[
+            object, Any
+        ] = {}  # what has been found out about clips, which a server is given often
 
     def _clips(self, samples: Samples, rate: int) -> list[Samples]:
         own_rate = self.recognizer.sample_rate

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engines import notices
-from engines.contract import Encoding, Speaker, Synthesizer
+from engines.contract import Encoding, Sampling, Speaker, Synthesizer
 from engines.errors import RequestError
 from engines.storage import derived
 from tts_cli.models.files import fingerprint, stamp, voice_files, voice_traits, with_remedy
@@ -42,6 +42,11 @@ def _check_length(plan: Plan, clip: Clip) -> None:
             f"{plan.choice} needs a clip of over {shortest:g} s, and this one lasts {clip.seconds:.1f} s. "
             "Give a longer one, or choose another model."
         )
+
+
+def sampling_of(plan: Plan) -> Sampling:
+    defaults = {setting.name: setting.default for setting in plan.choice.engine.settings}
+    return Sampling(plan.request.temperature, defaults | plan.engine_settings, plan.request.verbatim)
 
 
 def speaker_key(plan: Plan, clip: Clip | None) -> str:

@@ -1,48 +1,85 @@
-"""In a process with many clients, one thread runs every model, a chunk at a time for each in turn.
+"""In a process with many clients, one thread runs every model, a chunk at a time.
 
-Where a model can, the steps that one client's chunk needs advance the other clients' segments too.
+The chunk that is made next is for the listener who would run out of audio first, and a first sound goes before all
+the rest. Where a model can, the steps that one client's chunk needs advance the other clients' segments too.
 """
 
 from __future__ import annotations
 
 import contextvars
-import math
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from engines.contract import Pending, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer, Utterance
 from engines.errors import TtsError
-from tts_cli.models.pool import Pool
-from tts_cli.planning.plan import Plan
-
-if TYPE_CHECKING:
-    from tts_cli.voices.recordings import Clip
+from tts_cli.models.turn import Turn, current_turn
 
 T = TypeVar("T")
 Beside: TypeAlias = Callable[[], Sequence[Pending]]
 IN_FLIGHT = 32  # requests at once
 MODELS = 2  # that stay loaded, unless --max-models says otherwise
+GRACE, POLL = 0.05, 0.002  # seconds for which the thread waits for an opening job's next call
 
 
 class BusyError(TtsError):
     """Every slot is taken."""
 
 
+class _Call(NamedTuple):
+    turn: Turn
+    function: Callable[[], Any]
+    result: Future[Any]
+
+
 class Worker:
     def __init__(self) -> None:
         self.thread = ThreadPoolExecutor(1)
-        self.lock = threading.Lock()
+        self.lock = threading.Condition()
+        self.waiting: list[_Call] = []
+        self.served = Turn()  # the last to be
         self.active = 0
         self.last_used = time.monotonic()
         self.speaking: dict[_Shared, Beside] = {}  # each client's segment, with what it would step beside it
 
+    def hosting(self, synthesizer: Synthesizer) -> Synthesizer:
+        """The same model, for use from any thread."""
+        kind = _SteppedOnWorker if isinstance(synthesizer, SteppedSynthesizer) else _OnWorker
+        return kind(self, synthesizer)
+
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
-        """Run it on the models' thread, in the caller's context, so that what it logs finds its client."""
-        return self.thread.submit(contextvars.copy_context().run, function, *arguments).result()
+        """Run it on the models' thread, in the caller's context, so that its notices find their job."""
+        call = _Call(current_turn(), partial(contextvars.copy_context().run, function, *arguments), Future())
+        with self.lock:
+            self.waiting.append(call)
+            self.lock.notify()
+        self.thread.submit(self._serve_one)
+        return call.result.result()
+
+    def _serve_one(self) -> None:
+        call = self._most_urgent()
+        try:
+            call.turn.check()
+            call.result.set_result(call.function())
+        except BaseException as error:
+            call.result.set_exception(error)
+
+    def _most_urgent(self) -> _Call:
+        """A first sound takes several calls. Between two of them, another's long one is not begun."""
+        patience = time.monotonic() + GRACE
+        with self.lock:
+            while True:
+                call = min(self.waiting, key=lambda each: (not each.turn.cancelled.is_set(), each.turn.due))
+                is_held = self.served.is_opening and self.served.due < call.turn.due
+                if not is_held or time.monotonic() > patience:
+                    self.waiting.remove(call)
+                    self.served = call.turn
+                    return call
+                self.lock.wait(POLL)
 
     def each(self, start: Callable[..., Iterator[T]], *arguments: Any) -> Generator[T, None, Any]:
         """What `start` yields and returns, with each step on the models' thread."""
@@ -76,23 +113,6 @@ def _step(items: Iterator[Any]) -> tuple[bool, Any]:
         return False, next(items)
     except StopIteration as stop:
         return True, stop.value
-
-
-class WorkerPool(Pool):
-    """A run's models, loaded and run on the worker's thread."""
-
-    def __init__(self, worker: Worker, most: float = math.inf) -> None:
-        super().__init__(most=most)
-        self.worker = worker
-
-    def call(self, function: Callable[[], T]) -> T:
-        return self.worker.call(function)
-
-    def prepare(self, plan: Plan, clip: Clip | None) -> tuple[Synthesizer, Any]:
-        synthesizer, voice = self.worker.call(super().prepare, plan, clip)
-        is_stepped = isinstance(synthesizer, SteppedSynthesizer)
-        kind = _SteppedOnWorker if is_stepped else _OnWorker
-        return kind(self.worker, synthesizer), voice
 
 
 class _OnWorker(Synthesizer):
@@ -140,6 +160,7 @@ class _Shared(Pending):
 
     def _company(self, beside: Beside) -> list[Pending]:
         """The other clients' segments, then as many of this one's later ones as every client can bear."""
+        current_turn().check()
         speaking = self.worker.speaking.copy()
         clients = [other for other in speaking if other is not self and other.model is self.model]
         waiting = [other for other in clients if not other.is_made]

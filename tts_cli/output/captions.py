@@ -18,8 +18,8 @@ class Placed:
 class Placer:
     def __init__(self, rate: int, *, trimmed: bool) -> None:
         self.rate = rate
-        self.lead = LEAD if trimmed else 0.0
-        self.tail = TAIL if trimmed else 0.0
+        self.head_margin = LEAD if trimmed else 0.0
+        self.tail_margin = TAIL if trimmed else 0.0
         self.position = 0  # in samples
         self.start = 0
         self.open: Caption | None = None
@@ -37,8 +37,8 @@ class Placer:
         caption = self.open
         self.open = None
         origin = self.start / self.rate
-        start = origin + self.lead
-        end = self.position / self.rate - self.tail
+        start = origin + self.head_margin
+        end = self.position / self.rate - self.tail_margin
         if not caption or not caption.written or end <= start:
             return
         words = [

@@ -18,6 +18,7 @@ EXTENSIONS = {f".{name}": name for name in FORMATS} | ALIASES
 AAC = ("m4a", "m4b", "aac")  # made by ffmpeg
 G711 = ("ulaw", "alaw")  # each is also the name of its sample format
 G711_RATE = 8000  # the file has no header, so a phone system plays it at this rate whatever it holds
+STDOUT = ("-", "/dev/stdout")
 HEADERLESS = ("pcm", *G711)
 RATES: dict[str, tuple[int, ...]] = {
     "opus": (8000, 12000, 16000, 24000, 48000),
@@ -73,7 +74,7 @@ def check_output(target: str, settings: Settings, inputs: Iterable[str | int | N
         path = check_folder(target)
         format = settings.get("format", "wav")
     else:
-        path = None if target in ("-", "/dev/stdout") else check_path("-o", target, inputs)
+        path = None if target in STDOUT else check_path("-o", target, inputs)
         format = _format(path, settings)
     to_file = by_chapter or bool(path and is_file(path))
     return replace(encoding_for(format, settings, to_file=to_file), path=path, by_chapter=by_chapter)

@@ -1,24 +1,24 @@
 """Write a run to its end, and say how it went."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from engines import notices
-from tts_cli.config.settings import Settings
-from tts_cli.output.tracks import Tracks
+from tts_cli.output.destination import Destination
 from tts_cli.output.writer import Writer
 from tts_cli.pipeline import resume
 from tts_cli.pipeline.chunks import Chunk
+from tts_cli.pipeline.run import Run
 
 
 def record(
-    writer: Writer, chunks: Iterable[Chunk], tracks: Tracks, file: Path | None, settings: Settings
+    run: Run, chunks: Iterable[Chunk], to: Destination, stdout: BinaryIO | None = None
 ) -> dict[str, Any]:
-    """`file` is the output, if it is one that can be resumed."""
-    speech = writer.speech
+    assert to.output
+    file, settings = to.file, run.job.settings
+    writer = Writer(run, to.output, run.job.source.metadata, stdout)
     try:
-        writer.write(chunks, *tracks)
+        writer.write(chunks, *to.tracks)
     except KeyboardInterrupt:
         if file and resume.folder_for(file).exists():
             notices.warn(
@@ -27,12 +27,12 @@ def record(
         raise
     if writer.incomplete:
         remedy = "Run it again with --resume to retry only that." if file else "Try another --seed."
-        speech.check(f"The rest is in {writer.incomplete[0]}. {remedy}")
-    speech.check()
+        run.check(f"The rest is in {writer.incomplete[0]}. {remedy}")
+    run.check()
     if file:
-        samples = speech.samples_made * settings.get("speed", 1.0)
-        resume.tidy(file, settings.get("chapters"), samples, speech.sample_rate)
-    result = speech.result() | {"sample_rate": writer.output.rate_for(speech.sample_rate)}
-    if writer.output.by_chapter:
+        samples = run.samples_made * settings.get("speed", 1.0)
+        resume.tidy(file, settings.get("chapters"), samples, run.sample_rate)
+    result = run.result() | {"sample_rate": to.output.rate_for(run.sample_rate)}
+    if to.output.by_chapter:
         result["files"] = [str(path) for path in writer.files]
     return result

@@ -20,17 +20,15 @@ from tts_cli.output.timings import Timings
 from tts_cli.pipeline.chapters import Chapters
 from tts_cli.pipeline.chunks import Chunk
 from tts_cli.pipeline.resume import folder_for, make_private
-from tts_cli.pipeline.speech import Speech
+from tts_cli.pipeline.run import Run
 from tts_cli.text.marks import Metadata
 
 
 class Writer:
     """A file that lacks a segment goes to OUT.partial/, and never replaces the one that was asked for."""
 
-    def __init__(
-        self, speech: Speech, output: Output, metadata: Metadata, stdout: BinaryIO | None = None
-    ) -> None:
-        self.speech = speech
+    def __init__(self, run: Run, output: Output, metadata: Metadata, stdout: BinaryIO | None = None) -> None:
+        self.run = run
         self.output = output
         self.stdout = stdout
         self.chapters = Chapters(metadata.opening_title)
@@ -76,7 +74,7 @@ class Writer:
             yield file
 
     def _followed(self, chunks: Iterable[Chunk], tracks: list[Subtitles | Timings]) -> Iterator[Chunk]:
-        placer = Placer(self.speech.sample_rate, trimmed=self.speech.header.is_trimmed)
+        placer = Placer(self.run.sample_rate, trimmed=self.run.header.is_trimmed)
         for chunk in chunks:
             for placed, track in product(placer.add(chunk), tracks):
                 track.add(placed)
@@ -89,12 +87,12 @@ class Writer:
         position = 0
         for chunk in chunks:
             if chunk.begins:
-                self.chapters.add(chunk.begins, position / self.speech.sample_rate)
+                self.chapters.add(chunk.begins, position / self.run.sample_rate)
             position += len(chunk.samples)
             yield self.chapters.number, chunk
 
     def _aside(self, path: Path, failures_before: int) -> Path | None:
-        if self.speech.failures == failures_before:
+        if self.run.failures == failures_before:
             return None
         folder = folder_for(self.output.path or path)
         make_private(folder)
@@ -103,7 +101,7 @@ class Writer:
 
     def whole(self, chunks: Iterable[Chunk], instead: Callable[[Path], Path | None]) -> None:
         """Write the one output. `instead` is as for `replacing`."""
-        with open_sink(self.output, self.speech.sample_rate, self.stdout, self.tags, instead) as write:
+        with open_sink(self.output, self.run.sample_rate, self.stdout, self.tags, instead) as write:
             for _, chunk in self._numbered(chunks):
                 write(chunk.samples)
 
@@ -123,11 +121,11 @@ class Writer:
 
         for number, chunks in groupby(numbered, key=lambda pair: pair[0]):
             tags = replace(self.tags, chapters=[], album=self.tags.title, track=number)
-            with open_sink(output, self.speech.sample_rate, None, tags, final_name) as write:
+            with open_sink(output, self.run.sample_rate, None, tags, final_name) as write:
                 for _, chunk in chunks:
                     tags.title = self.chapters.found[-1][1]
                     write(chunk.samples)
-            failures = self.speech.failures
+            failures = self.run.failures
         self._name_leftovers(folder)
 
     def _name_leftovers(self, folder: Path) -> None:

@@ -1,1 +1,1 @@
-"""From text to timed audio: lines, checked takes, chunks."""
+"""A job, and the one way to run it."""

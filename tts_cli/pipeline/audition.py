@@ -12,13 +12,13 @@ import soundfile
 from engines import languages
 from engines.storage import hub
 from tts_cli.config.settings import Settings
+from tts_cli.models.fetch import Fetcher
 from tts_cli.models.listener import Listener
-from tts_cli.models.pool import Pool
-from tts_cli.pipeline.cast import Cast
+from tts_cli.models.store import ModelStore
+from tts_cli.pipeline.job import Job
 from tts_cli.pipeline.new_voice import AUDITIONS
-from tts_cli.pipeline.run import perform
+from tts_cli.pipeline.runner import Runner
 from tts_cli.planning.choice import Choice
-from tts_cli.planning.plan import make_plan
 from tts_cli.text.sources import from_text
 from tts_cli.text.word_errors import error_count
 from tts_cli.voices.recordings import Clip
@@ -70,7 +70,8 @@ def modes(choice: Choice) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 class Audition:
-    def __init__(self, listener: Listener, threads: int | None) -> None:
+    def __init__(self, store: ModelStore, listener: Listener, threads: int | None) -> None:
+        self.store = store
         self.listener = listener
         self.flags = {"seed": 1, "threads": threads, "offline": True}
         self.best: tuple[float, Clip, str] | None = None  # speech so far, with its error rate and text
@@ -111,17 +112,18 @@ class Audition:
     def _try(self, choice: Choice, mode: str, flags: dict[str, Any]) -> Trial:
         text = TEXTS[choice.language]
         named = {"engine": choice.engine.name, "model": choice.model.name, "lang": choice.language}
-        source = from_text(text)
-        cast = Cast(make_plan(Settings.of(self.flags | named | flags), text), source, Pool())
-        speech = perform(cast, source, live=False)
-        clip = Clip(np.concatenate([chunk.samples for chunk in speech.chunks()]), speech.sample_rate)
-        speech.check()
+        job = Job(Settings.of(self.flags | named | flags), from_text(text), live=False)
+        runner = Runner(job, self.store, Fetcher())
+        run = runner.start()
+        clip = Clip(np.concatenate([chunk.samples for chunk in run.chunks()]), run.sample_rate)
+        run.check()
+        say = runner.cast.primary.say
         heard = self.listener.transcribe(clip.samples, clip.rate, choice.language, thorough=True).text
-        errors, words = error_count(cast.lead.say(text), cast.lead.say(heard))
+        errors, words = error_count(say(text), say(heard))
         if (
             "speaker_file" not in flags
             and clip.seconds < 30
             and (not self.best or errors / words < self.best[0])
         ):
             self.best = errors / words, clip, text
-        return Trial(choice, mode, heard=heard, errors=errors, words=words, rtf=speech.result()["rtf"])
+        return Trial(choice, mode, heard=heard, errors=errors, words=words, rtf=run.result()["rtf"])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tts_cli.text.marks import Chapter
 
@@ -32,10 +32,17 @@ class Caption:
     """A segment, for those who only listen."""
 
     written: str
+    spoken: str
     who: Who
+    index: int = 0  # among the text's segments
+    chapter: int = 1
     label: str | None = None  # what the document calls the speaker
     is_named: bool = False  # the text named the voice
     words: tuple[TimedWord, ...] = ()  # from the start of its audio, if they were asked for
+
+    def as_json(self) -> dict[str, Any]:
+        texts = {"written": self.written, "spoken": self.spoken}
+        return texts | {"voice": self.who.voice, "lang": self.who.lang, "chapter": self.chapter}
 
 
 @dataclass(frozen=True)
@@ -47,3 +54,4 @@ class Chunk:
     is_pause: bool = False
     failure: str | None = None  # with `finishes`: why the segment was not spoken in full
     is_remade: bool = False  # with `finishes`: its first try was not kept
+    notices: int = 0  # if its job has new ones: how many there then were

@@ -12,12 +12,11 @@ from engines import languages, registry
 from engines.errors import RequestError
 from tts_cli.config.request import OF_A_CLIP
 from tts_cli.config.settings import Settings
-from tts_cli.models import loader
-from tts_cli.models.cloning import settle
-from tts_cli.models.fetch import fetch, fetch_cloner
+from tts_cli.models.cloning import resolve_clip
+from tts_cli.models.fetch import Fetcher
 from tts_cli.models.files import fingerprint
-from tts_cli.models.pool import Pool
 from tts_cli.models.speakers import clip_of, encode
+from tts_cli.models.store import ModelStore
 from tts_cli.planning.plan import Plan, make_plan
 from tts_cli.voices import saved
 from tts_cli.voices.recordings import Clip
@@ -37,7 +36,7 @@ AUDITIONS = {  # what a designed voice says for its clip
 }
 
 
-def add(name: str, settings: Settings, *, force: bool, bar: bool) -> SavedVoice:
+def add(name: str, settings: Settings, store: ModelStore, fetcher: Fetcher, *, force: bool) -> SavedVoice:
     typed = settings.typed
     path = saved.path_for(name)
     saved.check_free(path, force)
@@ -59,31 +58,34 @@ def add(name: str, settings: Settings, *, force: bool, bar: bool) -> SavedVoice:
         voice, parts = saved.read_whole(source)
         voice = replace(voice, path=path)
     elif "instruct" in typed:
-        voice, parts = _design(path, settings, bar)
+        voice, parts = _design(path, settings, store, fetcher)
     else:
-        plan, clip = _to_clone(settings, bar)
-        voice, parts = _clone(path, fetch(plan, bar=bar), clip, plan.request.speaker_text)
+        plan, clip = _to_clone(settings, store, fetcher)
+        voice, parts = _clone(path, fetcher.plan(plan), clip, plan.request.speaker_text, store)
     saved.write(voice, parts, force=force)
     return voice
 
 
-def _to_clone(settings: Settings, bar: bool) -> tuple[Plan, Clip | None]:
+def _to_clone(settings: Settings, store: ModelStore, fetcher: Fetcher) -> tuple[Plan, Clip | None]:
     """The transcript tells the voice's language, so the plan is made again once there is one."""
     plan = make_plan(settings, settings.typed.get("speaker_text", ""))
     clip = clip_of(plan)
     if not clip:
         return plan, None
-    plan, clip = settle(plan, clip, Pool(bar=bar))
+    plan, clip = resolve_clip(plan, clip, store, fetcher)
     text = plan.request.speaker_text
     if text and settings.typed.get("transcribe"):
         plan = make_plan(settings.with_typed(speaker_text=text, transcribe=False), text)
     return plan, clip
 
 
-def _design(path: Path, settings: Settings, bar: bool) -> tuple[SavedVoice, dict[str, bytes]]:
+def _design(
+    path: Path, settings: Settings, store: ModelStore, fetcher: Fetcher
+) -> tuple[SavedVoice, dict[str, bytes]]:
     import numpy as np
 
-    from tts_cli.pipeline.run import begin
+    from tts_cli.pipeline.job import Job
+    from tts_cli.pipeline.runner import Runner
     from tts_cli.text.sources import from_text
 
     top, *lower = settings.layers
@@ -105,27 +107,27 @@ def _design(path: Path, settings: Settings, bar: bool) -> tuple[SavedVoice, dict
         )
     if not plan.choice.model.preflight and not plan.choice.designs:
         raise RequestError(f"{plan.choice} cannot design a voice from --instruct. Leave out --model.")
-    plan = fetch(plan, bar=bar)
-    cloning = fetch_cloner(plan, bar=bar)
-    speech = begin(plan, from_text(text), live=False)
-    clip = Clip(np.concatenate([chunk.samples for chunk in speech.chunks()]), speech.sample_rate)
-    speech.check()
-    del speech  # so that only one model is in memory
-    voice, parts = _clone(path, cloning, clip, text)
+    plan = fetcher.plan(plan)
+    cloning = fetcher.cloner(plan)
+    run = Runner(Job(settings, from_text(text), plan, live=False), store, fetcher).start()
+    clip = Clip(np.concatenate([chunk.samples for chunk in run.chunks()]), run.sample_rate)
+    run.check()
+    del run  # so that only one model is in memory
+    voice, parts = _clone(path, cloning, clip, text, store)
     return replace(voice, instruct=plan.request.instruct), parts
 
 
 def _clone(
-    path: Path, plan: Plan, clip: Clip | None, transcript: str | None
+    path: Path, plan: Plan, clip: Clip | None, transcript: str | None, store: ModelStore
 ) -> tuple[SavedVoice, dict[str, bytes]]:
     choice = plan.choice
     if clip:
-        encoding = encode(loader.load(plan).synthesizer, plan, clip, transcript)
+        encoding = encode(store.model(plan).synthesizer, plan, clip, transcript)
         wav = io.BytesIO()
         soundfile.write(wav, clip.samples, clip.rate, "FLOAT", format="WAV")
         parts = {saved.CLIP: wav.getvalue(), saved.ENCODING: safetensors.numpy.save(dict(encoding))}
     else:
-        loader.prepare(plan)  # refuse now what could not be used later
+        store.model(plan).voice(plan, None)  # refuse now what could not be used later
         parts = {saved.VOICE_FILE: Path(plan.request.speaker_file or "").expanduser().read_bytes()}
     model = Path(choice.model.name)
     name = str(model.absolute()) if model.exists() else choice.model.name

@@ -1,135 +1,123 @@
-"""The one pass from text to audio: source -> lines -> takes -> levels -> timeline -> chunks."""
+"""A job that has started, here or in a warm process: its chunks, and how it went."""
 
-import secrets
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import replace
-from datetime import timedelta
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from contextvars import copy_context
+from dataclasses import asdict, dataclass, replace
+from typing import Any, TypeVar
 
-from engines import notices
 from engines.errors import TtsError
-from tts_cli.config.request import Request
-from tts_cli.models.pool import Pool
-from tts_cli.pipeline.cast import Cast
-from tts_cli.pipeline.chunks import Chunk
-from tts_cli.pipeline.design import Design
-from tts_cli.pipeline.guards import is_guarded
-from tts_cli.pipeline.levels import Leveller, voice_of
-from tts_cli.pipeline.resume import Checkpoint
-from tts_cli.pipeline.script import Item, Line, script
-from tts_cli.pipeline.speech import Header, Speech
-from tts_cli.pipeline.synthesis import Synthesis, Take
-from tts_cli.pipeline.timeline import Timeline
-from tts_cli.planning.plan import Plan
-from tts_cli.text.marks import Cue, Mark
-from tts_cli.text.sources import Source
+from tts_cli.pipeline.chunks import Chunk, Who
+from tts_cli.pipeline.job import Job
 
-HOPELESS = 10  # failed segments in a row, after which the rest is not tried
+T = TypeVar("T")
 
 
-def draw_seed() -> int:
-    return secrets.randbelow(2**32)
+def carried(items: Iterator[T]) -> Generator[T, None, None]:
+    """They are made in the present context, and so for the present job, whoever asks for them."""
+    context = copy_context()
+
+    def each() -> Generator[T, None, None]:
+        try:
+            while True:
+                yield context.run(next, items)
+        except StopIteration:
+            return
+        finally:
+            if isinstance(items, Generator):
+                context.run(items.close)
+
+    return each()
 
 
-def begin(plan: Plan, source: Source, *, live: bool, pool: Pool | None = None) -> Speech:
-    """Fetch and load the models. `live` says that someone is waiting for the first sound."""
-    return perform(Cast(plan, source, pool or Pool()), source, live=live)
+@dataclass(frozen=True)
+class Header:
+    """What is known before the first sound. Of several voices, it describes the primary one."""
+
+    who: Who
+    is_fallback: bool
+    seed: int
+    sample_rate: int
+    load_seconds: float
+    device: str
+    precision: str
+    is_trimmed: bool  # each segment has the same margins of quiet
+    recognizer: str | None = None  # that verifies each segment
+    sample_format: str | None = None  # if the chunks are already encoded
 
 
-def perform(
-    cast: Cast, source: Source, *, live: bool, checkpoint: Checkpoint | None = None, heard: int = 0
-) -> Speech:
-    """The first `heard` segments are not wanted, and are left silent if nothing later depends on them."""
-    request = cast.main.request
-    seed = request.seed
-    if seed is None:
-        seed = draw_seed() if not checkpoint or checkpoint.seed is None else checkpoint.seed
-    if checkpoint:
-        checkpoint.seed = seed
-    items = script(cast, source, request, seed)
-    design = Design(cast.pool)
-    designed = [role.plan for role in cast.roles if role.plan.choice.designs]
-    if designed:
-        items = design.looking_ahead(designed[0], items)
-    synthesis = Synthesis(cast, live=live, checkpoint=checkpoint, design=design)
-    if designed or request.preview:
-        heard = 0
-    wanted = _leaving_out(items, heard)
-    takes = synthesis.takes_ahead(wanted) if live and not source.is_arriving else synthesis.takes(wanted)
-    return speech_of(synthesis, takes, request, seed)
+class Run:
+    def __init__(self, job: Job, header: Header, chunks: Iterator[Chunk]) -> None:
+        self.job = job
+        self.header = header
+        self.sample_rate = header.sample_rate
+        with job.notices.collecting():
+            self.uncounted = carried(chunks)
+        self.samples_made = 0
+        self.failures = 0
+        self.remade = 0
+        self.first_failure = ""
+        self.work_seconds = 0.0  # without the waits for input and output
+        self.first_audio_seconds: float | None = None
+        self.voices: dict[Who, None] = {}  # that have spoken, in order
 
-
-def speech_of(synthesis: Synthesis, takes: Iterable[Take | Mark], request: Request, seed: int) -> Speech:
-    """`takes` are from `synthesis`, which may serve other texts too."""
-    cast, rate = synthesis.cast, synthesis.sample_rate
-    header = Header(
-        cast.lead.who,
-        cast.lead.plan.replaced is not None,
-        seed,
-        rate,
-        synthesis.load_seconds,
-        synthesis.device,
-        synthesis.precision,
-        is_guarded(cast.lead.sampling),
-        str(cast.verifier) if cast.verifier else None,
-    )
-    leveller = Leveller(rate, is_mixed=len(set(map(voice_of, cast.roles))) > 1)
-    timeline = Timeline(request, rate, trims=header.is_trimmed)
-    takes = _levelled(takes, leveller)
-    if cast.is_timed:
-        from tts_cli.pipeline.alignment import aligned
-
-        takes = aligned(takes, cast.listener, rate, trims=header.is_trimmed)
-    chunks = _watched(timeline.arrange(takes), rate, tells_time=bool(cast.verifier))
-    chunks = synthesis.lead.watch(chunks, rate)
-    return Speech(header, _within(chunks, round(request.preview * rate) if request.preview else None))
-
-
-def _leaving_out(items: Iterable[Item], count: int) -> Iterator[Item | Take]:
-    for item in items:
-        if isinstance(item, Cue):  # a cue's place depends on all the audio before it
-            count = 0
-        if count and isinstance(item, Line):
-            count -= 1
-            yield Take(item)
-        else:
-            yield item
-
-
-def _levelled(items: Iterable[Take | Mark], leveller: Leveller) -> Iterator[Take | Mark]:
-    for item in items:
-        if isinstance(item, Take):
-            item.audio = leveller.level(item.line.part.role, item.audio)
-        yield item
-
-
-def _watched(chunks: Iterable[Chunk], rate: int, *, tells_time: bool) -> Iterator[Chunk]:
-    """Report failed segments. One that kept its audio is worth finding in the recording."""
-    in_a_row = 0
-    first_failure = None
-    position = start = 0
-    for chunk in chunks:
-        position += len(chunk.samples)
-        start = position if chunk.begins else start
-        if chunk.failure and tells_time:
-            chunk = replace(chunk, failure=f"At {timedelta(seconds=start // rate)}, {chunk.failure}")
-        if chunk.failure:
-            notices.warn("failed", chunk.failure)
-            first_failure = first_failure or chunk.failure
-        yield chunk
-        if chunk.finishes:
-            in_a_row = in_a_row + 1 if chunk.failure else 0
-        if in_a_row == HOPELESS:
+    def chunks(self) -> Generator[Chunk, None, None]:
+        """A segment that fails is left out. Call `check` at the end."""
+        told = 0
+        with closing(self.uncounted):
+            for chunk in self.uncounted:
+                self._count(chunk)
+                count = len(self.job.notices.kept)
+                yield chunk if count == told else replace(chunk, notices=count)
+                told = count
+        if not self.samples_made:
+            self.check()
+            who = self.header.who
             raise TtsError(
-                f"Giving up after {HOPELESS} failures in a row. {first_failure} "
-                "Check --lang and the voice; the model may be damaged."
+                f"{who.engine} {who.model} made no sound for this text. Check --lang and the voice."
             )
 
+    def cancel(self) -> None:
+        """From any thread. The model stops at its next chunk or shared step, and `chunks` raises."""
+        self.job.cancelled.set()
 
-def _within(chunks: Iterable[Chunk], samples: int | None) -> Generator[Chunk, None, None]:
-    for chunk in chunks:
-        if samples is not None:
-            if len(chunk.samples) >= samples:
-                yield replace(chunk, samples=chunk.samples[:samples])
-                return
-            samples -= len(chunk.samples)
-        yield chunk
+    def _count(self, chunk: Chunk) -> None:
+        self.samples_made += len(chunk.samples)
+        self.work_seconds += chunk.cost
+        if self.first_audio_seconds is None and len(chunk.samples) and not chunk.is_pause:
+            self.first_audio_seconds = self.work_seconds
+        if chunk.finishes:
+            self.voices[chunk.finishes.who] = None
+        self.remade += chunk.is_remade
+        if chunk.failure:
+            self.failures += 1
+            self.first_failure = self.first_failure or chunk.failure
+
+    def check(self, remedy: str = "Reword it, or try another --seed.") -> None:
+        if self.failures:
+            count = f"{self.failures} segments were" if self.failures > 1 else "One segment was"
+            raise TtsError(f"{count} not spoken in full. {self.first_failure} {remedy}")
+
+    def result(self) -> dict[str, Any]:
+        header = self.header
+        seconds = self.samples_made / self.sample_rate
+        result = {
+            "engine": header.who.engine,
+            "model": header.who.model,
+            "voice": header.who.voice,
+            "fallback": header.is_fallback,
+            "seed": header.seed,
+            "sample_rate": self.sample_rate,
+            "audio_seconds": round(seconds, 3),
+            "load_seconds": round(header.load_seconds, 3),
+            "first_audio_seconds": round(self.first_audio_seconds or 0, 3),
+            "rtf": round(self.work_seconds / seconds, 4) if seconds else None,
+            "device": header.device,
+            "precision": header.precision,
+            "notices": self.job.notices.as_json(),
+        }
+        if header.recognizer:
+            result |= {"verified_by": header.recognizer, "remade": self.remade}
+        if len(self.voices) > 1:
+            return result | {"voices": [asdict(who) for who in self.voices]}
+        return result

@@ -15,12 +15,14 @@ from tts_cli.audio import wav
 
 LATENCY = 0.2  # seconds that a device holds, to ride out a busy machine
 PLAYER_RATE = 48_000
+PIPE_BYTES = 65_536
 
 
 class Device(ABC):
     name: str
     rate: int
     continuous = True  # it plays as it is written to, and wants silence between sentences
+    holds = LATENCY  # seconds of what it was given that it may not yet have played
 
     @abstractmethod
     def write(self, samples: Samples) -> None:
@@ -66,6 +68,7 @@ class Piped(Device):
     """A player that reads 16-bit samples on its stdin."""
 
     rate = PLAYER_RATE
+    holds = LATENCY + PIPE_BYTES / 2 / PLAYER_RATE
 
     def __init__(self, command: list[str]) -> None:
         self.name = command[0]
@@ -103,6 +106,7 @@ class Afplay(Device):
     name = "afplay"
     rate = PLAYER_RATE
     continuous = False
+    holds = 0.0
 
     def __init__(self) -> None:
         self.pending = bytearray()

@@ -17,7 +17,7 @@ from tts_cli.playback.devices import LATENCY, Device
 
 READ_AHEAD = 60.0  # seconds of audio
 BLOCK = 0.02  # seconds written at a time
-IDLE_LEAD = 0.1  # seconds of silence kept in the device while waiting
+IDLE_BUFFER = 0.1  # seconds of silence kept in the device while waiting
 SAFE_RTF = 0.95
 
 
@@ -113,17 +113,21 @@ class Player:
         self.begun = False
         self.waited = 0  # samples of silence since the last sentence, which count towards the next pause
         self.cautious = False  # after one gap inside a sentence, only whole sentences are started
+        self.unheard = deque[tuple[float, Chunk]]()  # that have gone to the device, with when each will sound
 
     def play(self, chunks: Iterator[Chunk]) -> Generator[Chunk, None, None]:
-        """Play the chunks, yielding each as it goes to the device. Closing this silences it."""
+        """Play the chunks, yielding each when the listener gets to it. Closing this silences it."""
         feed = Feed(chunks, self.rate)
         drain = False
         try:
             while not (feed.done and not feed.queue):
                 while not feed.wait(lambda: feed.can_start(self.cautious)):
-                    self._idle()
+                    yield from self._idle()
                 yield from self._sentence(feed)
-            self._silence(LATENCY)  # some drivers drop their last buffer
+            yield from self._silence(LATENCY)  # some drivers drop their last buffer
+            while self.unheard:
+                time.sleep(BLOCK / 2)
+                yield from self._heard()
             drain = True
         finally:
             feed.abandon()
@@ -134,18 +138,26 @@ class Player:
     def _sentence(self, feed: Feed) -> Iterator[Chunk]:
         while True:
             while not feed.wait(lambda: feed.queue or feed.done):
+                yield from self._heard()
                 if self.device.continuous and time.monotonic() > self.runs_dry_at:
                     self.cautious = True
                     return
             chunk = feed.pop()
-            if chunk:
-                yield chunk
-                self._write(self.resampler(self._unplayed(chunk)))
-            if not chunk or chunk.finishes:
-                self._write(self.resampler.flush())
+            is_end = not chunk or chunk.finishes
+            if is_end:
+                yield from self._write(self.resampler.flush())
                 self.device.end_sentence()
                 self.begun = True
+            if chunk:
+                self.unheard.append((min(self.runs_dry_at, time.monotonic() + self.device.holds), chunk))
+                yield from self._heard()
+            if is_end or not chunk:
                 return
+            yield from self._write(self.resampler(self._unplayed(chunk)))
+
+    def _heard(self) -> Iterator[Chunk]:
+        while self.unheard and self.unheard[0][0] <= time.monotonic():
+            yield self.unheard.popleft()[1]
 
     def _unplayed(self, chunk: Chunk) -> Samples:
         """Its samples, less the part of a pause that has passed in waiting."""
@@ -157,19 +169,21 @@ class Player:
             self.waited = 0
         return chunk.samples
 
-    def _idle(self) -> None:
-        while self.device.continuous and self.runs_dry_at < time.monotonic() + IDLE_LEAD:
-            self._silence(BLOCK)
+    def _idle(self) -> Iterator[Chunk]:
+        yield from self._heard()
+        while self.device.continuous and self.runs_dry_at < time.monotonic() + IDLE_BUFFER:
+            yield from self._silence(BLOCK)
             if self.begun:
                 self.waited += round(BLOCK * self.rate)
 
-    def _silence(self, seconds: float) -> None:
+    def _silence(self, seconds: float) -> Iterator[Chunk]:
         if self.device.continuous:
-            self._write(np.zeros(round(seconds * self.device.rate), np.float32))
+            yield from self._write(np.zeros(round(seconds * self.device.rate), np.float32))
 
-    def _write(self, samples: Samples) -> None:
+    def _write(self, samples: Samples) -> Iterator[Chunk]:
         size = round(BLOCK * self.device.rate)
         for start in range(0, len(samples), size):
             block = samples[start : start + size]
             self.runs_dry_at = max(self.runs_dry_at, time.monotonic()) + len(block) / self.device.rate
             self.device.write(block)
+            yield from self._heard()

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from engines.errors import RequestError, TtsError
-from tts_cli.models.worker import BusyError, Worker
+from tts_cli.models.worker import BusyError
 from tts_cli.server.access import Access
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.controls import describe
@@ -46,20 +46,20 @@ async def _refusal(request: Request, error: Exception) -> Response:
     )
 
 
-def make_app(catalogue: Catalogue, worker: Worker, access: Access) -> ASGIApp:
+def make_app(catalogue: Catalogue, access: Access) -> ASGIApp:
     release = version("tts-cli")
 
     def get(path: str, content: Callable[[], Any]) -> Route:
         return Route(path, lambda request: JSONResponse(content()))
 
     def health() -> dict[str, Any]:
-        return {"status": "ok", "version": release, "active_requests": worker.active}
+        return {"status": "ok", "version": release, "active_requests": catalogue.worker.active}
 
     def voice(request: Request) -> Response:
         return JSONResponse(describe(catalogue, request.path_params["id"]))
 
     routes = [
-        Route("/v1/audio/speech", SpeechRoute(catalogue, worker), methods=["POST"]),
+        Route("/v1/audio/speech", SpeechRoute(catalogue), methods=["POST"]),
         get("/v1/audio/voices", lambda: {"voices": catalogue.voices()}),
         Route("/v1/audio/voices/{id:path}", voice),
         get("/v1/audio/models", lambda: {"models": catalogue.models()}),

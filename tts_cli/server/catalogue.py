@@ -1,18 +1,27 @@
 """What the server offers over TCP: its default voice, and the listed models and voices. Never a path."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from threading import Event
+from typing import Any, NoReturn
 
-from engines import registry
+from engines import notices, registry
 from engines.errors import RequestError, suggest
-from engines.storage import hub
+from engines.notices import Notice, Notices
 from tts_cli.config.request import OF_A_CLIP, Request
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.models import listings
-from tts_cli.models.fetch import fetch, fetch_cloner
-from tts_cli.models.pool import Pool
-from tts_cli.models.worker import MODELS, Worker, WorkerPool
+from tts_cli.models.fetch import Fetcher
+from tts_cli.models.store import ModelStore
+from tts_cli.models.worker import MODELS
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.run import Run
+from tts_cli.pipeline.runner import Runner
 from tts_cli.planning.auxiliary import Auxiliary
+from tts_cli.planning.choice import Choice
+from tts_cli.planning.enhancers import EnhancerChoice
 from tts_cli.planning.others import check_cast
 from tts_cli.planning.plan import Plan, make_plan
 from tts_cli.server.fields import FieldError
@@ -22,46 +31,41 @@ from tts_cli.voices import saved
 OPENAI_MODELS = ("tts-1", "gpt-4o-mini-tts")  # and their variants, such as tts-1-hd
 OPENAI_VOICES = "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()
 IDENTITY = ("engine", "model", "voice", "speaker_file", *OF_A_CLIP, "instruct")
+LOGGED = (*notices.ABOUT_THE_MACHINE, "ignored")  # the kinds of notice that quote no client's text
+log = logging.getLogger(__name__)
 
 
-def _check_on_disk(plan: Plan) -> None:
-    if not plan.is_on_disk:
-        voice = f" -v {plan.choice.voice.name}" if plan.choice.voice and not plan.choice.saved else ""
-        raise RequestError(
-            f"{plan.choice} is not on the server's disk. There, run `tts models pull "
-            f"{plan.choice.model.name}{voice}`, or start the server with --allow-downloads."
-        )
-
-
-class _ClosedPool(WorkerPool):
-    """The voices that a text names are held to the same rule as the request's."""
-
-    def fetch(self, plan: Plan) -> Plan:
-        _check_on_disk(plan)
-        return super().fetch(replace(plan, replaced=None))
-
-    def fetch_auxiliary(self, choice: Auxiliary[object], request: Request, option: str) -> None:
-        if hub.missing(choice.sources):
-            raise FieldError(
-                option,
-                f"{choice} is not on the server's disk. There, run `tts models pull {choice}`, "
-                "or start the server with --allow-downloads.",
-            )
+def _refuse(request: Request, what: Choice | Auxiliary[object]) -> NoReturn:
+    voice = f" -v {what.voice.name}" if isinstance(what, Choice) and what.voice and not what.saved else ""
+    message = (
+        f"{what} is not on the server's disk. There, run `tts models pull {what.model.name}{voice}`, "
+        "or start the server with --allow-downloads."
+    )
+    if isinstance(what, Choice):
+        raise RequestError(message)
+    if isinstance(what, EnhancerChoice):
+        raise FieldError("enhance" if request.enhance else "denoise", message)
+    raise FieldError("verify", message)
 
 
 class Catalogue:
-    def __init__(self, settings: Settings, *, bar: bool) -> None:
+    def __init__(self, settings: Settings, store: ModelStore, *, bar: bool) -> None:
         """Fetches the default voice."""
+        assert store.worker
         self.settings = settings
+        self.store = store
+        self.worker = store.worker
+        self.log = notices.current()
         self.downloads = bool(settings.get("allow_downloads"))
+        self.own_fetcher = fetcher = Fetcher(bar)
         default = make_plan(settings)
         check_cast(default)
-        self.default = default = fetch(default, bar=bar)
+        self.default = default = fetcher.plan(default)
         if default.choice.designs:
-            fetch_cloner(default, bar=bar)
+            fetcher.cloner(default)
         request, choice = default.request, default.choice
         if request.enhance or request.denoise:
-            Pool(bar=bar).fetch_enhancer(request)
+            fetcher.enhancer(request)
         self.identity = {name: getattr(request, name) for name in IDENTITY} | {"engine": choice.engine.name}
         if choice.voice:
             self.identity["voice"] = choice.voice.name
@@ -81,15 +85,32 @@ class Catalogue:
         plan = make_plan(
             Settings((*Settings.of(asked).layers, *lower)), source.sample, source.metadata.language
         )
-        if not self.downloads:
-            _check_on_disk(plan)
+        if not self.downloads and not plan.is_on_disk:
+            _refuse(plan.request, plan.choice)
         request = replace(plan.request, offline=plan.request.offline or not self.downloads, preview=None)
         return replace(plan, request=request, replaced=None)
 
-    def pool(self, worker: Worker) -> WorkerPool:
-        """For one request, which may hold no more models than the server keeps."""
-        kind = WorkerPool if self.downloads else _ClosedPool
-        return kind(worker, self.settings.get("max_models", MODELS))
+    def load_default(self) -> None:
+        Runner(Job(self.settings, Source([]), self.default), self.store, self.own_fetcher).start()
+
+    def new_notices(self, show: Callable[[Notice], object] = lambda notice: None) -> Notices:
+        """For one request. The log outlasts it, and others may read that, so it gets none that quote a text."""
+
+        def add(notice: Notice) -> None:
+            if notice.kind in LOGGED:
+                self.log.add(notice)
+            else:
+                log.debug("%s", notice.message)
+            show(notice)
+
+        return Notices(add)
+
+    def start(self, plan: Plan, source: Source, cancelled: Event) -> Run:
+        """The voices that a text names are held to the same rules as the request's."""
+        most = self.settings.get("max_models", MODELS)
+        job = Job(plan.settings, source, plan, max_models=most, cancelled=cancelled)
+        refuse = None if self.downloads else partial(_refuse, plan.request)
+        return Runner(job, self.store, Fetcher(refuse=refuse)).start()
 
     def _model(self, name: str) -> dict[str, str]:
         if name.lower() == "default" or name.lower().startswith(OPENAI_MODELS):

@@ -53,7 +53,7 @@ class FieldError(RequestError):
 
 
 @dataclass(frozen=True)
-class Order:
+class SpeechRequest:
     text: str
     format: str
     as_events: bool
@@ -62,17 +62,17 @@ class Order:
     clip: bytes | None
 
 
-async def read_order(request: Request) -> Order:
+async def read_request(request: Request) -> SpeechRequest:
     body = await _body(request)
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
-        return _order(await _form(request, body))
+        return _checked(await _form(request, body))
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise RequestError(f"The body is not JSON: {error}.") from error
     if not isinstance(fields, dict):
         raise RequestError('The body must be a JSON object, such as {"input": "Hello."}.')
-    return _order(fields)
+    return _checked(fields)
 
 
 async def _body(request: Request) -> bytes:
@@ -103,7 +103,7 @@ async def _form(request: Request, body: bytes) -> dict[str, Any]:
         }
 
 
-def _order(given: dict[str, Any]) -> Order:
+def _checked(given: dict[str, Any]) -> SpeechRequest:
     fields = {name: value for name, value in given.items() if value is not None and value != ""}
     unknown = fields.keys() - set(KNOWN)
     if unknown:
@@ -127,7 +127,7 @@ def _order(given: dict[str, Any]) -> Order:
     options["lang"] = _language(fields)
     if fields.get("instructions", "").strip().lower() not in NO_INSTRUCTIONS:
         options["instruct"] = fields["instructions"]
-    return Order(
+    return SpeechRequest(
         fields["input"],
         RESPONSE_FORMAT.parse(fields.get("response_format", "mp3"), "response_format"),
         STREAM_FORMAT.parse(fields.get("stream_format", "audio"), "stream_format") == "sse",

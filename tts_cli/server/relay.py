@@ -4,10 +4,12 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Generator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from typing import TypeVar
 
 from starlette.types import Receive, Send
 
+from tts_cli.pipeline.run import carried
 from tts_cli.server.failures import log_failure
 
 STALL = 60.0  # seconds that a client may take nothing
@@ -19,8 +21,10 @@ log = logging.getLogger(__name__)
 class Threaded(AsyncIterator[T]):
     """A generator on a thread of its own, so that it holds up nobody else. It makes a part when asked."""
 
-    def __init__(self, parts: Generator[T, None, None]) -> None:
-        self.parts = parts
+    def __init__(self, parts: Generator[T, None, None], cancelled: Event) -> None:
+        """`cancelled` is that of the job which makes the parts."""
+        self.parts = carried(parts)
+        self.cancelled = cancelled
         self.thread = ThreadPoolExecutor(1)
 
     async def __anext__(self) -> T:
@@ -30,19 +34,19 @@ class Threaded(AsyncIterator[T]):
         return part
 
     async def aclose(self) -> None:
-        """Waits for the part that is being made."""
+        """Waits for the part that is being made to be given up."""
+        self.cancelled.set()
         closed = self.thread.submit(self.parts.close)
         self.thread.shutdown(wait=False)
         await asyncio.shield(asyncio.wrap_future(closed))
 
 
-async def relay(body: Body, headers: Mapping[str, str], receive: Receive, send: Send) -> None:
-    """Until the body ends or the client leaves.
+async def relay(parts: Threaded[bytes], headers: Mapping[str, str], receive: Receive, send: Send) -> None:
+    """Until the parts end or the client leaves.
 
     Nothing is made before the last part is taken. The headers go with the first bytes, so a failure until
     then is raised and can be an error reply. A later one leaves the reply unfinished, so a client can tell.
     """
-    parts = Threaded(body)
     sending = asyncio.ensure_future(_send(parts, headers, send))
     leaving = asyncio.ensure_future(_left(receive))
     try:

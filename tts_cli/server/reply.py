@@ -11,7 +11,7 @@ from tts_cli.config.reading import reader_options
 from tts_cli.config.settings import Settings
 from tts_cli.output.formats import Output
 from tts_cli.output.sinks import Spout, open_sink
-from tts_cli.pipeline.speech import Speech
+from tts_cli.pipeline.run import Run
 from tts_cli.server.relay import Body
 from tts_cli.text.sources import Source, from_text
 
@@ -26,34 +26,34 @@ def open_input(text: str | Iterable[str], settings: Settings, name: str, format:
         return Source([], size=0)
 
 
-def audio_of(speech: Speech, source: Source, output: Output) -> Body:
-    return _silence(speech, output) if source.size == 0 else _encoded(speech, output)
+def audio_of(run: Run, source: Source, output: Output) -> Body:
+    return _silence(run, output) if source.size == 0 else _encoded(run, output)
 
 
-def _encoded(speech: Speech, output: Output) -> Body:
+def _encoded(run: Run, output: Output) -> Body:
     """The first bytes wait for the first speech, and for its verdict if it is verified."""
     pipe = Spout()
     has_begun = False
     with (
-        open_sink(output, speech.sample_rate, cast(BinaryIO, pipe)) as write,
-        closing(speech.chunks()) as chunks,
+        open_sink(output, run.sample_rate, cast(BinaryIO, pipe)) as write,
+        closing(run.chunks()) as chunks,
     ):
         for chunk in chunks:
             write(chunk.samples)
-            if not speech.header.recognizer:
-                has_begun = speech.first_audio_seconds is not None
+            if not run.header.recognizer:
+                has_begun = run.first_audio_seconds is not None
             elif chunk.finishes and not has_begun:
-                speech.check()
+                run.check()
                 has_begun = True
             yield pipe.drain() if has_begun else b""
     if not has_begun:
-        speech.check()
+        run.check()
     yield pipe.drain()
-    speech.check()
+    run.check()
 
 
-def _silence(speech: Speech, output: Output) -> Body:
+def _silence(run: Run, output: Output) -> Body:
     pipe = Spout()
-    with open_sink(output, speech.sample_rate, cast(BinaryIO, pipe)) as write:
-        write(np.zeros(round(SILENCE * speech.sample_rate), np.float32))
+    with open_sink(output, run.sample_rate, cast(BinaryIO, pipe)) as write:
+        write(np.zeros(round(SILENCE * run.sample_rate), np.float32))
     yield pipe.drain()

@@ -12,16 +12,12 @@ import uvicorn
 
 from engines.errors import RequestError
 from tts_cli.config.settings import Settings
-from tts_cli.models import loader
-from tts_cli.models.worker import MODELS, Worker, WorkerPool
-from tts_cli.pipeline.cast import Cast
-from tts_cli.pipeline.synthesis import Synthesis
+from tts_cli.models.store import ModelStore
 from tts_cli.server.access import Access
 from tts_cli.server.app import make_app
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.connection import Connection
 from tts_cli.server.sockets import CONNECTIONS, HOST, listen, resolve, url
-from tts_cli.text.sources import Source
 
 if TYPE_CHECKING:
     from tts_cli.server.wyoming.service import Wyoming
@@ -62,7 +58,13 @@ def _wyoming_listener(settings: Settings) -> socket.socket | None:
 
 class Server:
     def __init__(
-        self, settings: Settings, names: Iterable[str], origins: Iterable[str], worker: Worker, *, bar: bool
+        self,
+        settings: Settings,
+        names: Iterable[str],
+        origins: Iterable[str],
+        store: ModelStore,
+        *,
+        bar: bool,
     ) -> None:
         """Takes the ports, and fetches and loads the default voice."""
         host = settings.get("host", HOST)
@@ -70,17 +72,14 @@ class Server:
         self.listener = _http_listener(settings)
         wyoming_listener = _wyoming_listener(settings)
         self.url = url("http", host, self.listener.getsockname()[1])
-        self.catalogue = Catalogue(settings, bar=bar)
-        loader.cache.capacity = settings.get("max_models", MODELS)
-        pool = WorkerPool(worker)
-        pool.bar = bar
-        Synthesis(Cast(self.catalogue.default, Source([]), pool), live=True)  # which loads all that it needs
-        self.app = make_app(self.catalogue, worker, access)
+        self.catalogue = Catalogue(settings, store, bar=bar)
+        self.catalogue.load_default()
+        self.app = make_app(self.catalogue, access)
         self.wyoming: Wyoming | None = None
         if wyoming_listener:
             from tts_cli.server.wyoming import service
 
-            self.wyoming = service.Wyoming(wyoming_listener, self.catalogue, worker)
+            self.wyoming = service.Wyoming(wyoming_listener, self.catalogue)
 
     def run(self) -> None:
         """Until a signal, which is then raised as KeyboardInterrupt."""

@@ -122,15 +122,12 @@ def from_text(
     everything: bool = False,
     chapters: str | None = None,
     cast: Mapping[str, str] | None = None,
-    notice: bool = True,
 ) -> Source:
-    """Unless `everything` is kept, a `notice` of what was left out is logged once the end is read."""
+    """Unless `everything` is kept, a notice of what was left out is given once the end is read."""
     metadata, omissions = Metadata(), Omissions(everything=everything, chapters=chapters)
     given = [text] if isinstance(text, str) else text
     pieces = readers.read_text(given, format or "text", name, metadata, omissions, cast)
-    if notice:
-        pieces = _with_notice(pieces, omissions, name)
-    return _opened(pieces, metadata, name, live=not isinstance(text, str))
+    return _opened(_with_notice(pieces, omissions, name), metadata, name, live=not isinstance(text, str))
 
 
 @dataclass(frozen=True)
@@ -167,7 +164,6 @@ def from_inputs(
     everything: bool = False,
     chapters: str | None = None,
     cast: Mapping[str, str] | None = None,
-    notice: bool = True,
 ) -> Source:
     """One after another, with the metadata of the first. The options are as for `from_text`."""
 
@@ -176,7 +172,7 @@ def from_inputs(
         pieces = readers.read(
             given.blocks, given.format, given.encoding, given.name, metadata, omissions, cast
         )
-        return _with_notice(pieces, omissions, given.name) if notice else pieces
+        return _with_notice(pieces, omissions, given.name)
 
     metadata = Metadata()
     name = " with ".join(each.name for each in inputs)

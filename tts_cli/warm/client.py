@@ -6,25 +6,31 @@ import logging
 import re
 import socket
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from engines import notices
 from engines.errors import RequestError, TtsError
 from tts_cli.config.settings import Settings
+from tts_cli.models.turn import Turn
+from tts_cli.output.formats import Output
 from tts_cli.pipeline.chunks import Chunk
-from tts_cli.pipeline.speech import Header, Speech
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.position import Position
+from tts_cli.pipeline.run import Header, Run
 from tts_cli.text.marks import Piece
+from tts_cli.text.sources import Source
 from tts_cli.warm import install, paths, process, protocol
 from tts_cli.warm.encoding import as_samples, encoded
-from tts_cli.warm.order import Order, preload
-from tts_cli.warm.progress import Progress
 from tts_cli.warm.protocol import Link, Message
 
 if TYPE_CHECKING:
     from engines.contract import Samples
+    from tts_cli.models.store import ModelStore
+    from tts_cli.pipeline.runner import Runner
 
 ANSWER, SILENCE = 2.0, 15.0  # seconds before a process counts as hung: at first, and once it is working
 UNITS = {"m": 60, "min": 60, "h": 3600}
@@ -41,25 +47,32 @@ def parse_duration(given: str) -> float:
 
 
 class Client:
-    """Has a text spoken: by the warm process if there is one, or else here. After trouble it is not tried again."""
+    """Runs a job: by the warm process if there is one, or else here. After trouble it is not tried again."""
 
-    def __init__(self, keep_warm: str | None, *, bar: bool) -> None:
+    def __init__(self, keep_warm: str | None, store: Callable[[], ModelStore], *, bar: bool) -> None:
+        """`store` is called only if the job runs here."""
+        self.store = store
         self.seconds = parse_duration(keep_warm) if keep_warm else 0.0
         self.bar = bar
         self.has_given_up = False
         if self.seconds and sys.platform == "win32":
             raise RequestError("--keep-warm needs Unix sockets, which Windows lacks. Use `tts serve`.")
 
-    def begin(self, order: Order) -> Speech:
-        answer = self._hand_over(order)
-        if isinstance(answer, Speech):
+    def start(self, job: Job, pipe: Output | None) -> Run:
+        """A warm process encodes for a `pipe` of WAV or PCM, so that this one needs no numpy."""
+        answer = self._hand_over(job, pipe)
+        if isinstance(answer, Run):
             return answer
-        from tts_cli.models.pool import Pool
-
-        cast = order.cast(Pool(bar=self.bar))
+        runner = self._runner(job)
         if answer == "needs a download":  # which has now been made
-            answer = self._hand_over(order)
-        return answer if isinstance(answer, Speech) else order.perform(cast)
+            answer = self._hand_over(job, pipe)
+        return answer if isinstance(answer, Run) else runner.start()
+
+    def _runner(self, job: Job) -> Runner:
+        from tts_cli.models.fetch import Fetcher
+        from tts_cli.pipeline.runner import Runner
+
+        return Runner(job, self.store(), Fetcher(self.bar))
 
     def preload(self, settings: Settings) -> None:
         """The text may yet call for another model, and any fault shows again in its proper place."""
@@ -71,20 +84,22 @@ class Client:
                 return
             except OSError as error:
                 self.give_up(error)
-        from tts_cli.models.pool import Pool
+        from tts_cli.pipeline.runner import preload
 
         with suppress(TtsError):
-            preload(settings, Pool())
+            preload(settings, self.store())
 
     def give_up(self, error: OSError) -> None:
         self.has_given_up = True
         if isinstance(error, TimeoutError):
-            log.info(
+            message = (
                 "The warm process does not answer, so this run is a cold one. `tts serve --stop` ends it."
             )
+            notices.inform("setup", message)
+        elif self.seconds:
+            notices.inform("setup", f"Running without a warm process: {error}.")
         else:
-            level = logging.INFO if self.seconds else logging.DEBUG
-            log.log(level, "Running without a warm process: %s.", error)
+            log.debug("Running without a warm process: %s.", error)
 
     def _is_there(self) -> bool:
         """Starts one, if that was asked for."""
@@ -107,14 +122,14 @@ class Client:
             raise
         return link
 
-    def _hand_over(self, order: Order) -> Speech | str:
-        """The speech, or why there is none."""
+    def _hand_over(self, job: Job, pipe: Output | None) -> Run | str:
+        """The run, or why there is none."""
         if not self._is_there():
             return "absent"
-        text = _Text(order)
+        text = _Text(job.source)
         try:
-            link = self._call("order", protocol.pack_order(paths.portable(order)))
-            if not order.pipe:
+            link = self._call("job", protocol.pack_job(paths.portable(job), paths.piped_lexicon(job), pipe))
+            if not pipe:
                 import numpy  # noqa: F401  # while the other process works
 
             kind, content, _ = _receive(link, text.more)
@@ -123,47 +138,48 @@ class Client:
             kind, content = "lost", {}
         if kind == "header":
             header = protocol.unpack_header(content)
-            chunks = self._chunks(link, order, text, header)
-            return paths.as_typed(Speech(header, chunks), order.settings)
+            return paths.as_typed(Run(job, header, self._chunks(link, job, pipe, text, header)))
         text.rewind()
         if kind == "declined":
             link.close()
         return "needs a download" if content.get("needs_download") else kind
 
-    def _chunks(self, link: Link, order: Order, text: _Text, header: Header) -> Generator[Chunk, None, None]:
+    def _chunks(
+        self, link: Link, job: Job, pipe: Output | None, text: _Text, header: Header
+    ) -> Generator[Chunk, None, None]:
         """If the other process fails, this one goes on from the same sample."""
-        progress = Progress()
+        position = Position()
         try:
             with closing(link):
                 while (message := _receive(link, text.more)).kind == "chunk":
                     chunk = protocol.unpack_chunk(message.content, _samples(message.data, header))
-                    progress.add(chunk)
+                    position.add(chunk)
+                    Turn(job.cancelled).check()
                     yield chunk
         except OSError as error:
             self.give_up(error)
             text.rewind()
-            yield from self._rest(order, header, progress)
+            yield from self._rest(job, pipe, header, position)
             return
         if message.kind == "error":
             kind = RequestError if message.content["is_request"] else TtsError
             raise kind(message.content["message"])
 
-    def _rest(self, order: Order, header: Header, progress: Progress) -> Iterator[Chunk]:
-        from tts_cli.models.pool import Pool
-
-        order = replace(order, settings=order.settings.with_typed(seed=header.seed), resume=True)
-        is_resampled = order.pipe and order.pipe.sample_rate  # by a filter that remembers what came before
-        speech = order.perform(order.cast(Pool(bar=self.bar)), 0 if is_resampled else progress.segments)
-        if order.pipe:
-            speech = encoded(speech, order.pipe)
-        return progress.remaining(speech.uncounted)
+    def _rest(self, job: Job, pipe: Output | None, header: Header, position: Position) -> Iterator[Chunk]:
+        is_resampled = pipe and pipe.sample_rate  # by a filter that remembers what came before
+        passed = 0 if is_resampled else position.segments
+        settings = job.settings.with_typed(seed=header.seed)
+        run = self._runner(replace(job, settings=settings, resume=True, start=job.start + passed)).start()
+        if pipe:
+            run = encoded(run, pipe)
+        return replace(position, segments=position.segments - passed).remaining(run.uncounted)
 
 
 class _Text:
-    """The part of an order's text that is read only when it is asked for, and is kept for a second run."""
+    """The part of a job's text that is read only when it is asked for, and is kept for a second run."""
 
-    def __init__(self, order: Order) -> None:
-        self.source = order.source
+    def __init__(self, source: Source) -> None:
+        self.source = source
         self.sent: list[Piece] = []
         self.more = self._read()
 
@@ -186,8 +202,7 @@ def _receive(link: Link, text: Iterator[Piece]) -> Message:
         if message.kind == "more":
             link.send("pieces", [protocol.pack_piece(piece) for piece in islice(text, 1)])
         elif message.kind == "notice":
-            logger, level, notice, once = message.content
-            logging.getLogger(logger).log(level, "%s", notice, extra={"once": once})
+            notices.current().add(notices.Notice(*message.content))
         elif message.kind != "pulse":
             return message
 

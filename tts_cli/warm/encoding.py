@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 from tts_cli.audio import wav
 from tts_cli.output.formats import Output
 from tts_cli.pipeline.chunks import Chunk
-from tts_cli.pipeline.speech import Speech
+from tts_cli.pipeline.run import Run
 
 if TYPE_CHECKING:
     from engines.contract import Samples
@@ -23,21 +23,21 @@ def as_samples(data: bytes, sample_format: str) -> Samples:
     return cast("Samples", memoryview(data).cast(TYPE_CODES[sample_format]))  # type: ignore[call-overload]
 
 
-def encoded(speech: Speech, output: Output) -> Speech:
+def encoded(run: Run, output: Output) -> Run:
     from tts_cli.audio.resample import Resampler
 
-    rate = output.rate_for(speech.sample_rate)
-    resampler = Resampler(speech.sample_rate, rate)
+    rate = output.rate_for(run.sample_rate)
+    resampler = Resampler(run.sample_rate, rate)
 
     def encode(samples: Samples) -> Samples:
         data = wav.encode(samples, output.sample_format) if len(samples) else b""
         return as_samples(data, output.sample_format)
 
     def chunks() -> Generator[Chunk, None, None]:
-        with closing(speech.uncounted):
-            for chunk in speech.uncounted:
+        with closing(run.uncounted):
+            for chunk in run.uncounted:
                 samples = resampler(chunk.samples) if len(chunk.samples) else chunk.samples
                 yield replace(chunk, samples=encode(samples))
         yield Chunk(encode(resampler.flush()), is_pause=True)
 
-    return Speech(replace(speech.header, sample_rate=rate, sample_format=output.sample_format), chunks())
+    return Run(run.job, replace(run.header, sample_rate=rate, sample_format=output.sample_format), chunks())

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.pipeline.chunks import Chunk, Who
-from tts_cli.pipeline.speech import Speech
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.run import Run
 from tts_cli.warm.install import absolute
-from tts_cli.warm.order import Order
 
 
 def from_anywhere(settings: Settings) -> Settings:
@@ -39,31 +39,35 @@ def _is_pipe(path: str) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
 
 
-def portable(order: Order) -> Order:
-    entries = None
-    if any(map(_is_pipe, order.settings.get("lexicon", ()))):
-        from tts_cli.text.lexicon import read_lexicons
-
-        entries = read_lexicons(order.settings.get("lexicon"))
-    file = order.file.absolute() if order.file else None
-    return replace(order, settings=from_anywhere(order.settings), file=file, lexicon=entries)
+def portable(job: Job) -> Job:
+    return replace(job, settings=from_anywhere(job.settings), file=job.file.absolute() if job.file else None)
 
 
-def as_typed(speech: Speech, settings: Settings) -> Speech:
+def piped_lexicon(job: Job) -> dict[str, str] | None:
+    """The entries, if any come from a pipe."""
+    paths = job.settings.get("lexicon", ())
+    if not any(map(_is_pipe, paths)):
+        return None
+    from tts_cli.text.lexicon import read_lexicons
+
+    return read_lexicons(paths)
+
+
+def as_typed(run: Run) -> Run:
     """With a local model named as a cold run would name it."""
-    model = settings.get("model")
+    model = run.job.settings.get("model")
     if not model:
-        return speech
+        return run
     names = {absolute(model): os.path.normpath(os.path.expanduser(model))}
 
     def renamed(who: Who) -> Who:
         return replace(who, model=names.get(who.model, who.model))
 
     def chunks() -> Generator[Chunk, None, None]:
-        with closing(speech.uncounted):
-            for chunk in speech.uncounted:
+        with closing(run.uncounted):
+            for chunk in run.uncounted:
                 if chunk.finishes:
                     chunk = replace(chunk, finishes=replace(chunk.finishes, who=renamed(chunk.finishes.who)))
                 yield chunk
 
-    return Speech(replace(speech.header, who=renamed(speech.header.who)), chunks())
+    return Run(run.job, replace(run.header, who=renamed(run.header.who)), chunks())

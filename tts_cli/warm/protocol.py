@@ -1,6 +1,6 @@
 """What a command and a warm process say to each other. It is private, and both must be the same install.
 
-The command sends an `order`, with the text that it has read. The process answers `declined`, or with a `header`,
+The command sends a `job`, with the text that it has read. The process answers `declined`, or with a `header`,
 each `chunk`, and `end` or `error`. When it wants `more`, the command reads on and sends the next `pieces`.
 A `notice` or a `pulse` may come at any time.
 """
@@ -18,11 +18,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.output.formats import Output
 from tts_cli.pipeline.chunks import Caption, Chunk, TimedWord, Who
-from tts_cli.pipeline.speech import Header
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.run import Header
 from tts_cli.text import marks
 from tts_cli.text.marks import Break, Chapter, Metadata, Piece
 from tts_cli.text.sources import Source
-from tts_cli.warm.order import Order
 
 if TYPE_CHECKING:
     from engines.contract import Samples
@@ -84,23 +84,25 @@ def unpack_settings(packed: Any) -> Settings:
     return Settings(tuple(Layer(*layer) for layer in packed))
 
 
-def pack_order(order: Order) -> dict[str, Any]:
-    source = order.source
+def pack_job(job: Job, lexicon: dict[str, str] | None, pipe: Output | None) -> dict[str, Any]:
+    source = job.source
     return {
-        "settings": pack_settings(order.settings),
+        "settings": pack_settings(job.settings),
         "head": [pack_piece(piece) for piece in source.head],
         "metadata": asdict(replace(source.metadata, cover=None)),
         "size": source.size,
         "is_arriving": source.is_arriving,
-        "file": str(order.file) if order.file else None,
-        "resume": order.resume,
-        "pipe": asdict(order.pipe) if order.pipe else None,
-        "lexicon": order.lexicon,
-        "is_timed": order.is_timed,
+        "file": str(job.file) if job.file else None,
+        "resume": job.resume,
+        "live": job.live,
+        "start": job.start,
+        "pipe": asdict(pipe) if pipe else None,
+        "lexicon": lexicon,
+        "is_timed": job.is_timed,
     }
 
 
-def unpack_order(packed: dict[str, Any]) -> Order:
+def unpack_job(packed: dict[str, Any]) -> Job:
     """Its source has only its head."""
     source = Source(
         [unpack_piece(piece) for piece in packed["head"]],
@@ -108,14 +110,11 @@ def unpack_order(packed: dict[str, Any]) -> Order:
         size=packed["size"],
         is_arriving=packed["is_arriving"],
     )
-    return Order(
+    return Job(
         unpack_settings(packed["settings"]),
         source,
-        Path(packed["file"]) if packed["file"] else None,
-        packed["resume"],
-        Output(**packed["pipe"]) if packed["pipe"] else None,
-        packed["lexicon"],
-        packed["is_timed"],
+        file=Path(packed["file"]) if packed["file"] else None,
+        **{name: packed[name] for name in ("live", "resume", "is_timed", "start")},
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 import torch
+from tts_cli.models.pool import Pool
 
 from engines import native
 from engines.chatterbox import TAGS, Chatterbox
@@ -17,8 +18,7 @@ from tests.support.beeps import RATE as BEEP_RATE
 from tests.support.beeps import beeps as beeps_of
 from tests.support.outside import published
 from tts_cli.config.settings import Settings
-from tts_cli.models.pool import Pool
-from tts_cli.pipeline.cast import Cast
+from tts_cli.pipeline.stages.cast import Cast
 from tts_cli.planning.plan import make_plan
 from tts_cli.text.sources import Source
 

@@ -12,10 +12,10 @@ from engines.errors import TtsError
 from tests.support.tone import RATE, said
 from tts_cli.audio.loudness import measure
 from tts_cli.audio.trim import LEAD, TAIL
-from tts_cli.batch.jobs import Job
-from tts_cli.batch.join import Part, join
+from tts_cli.batch.join import MadeRow, join
 from tts_cli.batch.read_back import BLOCK, read_back
 from tts_cli.batch.rows import Row
+from tts_cli.batch.tasks import Task
 from tts_cli.output.formats import Output
 from tts_cli.output.sinks import open_sink
 
@@ -45,8 +45,8 @@ def hum(seconds, height, rate=RATE):
 def part(name, voice, samples, rate=RATE, **cells):
     soundfile.write(name, samples, rate, "FLOAT")
     result = {"engine": "e", "model": "m", "voice": voice, "sample_rate": rate}
-    job = Job(Row("a.csv", 1, cells), name, name)
-    return Part(job, Path(name), Output(None, "wav"), result | {"audio_seconds": len(samples) / rate})
+    job = Task(Row("a.csv", 1, cells), name, name)
+    return MadeRow(job, Path(name), Output(None, "wav"), result | {"audio_seconds": len(samples) / rate})
 
 
 def joined(parts):
@@ -108,7 +108,7 @@ def test_a_row_that_cannot_be_read_leaves_the_old_recording(format):
     Path("bad").write_bytes(b"not audio")
     Path("all.wav").write_bytes(b"old")
     with pytest.raises(TtsError, match="Cannot read bad"):
-        joined([Part(good.job, Path("bad"), Output(None, format), good.result)])
+        joined([MadeRow(good.task, Path("bad"), Output(None, format), good.result)])
     assert Path("all.wav").read_bytes() == b"old"
     assert not list(Path().glob(".*.tmp"))
 

@@ -8,13 +8,15 @@ import soundfile
 from engines import native
 from tests.support.seeded import voiced
 from tts_cli.batch import recipes
-from tts_cli.batch.jobs import Validator
 from tts_cli.batch.names import Template
 from tts_cli.batch.rows import Row
+from tts_cli.batch.tasks import Validator
 from tts_cli.config.settings import NAMES, Settings
-from tts_cli.models.pool import Pool
+from tts_cli.models.fetch import Fetcher
+from tts_cli.models.store import ModelStore
 from tts_cli.output.formats import encoding_for
-from tts_cli.pipeline.cast import Cast
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.runner import Runner
 from tts_cli.text.sources import from_text
 
 CLONE = {"model": "0.6B-Base", "speaker_file": "a.wav"}
@@ -87,12 +89,14 @@ def hashes(beeps, tiny_qwen3, tiny_lavasr):
         settings = Settings.of(options)
         output = encoding_for(settings.get("format", "wav"), settings, to_file=True)
         row = Row("a.md", None, {"id": "a"}, document="markdown")
-        (job,) = Validator(settings, Path("out"), output.format, Template("{id}"), force=False).jobs(
+        (job,) = Validator(settings, Path("out"), output.format, Template("{id}"), force=False).tasks(
             [row], (1, 1)
         )
         source = from_text("A: Hello.", cast=settings.cast)
-        cast = Cast(job.plan, source, Pool())
-        return cast.lead.identity, recipes.of_row(job, recipes.of_voice(cast, output), settings, source)
+        runner = Runner(Job(settings, source, job.plan), ModelStore(), Fetcher())
+        return runner.cast.primary.identity, recipes.of_row(
+            job, recipes.of_voice(runner, output), settings, source
+        )
 
     return of
 
@@ -116,7 +120,7 @@ def test_a_change_to_a_voices_file_changes_the_hash(hashes):
     assert not set(before) & set(hashes(CLONE)[0])
 
 
-def test_the_precision_in_effect_is_hashed(tts, tiny_qwen3, monkeypatch):
+def test_the_precision_in_effect_is_hashed(tts, tiny_qwen3, monkeypatch, unload):
     if not native.kernels():
         pytest.skip("without our kernels, auto may not be int8")
     Path("a.txt").write_text("Hi.")
@@ -129,8 +133,7 @@ def test_the_precision_in_effect_is_hashed(tts, tiny_qwen3, monkeypatch):
     assert [status(), status("--precision", "int8")] == [("ok", "int8"), ("skipped", "int8")]
     monkeypatch.setenv("TTS_KERNEL", "torch")
     monkeypatch.setattr("engines.nn.devices._has_fast_int8", lambda: False)
-    monkeypatch.setattr("tts_cli.models.loader.cache.kept", {})
-    monkeypatch.setattr("tts_cli.models.loader.cache.alive", {})
+    unload()
     assert [status(), status("--precision", "fp32")] == [("ok", "fp32"), ("skipped", "fp32")]
 
 

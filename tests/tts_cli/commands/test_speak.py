@@ -1,5 +1,6 @@
 """`tts speak` into a PulseAudio null sink, recorded with parec."""
 
+import json
 import os
 import re
 import shutil
@@ -207,3 +208,21 @@ def test_a_killed_call_does_not_keep_its_turn(shell, recording):
         wait_for_sound(recording, run)
         run.kill()
     assert shell("speak", "-e", "tone", "Hi.").status == 0 and not list(meeting_place().glob("turn-*"))
+
+
+@pytest.mark.parametrize(("player", "flags"), [(None, ()), ("paplay", ()), (None, ("--keep-warm", "1m"))])
+def test_a_stop_in_the_third_sentence_reports_two_as_heard(shell, recording, monkeypatch, player, flags):
+    if player:
+        only(monkeypatch, player)
+    text = "This lasts a second. This lasts a second. And this one lasts for a good three seconds, to its very end. No."
+    try:
+        with shell.start("speak", "-e", "tone", text, "--events", *flags, stdout=subprocess.PIPE) as run:
+            for line in run.stdout:
+                if json.loads(line).get("index") == 2:
+                    break
+            assert sounds(recording())[:2] == pytest.approx([1, 1], abs=0.06), "it came when the listener did"
+            assert shell("stop").status == 0
+            (end,) = map(json.loads, run.stdout)
+    finally:
+        warm_process.stop()
+    assert (run.returncode, end["event"], end["status"], end["heard"]) == (130, "end", "interrupted", 2)

@@ -14,13 +14,13 @@ import pytest
 import soundfile
 
 from tts_cli.audio import wav
-from tts_cli.pipeline.tries import segment_seed
+from tts_cli.pipeline.stages.tries import segment_seed
 
 SAY = ("synth", "-e", "tone", "--seed", 1)
 TEXT = "Twenty characters ok"  # one second from the tone engine
 FIELDS = (
     "path engine model voice fallback seed sample_rate "
-    "audio_seconds load_seconds first_audio_seconds rtf device precision"
+    "audio_seconds load_seconds first_audio_seconds rtf device precision notices status heard"
 )
 
 

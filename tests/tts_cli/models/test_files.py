@@ -6,12 +6,10 @@ import sys
 
 import pytest
 
-from tts_cli.models import loader
-
 
 @pytest.fixture
-def say(tts, small_pocket, monkeypatch):
-    monkeypatch.setattr(loader, "cache", type(loader.cache)())
+def say(tts, small_pocket, monkeypatch, unload):
+    unload()
     return lambda: tts("synth", "Hi.", "-m", small_pocket, "-o", "a.wav")
 
 

@@ -1,5 +1,7 @@
-"""Clients of one model share its steps."""
+"""Clients take turns by how soon they need audio, and those of one model share its steps."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -7,9 +9,12 @@ import pytest
 
 from engines.contract import Segment, collect
 from engines.errors import ModelError
+from tests.support.processes import until
 from tts_cli.config.settings import Settings
-from tts_cli.models.worker import Worker, WorkerPool
-from tts_cli.pipeline.cast import Role
+from tts_cli.models.store import ModelStore
+from tts_cli.models.turn import Cancelled, Turn
+from tts_cli.models.worker import Worker
+from tts_cli.pipeline.stages.cast import Role
 from tts_cli.planning.plan import make_plan
 
 
@@ -20,10 +25,13 @@ def worker():
 
 @pytest.fixture
 def client(worker, tiny_qwen3, widths):
+    store = ModelStore(1, worker)
+
     def stream(voice, text, **options):
         model = tiny_qwen3 / "0.6B-CustomVoice"
         plan = make_plan(Settings.of({"model": model, "voice": voice, "settings": {"frames": 30}, **options}))
-        synthesizer, prepared = WorkerPool(worker).prepare(plan, None)
+        loaded = store.model(plan)
+        synthesizer, prepared = loaded.synthesizer, loaded.voice(plan, None)
         return synthesizer.stream(Segment(text, text, seed=len(text)), prepared, Role(plan).sampling)
 
     return stream
@@ -97,3 +105,53 @@ def test_a_row_that_fails_among_others_is_the_only_one_that_a_batch_loses(
         "batch", "a.txt", "-o", "out", "-m", tiny_qwen3 / "0.6B-CustomVoice", "--set", "frames=3", "--json"
     )
     assert [row["status"] for row in done.rows] == ["ok", "ok", "error", "ok"]
+
+
+def served(worker, turns):
+    """The order in which calls that all wait at once are run. `turns` gives each one's turn, and its calls."""
+    order, release = [], threading.Event()
+
+    def ask(name, turn, calls):
+        with turn.taken():
+            for _ in range(calls):
+                worker.call(order.append, name)
+        turn.is_opening = False
+
+    with ThreadPoolExecutor(len(turns) + 1) as threads:
+        threads.submit(worker.call, lambda: order.append("busy") or release.wait())
+        until(lambda: order)
+        for count, (name, given) in enumerate(turns.items(), 1):
+            threads.submit(ask, name, *given)
+            until(lambda count=count: len(worker.waiting) == count)
+        release.set()
+    return order[1:]
+
+
+def test_the_listener_who_runs_out_first_is_served_first(worker):
+    turns = {"far ahead": (Turn(due=90), 1), "behind": (Turn(due=10), 1), "ahead": (Turn(due=50), 1)}
+    assert served(worker, turns) == ["behind", "ahead", "far ahead"]
+
+
+def test_no_other_call_comes_between_those_of_a_first_sound(worker, monkeypatch):
+    monkeypatch.setattr("tts_cli.models.worker.GRACE", 60)
+    turns = {"long": (Turn(due=50), 1), "new": (Turn(due=10, is_opening=True), 3)}
+    assert served(worker, turns) == ["new", "new", "new", "long"]
+
+
+def test_a_cancelled_client_stops_between_two_frames_and_spoils_nobody(client, widths, monkeypatch):
+    from engines.qwen3.talker import Talker
+
+    alone = collect(client("ryan", "One.")).samples
+    staying, turn = client("ryan", "One."), Turn()
+    opening = next(staying)
+    step = Talker.step
+    with turn.taken():
+        leaving = client("eric", "Two.")
+        next(leaving)
+        next(leaving)
+        widths.clear()
+        monkeypatch.setattr(Talker, "step", lambda *given: turn.cancelled.set() or step(*given))
+        with pytest.raises(Cancelled):
+            collect(leaving)
+    assert len(widths) == 1
+    assert np.array_equal(np.concatenate([opening, collect(staying).samples]), alone)

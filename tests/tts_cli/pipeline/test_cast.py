@@ -13,10 +13,7 @@ from engines import machine
 from tests.support.tone import Tone, WhistleSynthesizer, said
 from tts_cli.audio.loudness import measure
 from tts_cli.config.settings import Settings
-from tts_cli.models import loader
-from tts_cli.models.cache import ModelCache
-from tts_cli.models.pool import Pool
-from tts_cli.pipeline.levels import TARGET, amplified
+from tts_cli.pipeline.stages.levels import TARGET, amplified
 from tts_cli.planning import others
 from tts_cli.planning.plan import make_plan
 from tts_cli.text.marks import VoiceChange
@@ -52,7 +49,7 @@ def who(tts):
 
 
 @pytest.fixture
-def loads(monkeypatch):
+def loads(monkeypatch, unload):
     names = []
     load = Tone.load
 
@@ -60,7 +57,7 @@ def loads(monkeypatch):
         names.append(model.name)
         return load(self, model, files, runtime)
 
-    monkeypatch.setattr(loader, "cache", ModelCache())
+    unload()
     monkeypatch.setattr(Tone, "load", counted)
     return names
 
@@ -102,22 +99,15 @@ def test_a_file_decodes_each_models_lines_side_by_side(tts, monkeypatch):
     assert groups == [["Thanks for having me", "By accident."]]
 
 
-def test_models_that_do_not_fit_together_take_turns_and_give_the_same_audio(tts, loads, monkeypatch):
+def test_models_that_do_not_fit_together_take_turns_and_give_the_same_audio(tts, loads, monkeypatch, unload):
     arguments = "synth", PLAY * 5, "--cast", "HOST=shrill", "--cast", "GUEST=hum", "--seed", 1
     tts(*arguments, "-o", "roomy.wav")
     loads.clear()
-    monkeypatch.setattr(loader, "cache", ModelCache())
+    unload()
     monkeypatch.setattr(machine, "memory", lambda: 2e8)
     assert tts(*arguments, "-o", "crowded.wav").status == 0
     assert Path("crowded.wav").read_bytes() == Path("roomy.wav").read_bytes()
     assert loads == ["whistle", "hum"]
-
-
-def test_a_limit_on_models_lets_the_idle_one_go(loads):
-    pool = Pool(most=1)
-    for voice in ("hum", "shrill", "hum"):
-        pool.prepare(make_plan(Settings.of({"voice": voice})), None)
-    assert loads == ["hum", "whistle", "hum"]
 
 
 def test_a_change_inside_a_sentence_gets_a_short_pause_and_keeps_its_punctuation(spoken):

@@ -6,7 +6,7 @@ import soundfile
 
 from engines.contract import Segment, collect
 from tests.support.tone import said
-from tts_cli.pipeline.guards import Fault, until_quiet
+from tts_cli.pipeline.stages.guards import Fault, until_quiet
 
 SEGMENT = Segment("", "Twenty letters are in it.")
 

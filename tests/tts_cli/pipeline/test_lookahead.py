@@ -7,10 +7,10 @@ import tts_cli
 from engines.nn.pending import PendingRow
 from tests.support.hearing import SENTENCES
 from tts_cli.pipeline.chunks import Caption, Chunk
-from tts_cli.pipeline.lead import Lead
+from tts_cli.pipeline.stages.buffer import PlaybackBuffer
 
 TEXT = "\n\n".join(SENTENCES[:20])
-END = Chunk(np.zeros(0), finishes=Caption("", None))
+END = Chunk(np.zeros(0), finishes=Caption("", "", None))
 
 
 def live(text, **options):
@@ -26,21 +26,21 @@ def qwen3(tiny_qwen3, widths):
 def test_the_audio_does_not_depend_on_timing(monkeypatch, tiny_qwen3, small_pocket, engine):
     model = small_pocket if engine == "pocket" else tiny_qwen3 / "0.6B-CustomVoice"
     options = {"model": model, "settings": {"frames": 6}}
-    monkeypatch.setattr(Lead, "rows", lambda self, width: 1)
+    monkeypatch.setattr(PlaybackBuffer, "rows", lambda self, width: 1)
     alone = live(TEXT, **options)
     random = np.random.default_rng(0)
-    monkeypatch.setattr(Lead, "rows", lambda self, width: random.integers(1, width + 1))
+    monkeypatch.setattr(PlaybackBuffer, "rows", lambda self, width: random.integers(1, width + 1))
     assert np.array_equal(live(TEXT, **options), alone)
 
 
 def test_the_first_line_is_alone_and_the_next_share_steps_in_any_voice(monkeypatch, widths, qwen3):
-    monkeypatch.setattr(Lead, "rows", lambda self, width: width)
+    monkeypatch.setattr(PlaybackBuffer, "rows", lambda self, width: width)
     live(TEXT.replace("A small", "[voice:eric] A small"), **qwen3)
     assert widths[:8] == [1] * 7 + [8] and max(widths) == 8
 
 
 def test_text_that_is_arriving_is_not_waited_for(monkeypatch, widths, qwen3):
-    monkeypatch.setattr(Lead, "rows", lambda self, width: width)
+    monkeypatch.setattr(PlaybackBuffer, "rows", lambda self, width: width)
     live(iter([TEXT]), **qwen3)
     assert set(widths) == {1}
 
@@ -65,7 +65,7 @@ class Clock:
 def rows_after(segments, *, work, listening=0.0):
     """Each segment is four chunks of a second. A chunk takes `work` to make, and `listening` to hand over."""
     clock = Clock()
-    lead = Lead(clock)
+    lead = PlaybackBuffer(clock)
 
     def chunks():
         for chunk in ([Chunk(np.zeros(10))] * 4 + [END]) * segments:
@@ -78,7 +78,7 @@ def rows_after(segments, *, work, listening=0.0):
 
 
 def test_rows_are_added_as_the_lead_grows():
-    assert Lead().rows(8) == 1
+    assert PlaybackBuffer().rows(8) == 1
     assert [rows_after(count, work=0.9) for count in (1, 2, 5)] == [4, 4, 8]
 
 

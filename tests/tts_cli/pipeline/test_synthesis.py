@@ -13,7 +13,7 @@ import soundfile
 from tests.support.outside import ROOT
 from tests.support.processes import until
 from tests.support.tone import said
-from tts_cli.pipeline.tries import segment_seed
+from tts_cli.pipeline.stages.tries import segment_seed
 
 LONG = [f"This is the sentence that is called {chr(97 + at)}{chr(97 + at)} in the text." for at in range(26)]
 SEED = next(s for s in range(99) if [segment_seed(s, "A flaky one.", at) % 2 for at in (0, 1)] == [1, 0])

@@ -7,6 +7,8 @@ from tests.support.http import call
 from tests.support.plugins import install
 from tests.support.processes import serving
 from tts_cli.config.settings import Settings
+from tts_cli.models.store import ModelStore
+from tts_cli.models.worker import Worker
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.controls import describe
 
@@ -16,7 +18,9 @@ def described(hub):
     """What a server that was started with these flags says of a voice."""
 
     def description(voice, /, **flags):
-        return describe(Catalogue(Settings.of({"engine": "tone", **flags}), bar=False), voice)
+        return describe(
+            Catalogue(Settings.of({"engine": "tone", **flags}), ModelStore(2, Worker()), bar=False), voice
+        )
 
     return description
 

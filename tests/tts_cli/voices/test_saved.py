@@ -11,7 +11,6 @@ import soundfile
 
 from engines.qwen3.synthesizer import Qwen3Synthesizer
 from tests.support.outside import ROOT
-from tts_cli.models.cache import ModelCache
 from tts_cli.voices import saved
 
 TRANSCRIPT = "We painted the fence."
@@ -119,7 +118,7 @@ def test_a_version_1_voice_opens_whole(tts, say, tiny_qwen3, encodings):
     assert say("-v", "old", "-m", tiny_qwen3 / "1.7B-Base").any() and len(encodings[0][0]) == 24_000
 
 
-def test_a_damaged_or_newer_voice_is_reported_and_hides_no_other(tts, clone):
+def test_a_damaged_or_newer_voice_is_reported_and_hides_no_other(tts, clone, unload):
     tts("voices", "add", "good", *clone)
     saved.path_for("bad").write_bytes(b"junk")
     with zipfile.ZipFile(saved.path_for("new"), "w") as archive:
@@ -152,14 +151,14 @@ class TestDesign:
         )
 
     def test_a_long_text_goes_on_as_a_clone_of_its_opening_with_one_model_in_memory(
-        self, tts, design, encodings, monkeypatch
+        self, unload, tts, design, encodings, monkeypatch
     ):
         def alive():
             return {id(each) for each in gc.get_objects() if type(each) is Qwen3Synthesizer}
 
         gc.collect()
         others, held, load = alive(), [], Qwen3Synthesizer.__init__
-        monkeypatch.setattr("tts_cli.models.loader.cache", ModelCache())
+        unload()
         monkeypatch.setattr(
             Qwen3Synthesizer, "__init__", lambda *given: held.append(len(alive() - others)) or load(*given)
         )

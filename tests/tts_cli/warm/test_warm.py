@@ -10,12 +10,7 @@ import pytest
 from tests.support.processes import until
 from tests.support.tone import said
 from tts_cli.config.runtime_dir import meeting_place
-from tts_cli.config.settings import Settings
-from tts_cli.models import loader
-from tts_cli.models.cache import ModelCache
-from tts_cli.models.worker import Worker
-from tts_cli.planning.plan import make_plan
-from tts_cli.warm import install, process, service
+from tts_cli.warm import install, process
 
 SAY = "synth", "-e", "tone", "First one. Second one.", "--seed", 1, "-o", "-"
 
@@ -153,14 +148,6 @@ def test_the_command_downloads_and_the_warm_process_speaks(shell, hub, piper, mo
         shell(*SAY, "--keep-warm", "5m")
     assert shell("synth", "Hi.", "-e", "piper", "-o", "a.wav").status == 0
     assert "onnxruntime" in Path(f"/proc/{process.owner()}/maps").read_text()
-
-
-def test_every_model_of_the_last_text_stays_loaded(piper, monkeypatch):
-    monkeypatch.setattr(loader, "cache", ModelCache())
-    pool = service._OfflinePool(Worker(), keeps_all=True)
-    for options in ({"voice": "hum"}, {"voice": "shrill"}, {"engine": "piper"}):
-        pool.prepare(make_plan(Settings.of(options)), None)
-    assert len(loader.cache.kept) == 3
 
 
 def test_a_killed_client_cancels_its_request(shell, tone_log):

@@ -49,9 +49,10 @@ async function* eventsOf(reply) {
   }
 }
 
-// The bytes of a reply from `speak`, as they arrive.
-async function* audioOf(reply) {
+// The bytes of a reply from `speak`, as they arrive. Its last event has the notices.
+async function* audioOf(reply, showNotices) {
   for await (const event of eventsOf(reply)) {
+    if (event.notices) showNotices(event.notices);
     if (event.type === "speech.audio.done") return;
     if (event.type === "error") throw new Error(event.error.message);
     yield Uint8Array.from(atob(event.audio), char => char.charCodeAt(0));

@@ -23,6 +23,7 @@ class Take {
   #player = new Player(this.#recording, () => this.#showPlayer());
   #request = new AbortController();
   #isWhole = false;
+  #lacksWords = false;
 
   constructor(fields, voiceName) {
     this.fields = fields;
@@ -43,7 +44,7 @@ class Take {
     this.#player.play();
     try {
       await this.#receive();
-      this.#isWhole = true;
+      this.#isWhole = !this.#lacksWords;
     } catch (error) {
       const isStopped = this.#request.signal.aborted;
       if (!this.#recording.length && this.#card.isConnected) this.#remove();
@@ -61,10 +62,16 @@ class Take {
   async #receive() {
     const reply = await server.speak(this.fields, this.#request.signal);
     this.#describe(reply.headers);
-    for await (const part of audioOf(reply)) {
+    for await (const part of audioOf(reply, notices => this.#showNotices(notices))) {
       this.#recording.append(part);
       this.#player.update();
     }
+  }
+
+  #showNotices(notices) {
+    const told = notices.filter(notice => notice.kind !== "failed"); // the error says that
+    this.#part(".notices").textContent = told.map(notice => notice.message).join("\n");
+    this.#lacksWords = notices.some(notice => notice.kind === "unspoken");
   }
 
   #part(selector) {

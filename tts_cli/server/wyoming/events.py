@@ -20,7 +20,7 @@ TEXT_FORMAT = Setting("text_format", str, "", choices=("text", "ssml"))
 
 
 @dataclass(frozen=True)
-class Order:
+class SpeechOptions:
     """How a text is to be read, and by whom."""
 
     voice: str | None
@@ -82,12 +82,14 @@ def text_of(event: Event) -> str:
     return text
 
 
-def order_of(event: Event) -> Order:
+def options_of(event: Event) -> SpeechOptions:
     voice = event.data.get("voice") or {}
     if not isinstance(voice, dict):
         raise RequestError('voice must be an object, such as {"name": "default"}.')
     format = TEXT_FORMAT.parse(event.data.get("text_format") or "text", "text_format")
-    return Order(_name(voice, "name"), _name(voice, "speaker"), _name(voice, "language"), format == "ssml")
+    return SpeechOptions(
+        _name(voice, "name"), _name(voice, "speaker"), _name(voice, "language"), format == "ssml"
+    )
 
 
 def _name(voice: dict[str, Any], key: str) -> str | None:

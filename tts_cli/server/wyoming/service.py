@@ -3,7 +3,7 @@
 import asyncio
 import socket
 
-from tts_cli.models.worker import BusyError, Worker
+from tts_cli.models.worker import BusyError
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.sockets import CONNECTIONS, url
 from tts_cli.server.wyoming.events import EVENT_BYTES
@@ -11,10 +11,9 @@ from tts_cli.server.wyoming.session import Session
 
 
 class Wyoming:
-    def __init__(self, listener: socket.socket, catalogue: Catalogue, worker: Worker) -> None:
+    def __init__(self, listener: socket.socket, catalogue: Catalogue) -> None:
         self.listener = listener
         self.catalogue = catalogue
-        self.worker = worker
         self.uri = url("tcp", *listener.getsockname()[:2])
         self.sessions: set[asyncio.Task[None]] = set()
         self.refusals: set[asyncio.Task[None]] = set()
@@ -26,7 +25,7 @@ class Wyoming:
         )
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        session = Session(reader, writer, self.catalogue, self.worker)
+        session = Session(reader, writer, self.catalogue)
         if len(self.sessions) < CONNECTIONS:
             _keep(asyncio.create_task(session.run()), self.sessions)
         elif len(self.refusals) < CONNECTIONS:

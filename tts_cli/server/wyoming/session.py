@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Iterable
 from contextlib import aclosing, suppress
 
@@ -11,12 +12,12 @@ from wyoming.ping import Pong
 from wyoming.tts import SynthesizeStopped
 
 from engines.errors import RequestError, TtsError
-from tts_cli.models.worker import BusyError, Worker
+from tts_cli.models.worker import BusyError
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.failures import log_failure
 from tts_cli.server.fields import SURROGATE
 from tts_cli.server.relay import STALL, Threaded
-from tts_cli.server.wyoming.events import EVENT_BYTES, Order, order_of, read_event, text_of
+from tts_cli.server.wyoming.events import EVENT_BYTES, SpeechOptions, options_of, read_event, text_of
 from tts_cli.server.wyoming.info import describe
 from tts_cli.server.wyoming.speech import ArrivingText, audio_events
 
@@ -29,12 +30,11 @@ log = logging.getLogger(__name__)
 
 class Session:
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, catalogue: Catalogue, worker: Worker
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, catalogue: Catalogue
     ) -> None:
         self.reader = reader
         self.writer = writer
         self.catalogue = catalogue
-        self.worker = worker
         writer.transport.set_write_buffer_limits(0)  # so nothing that was sent is lost on closing
 
     async def run(self) -> None:
@@ -82,9 +82,9 @@ class Session:
     async def _answer(self, event: Event) -> None:
         match event.type:
             case "synthesize":
-                await self._speak(order_of(event), text_of(event))
+                await self._speak(options_of(event), text_of(event))
             case "synthesize-start":
-                await self._speak_stream(order_of(event))
+                await self._speak_stream(options_of(event))
             case "synthesize-chunk" | "synthesize-stop":
                 raise RequestError(f"{event.type} is part of a stream. Send synthesize-start first.")
             case _:
@@ -101,15 +101,17 @@ class Session:
         elif event.type in OTHER_SERVICES:
             raise RequestError(f"This service only speaks. Send {event.type} to another.")
 
-    async def _speak(self, order: Order, text: str | Iterable[str]) -> None:
-        with self.worker.slot():
-            async with aclosing(Threaded(audio_events(order, text, self.catalogue, self.worker))) as events:
+    async def _speak(self, options: SpeechOptions, text: str | Iterable[str]) -> None:
+        cancelled = threading.Event()
+        with self.catalogue.worker.slot(), self.catalogue.new_notices().collecting():
+            made = audio_events(options, text, self.catalogue, cancelled)
+            async with aclosing(Threaded(made, cancelled)) as events:
                 async for event in events:
                     await self._send(event)
 
-    async def _speak_stream(self, order: Order) -> None:
+    async def _speak_stream(self, options: SpeechOptions) -> None:
         text = ArrivingText()
-        tasks = [asyncio.create_task(self._speak(order, text)), asyncio.create_task(self._receive(text))]
+        tasks = [asyncio.create_task(self._speak(options, text)), asyncio.create_task(self._receive(text))]
         try:
             await asyncio.gather(*tasks)
         finally:

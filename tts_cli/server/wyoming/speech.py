@@ -1,5 +1,6 @@
 """A text, whole or arriving, as audio events."""
 
+import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from queue import SimpleQueue
@@ -8,14 +9,12 @@ from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.event import Event
 
 from engines.errors import RequestError, TtsError
-from tts_cli.models.worker import Worker
 from tts_cli.output.formats import Output
-from tts_cli.pipeline.run import begin
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.failures import VoiceError
 from tts_cli.server.fields import check_length
 from tts_cli.server.reply import audio_of, open_input
-from tts_cli.server.wyoming.events import Order
+from tts_cli.server.wyoming.events import SpeechOptions
 
 WIDTH, CHANNELS = 2, 1  # s16le, mono
 CHUNK_BYTES = 8192
@@ -50,18 +49,18 @@ class ArrivingText:
 
 
 def audio_events(
-    order: Order, text: str | Iterable[str], catalogue: Catalogue, worker: Worker
+    options: SpeechOptions, text: str | Iterable[str], catalogue: Catalogue, cancelled: threading.Event
 ) -> Generator[Event, None, None]:
     """A failure is raised before audio-stop, which tells a client that it has everything."""
-    source = open_input(text, catalogue.settings, "The text", "ssml" if order.is_ssml else None)
+    source = open_input(text, catalogue.settings, "The text", "ssml" if options.is_ssml else None)
     try:
-        plan = catalogue.plan({"voice": _voice(order, catalogue), "lang": order.language}, source)
+        plan = catalogue.plan({"voice": _voice(options, catalogue), "lang": options.language}, source)
     except RequestError as error:  # Home Assistant does not show it
         raise VoiceError(str(error)) from error
-    speech = begin(plan, source, live=True, pool=catalogue.pool(worker))
-    rate = speech.sample_rate
+    run = catalogue.start(plan, source, cancelled)
+    rate = run.sample_rate
     has_begun = False
-    with closing(audio_of(speech, source, Output(None, "pcm"))) as parts:
+    with closing(audio_of(run, source, Output(None, "pcm"))) as parts:
         for part in parts:
             if part and not has_begun:
                 has_begun = True
@@ -71,10 +70,10 @@ def audio_events(
     yield AudioStop().event()
 
 
-def _voice(order: Order, catalogue: Catalogue) -> str | None:
-    if not order.speaker:
-        return order.voice
-    name = order.voice or "default"
+def _voice(options: SpeechOptions, catalogue: Catalogue) -> str | None:
+    if not options.speaker:
+        return options.voice
+    name = options.voice or "default"
     if name == "default":
         name = catalogue.default.choice.voice_name or name
-    return f"{name.partition('/')[0]}/{order.speaker}"
+    return f"{name.partition('/')[0]}/{options.speaker}"

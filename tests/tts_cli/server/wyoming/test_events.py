@@ -7,7 +7,7 @@ from contextlib import suppress
 from wyoming.event import Event, write_event
 
 from engines.errors import RequestError
-from tts_cli.server.wyoming.events import EVENT_BYTES, order_of, read_event, text_of
+from tts_cli.server.wyoming.events import EVENT_BYTES, options_of, read_event, text_of
 
 VALUES = None, True, -1, 2, 1.5, 10**30, "", "ssml", "é\ud83d", [], [1], {}, {"name": [1]}, {"speaker": 2}
 
@@ -56,7 +56,7 @@ def test_a_damaged_event_is_read_or_refused_and_nothing_else():
         for encoded in (each for _ in range(1000) for each in damaged()):
             with suppress(RequestError):
                 event = await read(encoded)
-                order_of(event)
+                options_of(event)
                 count += isinstance(text_of(event), str)
         return count
 

@@ -1,6 +1,7 @@
 """The voices on offer, as Home Assistant reads them."""
 
 import shutil
+import threading
 from collections import defaultdict
 
 import numpy as np
@@ -13,9 +14,10 @@ from tests.support.choir import write_choir
 from tests.support.home_assistant import failure, recording, synthesize
 from tests.support.http import call
 from tts_cli.config.settings import Settings
+from tts_cli.models.store import ModelStore
 from tts_cli.models.worker import Worker
 from tts_cli.server.catalogue import Catalogue
-from tts_cli.server.wyoming.events import Order
+from tts_cli.server.wyoming.events import SpeechOptions
 from tts_cli.server.wyoming.info import describe
 from tts_cli.server.wyoming.speech import audio_events
 
@@ -34,7 +36,7 @@ def menus(info):
 
 
 def catalogue(**flags):
-    return Catalogue(Settings.of({"engine": "tone"} | flags), bar=False)
+    return Catalogue(Settings.of({"engine": "tone"} | flags), ModelStore(2, Worker()), bar=False)
 
 
 @pytest.fixture
@@ -75,7 +77,7 @@ def test_with_downloads_all_are_offered_in_the_languages_that_they_would_speak(h
 
 def test_speakers_are_listed_and_chosen_by_name_or_number(choir):
     def level(offer, voice, speaker):
-        events = audio_events(Order(voice, speaker, None, False), "Hi.", offer, Worker())
+        events = audio_events(SpeechOptions(voice, speaker, None, False), "Hi.", offer, threading.Event())
         return np.frombuffer(recording(list(events))[1], "<i2").max()
 
     offer = catalogue()

@@ -23,6 +23,7 @@ from tests.support.home_assistant import (
 )
 from tests.support.processes import until
 from tts_cli.config.settings import Settings
+from tts_cli.models.store import ModelStore
 from tts_cli.models.worker import Worker
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.wyoming import service, session
@@ -82,8 +83,8 @@ def here():
     """Runs `talk(server)` against a service in this process, whose limits a test can lower."""
 
     async def run(talk):
-        catalogue = Catalogue(Settings.of({"engine": "tone"}), bar=False)
-        wyoming = service.Wyoming(socket.create_server(("127.0.0.1", 0)), catalogue, Worker())
+        catalogue = Catalogue(Settings.of({"engine": "tone"}), ModelStore(2, Worker()), bar=False)
+        wyoming = service.Wyoming(socket.create_server(("127.0.0.1", 0)), catalogue)
         await wyoming.start()
         async with wyoming.server:
             result = await talk(SimpleNamespace(about={"wyoming": wyoming.uri}, service=wyoming))
@@ -94,7 +95,7 @@ def here():
 
 
 async def settled(wyoming):
-    await asyncio.to_thread(until, lambda: not wyoming.sessions and not wyoming.worker.active)
+    await asyncio.to_thread(until, lambda: not wyoming.sessions and not wyoming.catalogue.worker.active)
 
 
 def test_a_silent_client_is_let_go(here, monkeypatch):
@@ -110,7 +111,7 @@ def test_a_client_that_reads_nothing_loses_its_place(here, monkeypatch):
         async with connect(server) as client:
             await client.write_event(Synthesize("Rest. [pause:60] " * 200).event())
             await read_until(client, "audio-start")
-            assert server.service.worker.active == 1
+            assert server.service.catalogue.worker.active == 1
             await settled(server.service)
 
     monkeypatch.setattr(session, "STALL", 0.1)

@@ -1,15 +1,16 @@
-"""Validate rows into jobs. Nothing here downloads, loads or writes."""
+"""Validate rows into tasks. Nothing here downloads, loads or writes."""
 
 import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engines import languages
 from engines.errors import RequestError, TtsError
+from engines.notices import Notices, current
 from tts_cli.batch import origins
 from tts_cli.batch.names import Template, folded, inside
 from tts_cli.batch.records import Entry, Record, Stamp, stamp_of
@@ -28,7 +29,7 @@ from tts_cli.text.sources import SAMPLE, Source, from_file, from_text
 
 
 @dataclass(slots=True)
-class Job:
+class Task:
     row: Row
     id: str
     name: str | None = None  # within the folder
@@ -39,21 +40,22 @@ class Job:
     has_changes: bool = False  # of voice, language, script or prosody, in its text
     stamp: Stamp = None  # of its file when the row was checked, and then of the one that it was given
     may_be_anothers: bool = False  # its file is named by a number, and its record names no sheet
+    notices: Notices = field(default_factory=lambda: Notices(current().add))  # shown by the command
 
     def in_shard(self, shard: int, shards: int) -> bool:
         digest = hashlib.sha256(self.id.encode(errors="replace")).digest()
         return int.from_bytes(digest[:8]) % shards == shard - 1
 
 
-def open_text(row: Row, settings: Settings, *, notice: bool = False) -> Source:
-    """A row is opened to check it, and again to speak it. Only the first gives the `notice` of omissions."""
+def open_text(row: Row, settings: Settings) -> Source:
+    """A row is opened to check it, and again to speak it."""
     options = reader_options(settings)
     if row.document:
         encoding = settings.get("encoding")
-        return from_file(row.input, row.document, encoding, notice=notice, **options)
+        return from_file(row.input, row.document, encoding, **options)
     if not any(map(str.isalnum, row.cells.get("text", ""))):
         raise RequestError("It has no text to speak. Give it some, or delete the row.")
-    return from_text(row.cells["text"], name=row.place, notice=notice, **options)
+    return from_text(row.cells["text"], name=row.place, **options)
 
 
 def _languages(rows: Iterable[Row], settings: Settings) -> dict[str, str | None]:
@@ -65,16 +67,16 @@ def _languages(rows: Iterable[Row], settings: Settings) -> dict[str, str | None]
     return {name: read_clues(settings, sample).detected for name, sample in samples.items()}
 
 
-def _fault_clashes(jobs: list[Job]) -> None:
+def _fault_clashes(tasks: list[Task]) -> None:
     claims = defaultdict(list)
-    for job in jobs:
-        if job.name:
-            claims[folded(job.name)].append(job)
+    for task in tasks:
+        if task.name:
+            claims[folded(task.name)].append(task)
     for first, *later in claims.values():
-        for job in [first, *later] if later else []:
-            other = later[0] if job is first else first
-            clash = f"{job.name} is also the file of {other.row.place}. Give each row its own id."
-            job.fault = job.fault or clash
+        for task in [first, *later] if later else []:
+            other = later[0] if task is first else first
+            clash = f"{task.name} is also the file of {other.row.place}. Give each row its own id."
+            task.fault = task.fault or clash
 
 
 class Validator:
@@ -89,38 +91,40 @@ class Validator:
         self.plans: dict[object, Plan | str] = {}
         self.detected: dict[str, str | None] = {}
 
-    def jobs(self, rows: Iterable[Row], shard: tuple[int, int]) -> list[Job]:
+    def tasks(self, rows: Iterable[Row], shard: tuple[int, int]) -> list[Task]:
         """This shard's. Clashes are looked for among all rows."""
         rows = list(rows)
         self.detected = _languages(rows, self.settings)
         self._check_cast()
-        jobs = [self._job(row, number) for number, row in enumerate(rows, 1)]
-        if not jobs:
+        tasks = [self._task(row, number) for number, row in enumerate(rows, 1)]
+        if not tasks:
             raise RequestError("The input has no rows. Give at least one text to speak.")
-        if all(job.fault for job in jobs):
-            self._blame_flags(jobs)
-        _fault_clashes(jobs)
+        if all(task.fault for task in tasks):
+            self._blame_flags(tasks)
+        _fault_clashes(tasks)
         clips = (plan.request.speaker_file for plan in self.plans.values() if isinstance(plan, Plan))
-        inputs = {os.path.realpath(path) for path in {*filter(None, clips), *(job.row.input for job in jobs)}}
-        jobs = [job for job in jobs if job.in_shard(*shard)]
+        inputs = {
+            os.path.realpath(path) for path in {*filter(None, clips), *(task.row.input for task in tasks)}
+        }
+        tasks = [task for task in tasks if task.in_shard(*shard)]
         numbered = {}
-        for job in jobs:
+        for task in tasks:
             try:
-                entry = self._check_target(job, inputs) if job.name and not job.fault else {}
+                entry = self._check_target(task, inputs) if task.name and not task.fault else {}
             except RequestError as error:
-                job.fault = str(error)
+                task.fault = str(error)
                 continue
-            if entry and ("id" not in job.row.cells or "id" not in self.template.fields):
-                job.may_be_anothers = not entry["origin"]
+            if entry and ("id" not in task.row.cells or "id" not in self.template.fields):
+                task.may_be_anothers = not entry["origin"]
                 if entry["origin"]:
-                    numbered[str(job.name)] = entry["origin"]
+                    numbered[str(task.name)] = entry["origin"]
         strangers = origins.strangers(
             numbered, (origins.origin_of(row, self.folder) for row in rows if numbered)
         )
-        for job in jobs:
-            if job.name in strangers and not job.fault:
-                job.fault = origins.refusal(self.folder / job.name)
-        return jobs
+        for task in tasks:
+            if task.name in strangers and not task.fault:
+                task.fault = origins.refusal(self.folder / task.name)
+        return tasks
 
     def _check_cast(self) -> None:
         """The flags alone may make no plan, as when each row brings the clip for their model."""
@@ -132,50 +136,51 @@ class Validator:
             return
         others.check_cast(plan)
 
-    def _blame_flags(self, jobs: list[Job]) -> None:
+    def _blame_flags(self, tasks: list[Task]) -> None:
         """A wrong flag is said once, not for every row."""
         try:
             clip_of(make_plan(self.settings))
         except RequestError as error:
-            if any(job.fault == str(error) for job in jobs):
+            if any(task.fault == str(error) for task in tasks):
                 raise
 
-    def _job(self, row: Row, number: int) -> Job:
-        job = Job(row, row.cells.get("id", f"{number:04}"), fault=row.fault)
+    def _task(self, row: Row, number: int) -> Task:
+        task = Task(row, row.cells.get("id", f"{number:04}"), fault=row.fault)
         faults = [row.fault] if row.fault else []
         for check in () if row.fault else (self._set_numbers, self._set_plan):
             try:
-                check(job)
+                with task.notices.collecting():
+                    check(task)
             except TtsError as error:
                 faults.append(str(error))
-        values = {"id": job.id, "n": number, "format": self.format}
-        if job.plan:
-            voice = job.plan.choice.voice_name or "custom"
-            values |= {"voice": voice.replace("/", "-"), "lang": job.plan.choice.language}
+        values = {"id": task.id, "n": number, "format": self.format}
+        if task.plan:
+            voice = task.plan.choice.voice_name or "custom"
+            values |= {"voice": voice.replace("/", "-"), "lang": task.plan.choice.language}
         try:
-            job.name = self.template.name(values) if self.template.fields <= values.keys() else None
+            task.name = self.template.name(values) if self.template.fields <= values.keys() else None
         except RequestError as error:
             faults.append(str(error))
-        job.fault = " ".join(faults) or None
-        return job
+        task.fault = " ".join(faults) or None
+        return task
 
-    def _set_numbers(self, job: Job) -> None:
+    def _set_numbers(self, task: Task) -> None:
         own = {
-            name: OPTIONS[name].parse(job.row.cells[name], name)
+            name: OPTIONS[name].parse(task.row.cells[name], name)
             for name in ("speed", "seed")
-            if name in job.row.cells
+            if name in task.row.cells
         }
-        job.speed = own.get("speed", self.settings.get("speed", 1.0))
-        job.seed = own.get("seed", self.settings.get("seed"))
+        task.speed = own.get("speed", self.settings.get("speed", 1.0))
+        task.seed = own.get("seed", self.settings.get("seed"))
 
-    def _set_plan(self, job: Job) -> None:
-        source = open_text(job.row, self.settings, notice=True)
+    def _set_plan(self, task: Task) -> None:
+        source = open_text(task.row, self.settings)
         changes = [piece for piece in source.pieces if isinstance(piece, Change)]  # also finds a late fault
-        own = {name: job.row.cells[name] for name in (*YIELDING, "speaker_text") if name in job.row.cells}
-        if job.row.document:
+        own = {name: task.row.cells[name] for name in (*YIELDING, "speaker_text") if name in task.row.cells}
+        if task.row.document:
             clues = read_clues(self.settings, source.sample, source.metadata.language)
         else:
-            detected = None if own.keys() & {"lang", "voice"} else self.detected[job.row.input]
+            detected = None if own.keys() & {"lang", "voice"} else self.detected[task.row.input]
             clues = Clues(languages.script_of(source.sample), None, detected)
         key = *own.items(), clues, languages.frames_a_quotation(source.sample)
         if key not in self.plans:
@@ -190,8 +195,8 @@ class Validator:
             raise RequestError(known)
         if changes and not known.choice.model.preflight:
             others.named_in(known, changes, source.samples)
-        job.plan = known
-        job.has_changes = bool(changes) or has_passages(source.head, known.language)
+        task.plan = known
+        task.has_changes = bool(changes) or has_passages(source.head, known.language)
 
     def _plan(self, own: dict[str, str], clues: Clues, sample: str) -> Plan:
         """The row with the flags, as if typed together. If they conflict, the flags give way."""
@@ -213,12 +218,12 @@ class Validator:
                     return plan(Layer(FLAGS, own), flags, *lower)
             raise
 
-    def _check_target(self, job: Job, inputs: set[str]) -> Entry:
+    def _check_target(self, task: Task, inputs: set[str]) -> Entry:
         """The record of a file that is there and is not to be replaced by force."""
-        name = job.name or ""
+        name = task.name or ""
         path = inside(self.folder, name)
-        job.stamp = stamp_of(path)
-        if not job.stamp:
+        task.stamp = stamp_of(path)
+        if not task.stamp:
             return {}
         if not path.is_file() or os.path.realpath(path) in inputs:
             raise RequestError(

@@ -10,8 +10,6 @@ from tests.support.outside import ROOT
 from tests.support.processes import PROGRAM, until
 from tests.support.tone import Tone, said
 from tts_cli.audio import wav
-from tts_cli.models import loader
-from tts_cli.models.cache import ModelCache
 
 BATCH = "batch", "a.txt", "-o", "out", "-e", "tone"
 
@@ -71,10 +69,10 @@ def test_a_version_1_record_still_skips_its_row(tts):
     assert statuses(tts(*BATCH, "--json")) == {"0001": "skipped"}
 
 
-def test_each_model_loads_once_and_a_clip_is_beside_its_sheet(tts, tiny_qwen3, piper, monkeypatch):
+def test_each_model_loads_once_and_a_clip_is_beside_its_sheet(tts, tiny_qwen3, piper, monkeypatch, unload):
     loads, load = [], Tone.load
     monkeypatch.setattr(Tone, "load", lambda *given: loads.append(1) or load(*given))
-    monkeypatch.setattr(loader, "cache", ModelCache())
+    unload()
     Path("a.csv").write_text("text,voice\nA.,hum\nB.,en_US-ljspeech-medium\nC.,tone:javert\nD.,hum")
     assert tts("batch", "a.csv", "-o", "out").status == 0 and loads == [1]
 

@@ -1,15 +1,17 @@
 """A text as lines: segments, each with who speaks it and how."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import TypeAlias
 
 from engines.contract import Segment
+from engines.notices import Notices, current
 from tts_cli.config.request import Request
-from tts_cli.pipeline.cast import Cast, Part, Role
 from tts_cli.pipeline.chunks import Caption
+from tts_cli.pipeline.stages.cast import Cast, Part, Role
 from tts_cli.planning.plan import Plan
-from tts_cli.text.marks import Mark, Piece, Prosody
+from tts_cli.text.marks import Chapter, Mark, Piece, Prosody
 from tts_cli.text.segments import (
     CLAUSE_PAUSE,
     SENTENCE_PAUSE,
@@ -27,10 +29,17 @@ PART_END = Prosody()  # a mark ends a sentence, and this kind has no other use o
 class Line:
     segment: Segment  # its seed is the run's
     part: Part
+    index: int = 0  # among the text's lines
+    chapter: int = 1
+    notices: Notices = field(default_factory=current, compare=False)  # its job's
 
     @property
     def caption(self) -> Caption:
-        return Caption(self.segment.written, self.part.role.who, self.part.label, self.part.is_named)
+        segment, part = self.segment, self.part
+        who = part.role.who
+        return Caption(
+            segment.written, segment.spoken, who, self.index, self.chapter, part.label, part.is_named
+        )
 
 
 Item: TypeAlias = Line | Mark
@@ -39,13 +48,15 @@ Item: TypeAlias = Line | Mark
 def script(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[Item]:
     """The text's lines, with its marks among them. `request` gives the pace."""
     if request.verbatim:
-        speed = _native_speed(cast.lead.plan, request.speed)
-        return iter([Line(replace(verbatim(source.pieces), seed=seed, speed=speed), Part(cast.lead))])
+        speed = _native_speed(cast.primary.plan, request.speed)
+        return iter([Line(replace(verbatim(source.pieces), seed=seed, speed=speed), Part(cast.primary))])
     return _lines(cast, source, request, seed)
 
 
 def _lines(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[Item]:
     segmenters: dict[Role, Segmenter] = {}
+    indices = count()
+    chapter = 1
     for part, pieces in _parts(cast.parts(source.pieces)):
         plan = part.role.plan
         is_first = part.role not in segmenters
@@ -61,7 +72,12 @@ def _lines(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[
         for item in items:
             if item is PART_END:
                 break
-            yield Line(replace(item, seed=seed, speed=native), part) if isinstance(item, Segment) else item
+            if isinstance(item, Chapter):
+                chapter = item.number
+            if isinstance(item, Segment):
+                yield Line(replace(item, seed=seed, speed=native), part, next(indices), chapter)
+            else:
+                yield item
     for role, segmenter in segmenters.items():
         segmenter.foreign.report(role.plan.choice)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engines.contract import Samples
 from tts_cli.audio.loudness import measure
-from tts_cli.pipeline.cast import Role
+from tts_cli.pipeline.stages.cast import Role
 
 TARGET = -21.0  # LUFS, which leaves room for the peaks of speech
 SURE, ENOUGH = 3.0, 20.0  # seconds of a voice from which its loudness is judged: at least, and at most
@@ -33,7 +33,7 @@ def voice_of(role: Role) -> object:
 
 
 @dataclass
-class _Heard:
+class _Meter:
     """The start of what a voice has said."""
 
     chunks: list[Samples] = field(default_factory=list)
@@ -50,16 +50,16 @@ class Leveller:
     def __init__(self, rate: int, *, is_mixed: bool) -> None:
         self.rate = rate
         self.is_mixed = is_mixed
-        self.heard: dict[object, _Heard] = defaultdict(_Heard)  # in order of appearance
+        self.meters: dict[object, _Meter] = defaultdict(_Meter)  # in order of appearance
 
     def level(self, role: Role, audio: Iterator[Samples]) -> Iterator[Samples]:
-        own = self.heard[voice_of(role)]
-        first = next(iter(self.heard.values()))
+        own = self.meters[voice_of(role)]
+        first = next(iter(self.meters.values()))
         if own is first and not self.is_mixed:
-            yield from self._listening(own, audio)
+            yield from self._metered(own, audio)
             return
         is_sure = own.seconds >= SURE
-        audio = self._listening(own, audio)
+        audio = self._metered(own, audio)
         if not is_sure:
             audio = iter(list(audio))
         target = TARGET if self.is_mixed else self._loudness(first)
@@ -68,16 +68,16 @@ class Leveller:
         for samples in audio:
             yield amplified(samples, gain)
 
-    def _listening(self, heard: _Heard, audio: Iterator[Samples]) -> Iterator[Samples]:
-        wants_more = heard.seconds < ENOUGH
+    def _metered(self, meter: _Meter, audio: Iterator[Samples]) -> Iterator[Samples]:
+        wants_more = meter.seconds < ENOUGH
         for samples in audio:
             if wants_more:
-                heard.chunks.append(samples.copy())  # an engine may reuse its buffer
-                heard.seconds += len(samples) / self.rate
-                heard.loudness = None
+                meter.chunks.append(samples.copy())  # an engine may reuse its buffer
+                meter.seconds += len(samples) / self.rate
+                meter.loudness = None
             yield samples
 
-    def _loudness(self, heard: _Heard) -> float:
-        if heard.loudness is None:
-            heard.loudness = measure(heard.chunks, self.rate)
-        return heard.loudness
+    def _loudness(self, meter: _Meter) -> float:
+        if meter.loudness is None:
+            meter.loudness = measure(meter.chunks, self.rate)
+        return meter.loudness

@@ -15,9 +15,9 @@ from tts_cli.audio.stretch import stretch
 from tts_cli.audio.trim import LEAD, TAIL, trim
 from tts_cli.config.request import Request
 from tts_cli.pipeline.chunks import Chunk, TimedWord
-from tts_cli.pipeline.levels import amplified
-from tts_cli.pipeline.script import Line
-from tts_cli.pipeline.synthesis import Take
+from tts_cli.pipeline.stages.levels import amplified
+from tts_cli.pipeline.stages.script import Line
+from tts_cli.pipeline.stages.synthesis import Take
 from tts_cli.text.marks import Break, Chapter, Cue, Mark, Pause
 from tts_cli.text.segments import CLAUSE_PAUSE, PARAGRAPH_PAUSE
 
@@ -52,8 +52,8 @@ class Timeline:
         self.paragraph_pause = request.paragraph_pause
         self.rate = rate
         self.trims = trims
-        self.lead = LEAD if trims else 0.0
-        self.tail = TAIL if trims else 0.0
+        self.head_margin = LEAD if trims else 0.0
+        self.tail_margin = TAIL if trims else 0.0
         self.position = 0  # in samples
 
     def arrange(self, items: Iterable[Take | Mark]) -> Iterator[Chunk]:
@@ -92,7 +92,9 @@ class Timeline:
                     gap = natural * (2 if chapter else 1) / squeeze
                 else:
                     gap = 0.0
-                yield from self._silence(gap - (self.lead + self.tail if has_begun else self.lead))
+                yield from self._silence(
+                    gap - (self.head_margin + self.tail_margin if has_begun else self.head_margin)
+                )
                 if chapter:
                     yield Chunk(NOTHING, begins=chapter)
                 yield from self._take(item, squeeze)
@@ -100,7 +102,7 @@ class Timeline:
                 asked = chapter = None
                 has_begun = True
             previous = item.line if isinstance(item, Take) else None
-        yield from self._silence((asked or 0) - self.tail)
+        yield from self._silence((asked or 0) - self.tail_margin)
 
     def _paragraph_gap(self, sentence_gap: float) -> float:
         if self.paragraph_pause is not None:
@@ -113,7 +115,7 @@ class Timeline:
         speed = min(max(self.speed * prosody.rate, SPEEDS[0]), SPEEDS[1])
         speed *= squeeze / take.line.segment.speed  # what the model has not done itself
         words = (
-            TimedWord(text, self.lead + start / speed, self.lead + end / speed)
+            TimedWord(text, self.head_margin + start / speed, self.head_margin + end / speed)
             for text, start, end in take.words
         )
         yield Chunk(NOTHING, take.cost, begins=replace(caption, words=tuple(words)))

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from engines.contract import Samples, Sampling, Segment, Stream, Synthesizer, Utterance
-from tts_cli.pipeline.cast import Role
-from tts_cli.pipeline.guards import Fault, checks_for, is_guarded
 from tts_cli.pipeline.resume import Checkpoint
-from tts_cli.pipeline.retry import retried
+from tts_cli.pipeline.stages.cast import Role
+from tts_cli.pipeline.stages.guards import Fault, checks_for, is_guarded
+from tts_cli.pipeline.stages.retry import retried
 
 if TYPE_CHECKING:
     from tts_cli.models.listener import Listener
@@ -80,7 +80,7 @@ class Tries:
         checks = checks_for(self.segment, synthesizer.sample_rate, self.sampling)
         verification = None
         if self.listener:
-            from tts_cli.pipeline.verify import Verification
+            from tts_cli.pipeline.stages.verify import Verification
 
             verification = Verification(self.listener, self.role, self.segment, synthesizer.sample_rate)
             checks.append(verification.check)

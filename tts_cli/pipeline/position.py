@@ -1,4 +1,4 @@
-"""How far a speech has come, so that a second run of the same text can take over from the first."""
+"""A place in a text's chunks, so that a second run can take over from the first."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from tts_cli.pipeline.chunks import Chunk
 
 
 @dataclass
-class Progress:
+class Position:
     segments: int = 0  # that have finished
     beginnings: int = 0  # since the last of those
     samples: int = 0  # the same

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from engines import languages
+from engines import languages, notices
 from engines.contract import Sampling
 from engines.errors import TtsError
 from engines.storage import hub
 from tts_cli.models import files
-from tts_cli.models.pool import Pool
-from tts_cli.models.speakers import clip_of
+from tts_cli.models.fetch import Fetcher
+from tts_cli.models.speakers import clip_of, sampling_of
+from tts_cli.models.store import ModelStore
 from tts_cli.pipeline.chunks import Who
-from tts_cli.pipeline.parts import Wishes, divided
+from tts_cli.pipeline.stages.parts import Wishes, divided
 from tts_cli.planning import others
 from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import choose_recognizer
@@ -79,8 +80,7 @@ class Role:
         if hub.missing(choice.model.files.values()):
             return None
         with files.with_remedy(choice):
-            paths = {role: files.path_of(source) for role, source in choice.model.files.items()}
-            return choice.engine.token_counter(choice.model, paths)
+            return choice.engine.token_counter(choice.model, files.paths_of(choice.model))
 
     def has_readings(self, text: str) -> bool:
         """Whether the lexicon puts all of it into Latin letters."""
@@ -95,9 +95,7 @@ class Role:
 
     @cached_property
     def sampling(self) -> Sampling:
-        request, engine = self.plan.request, self.plan.choice.engine
-        defaults = {setting.name: setting.default for setting in engine.settings}
-        return Sampling(request.temperature, defaults | self.plan.engine_settings, request.verbatim)
+        return sampling_of(self.plan)
 
 
 @dataclass(frozen=True)
@@ -111,10 +109,13 @@ class Part:
 
 
 class Cast:
-    def __init__(self, main: Plan, source: Source, pool: Pool, *, is_timed: bool = False) -> None:
+    def __init__(
+        self, main: Plan, source: Source, store: ModelStore, fetcher: Fetcher, *, is_timed: bool = False
+    ) -> None:
         """Checks every voice in the text that has been read, and only then fetches those that speak."""
         self.main = main
-        self.pool = pool
+        self.store = store
+        self.fetcher = fetcher
         self.is_timed = is_timed  # each word is to be found in the audio
         self.roles: list[Role] = []  # in the order of their first words
         self._by_who: dict[object, Role] = {}
@@ -133,16 +134,17 @@ class Cast:
                 pass
         if not self.roles:
             self._part_for(Wishes())
-        self.recognizer = pool.fetch_recognizer(main.request) if main.request.verify or is_timed else None
+        self.recognizer = fetcher.recognizer(main.request) if main.request.verify or is_timed else None
         self.verifier = self.recognizer if main.request.verify else None
-        self.enhancer = pool.fetch_enhancer(main.request) if main.request.enhance else None
+        self.enhancer = fetcher.enhancer(main.request) if main.request.enhance else None
 
     @cached_property
     def listener(self) -> Listener:
-        return self.pool.listener(self.main.request)
+        assert self.recognizer
+        return self.store.listener(self.recognizer, self.main.request)
 
     @property
-    def lead(self) -> Role:
+    def primary(self) -> Role:
         """The request's voice if it speaks, or else the first."""
         own = self._voices.get(None)
         return own if own in self.roles and own else self.roles[0]
@@ -167,7 +169,7 @@ class Cast:
             recognizer = choose_recognizer(self.main.request.recognizer)
             if not recognizer.hears(role.language):
                 name = languages.name_of(role.language)
-                _notice(logging.WARNING, f"{recognizer} is weak in {name}, so the words' times are rough.")
+                notices.warn("timing", f"{recognizer} is weak in {name}, so the words' times are rough.")
 
     def _role_for(self, wishes: Wishes) -> Role:
         """A document's attribute never overrides what was named. Of two tags, the later one wins."""
@@ -201,7 +203,7 @@ class Cast:
                     plan.check_can_be_heard()
                     self._passages[key] = other = self._fetched(plan)
                     if not is_same:
-                        _notice(logging.INFO, f"{other} speaks the text in {tag}, which {role} cannot.")
+                        notices.inform("voice", f"{other} speaks the text in {tag}, which {role} cannot.")
             except TtsError as error:
                 log.debug("%s", error)
         return self._passages[key]
@@ -217,11 +219,11 @@ class Cast:
     def _fetched(self, plan: Plan) -> Role:
         """Plans that come to the same voice share a role."""
         clip = clip_of(plan)
-        plan = self.pool.fetch(plan)
+        plan = self.fetcher.plan(plan)
         if clip:
-            from tts_cli.models.cloning import settle
+            from tts_cli.models.cloning import resolve_clip
 
-            plan, clip = settle(plan, clip, self.pool)
+            plan, clip = resolve_clip(plan, clip, self.store, self.fetcher)
         role = Role(plan, clip)
         request = role.plan.request
         key = role.who, role.plan.choice.model_language, request.speaker_file, request.instruct
@@ -233,7 +235,8 @@ class Cast:
             try:
                 self._languages[key] = self._speaker_of(role, tag, may_swap, is_attribute)
             except TtsError as error:
-                _notice(logging.WARNING, f"No voice for {tag} can be had, so {role} reads that text.", error)
+                message = f"No voice for {tag} can be had, so {role} reads that text."
+                notices.warn("voice", f"{message} {error}", topic=message)
                 self._languages[key] = role
         return self._languages[key]
 
@@ -249,12 +252,8 @@ class Cast:
                     raise
                 log.debug("%s", error)
         if not may_swap:
-            _notice(logging.WARNING, f"{role} cannot speak {tag}, but was named, so it reads that text.")
+            notices.warn("voice", f"{role} cannot speak {tag}, but was named, so it reads that text.")
             return role
         other = self._fetched(others.for_language(self.main, tag, keeps_engine=is_attribute))
-        _notice(logging.INFO, f"{other} speaks the text in {tag}, which {role} cannot.")
+        notices.inform("voice", f"{other} speaks the text in {tag}, which {role} cannot.")
         return other
-
-
-def _notice(level: int, message: str, cause: TtsError | None = None) -> None:
-    log.log(level, "%s", f"{message} {cause}" if cause else message, extra={"once": message})

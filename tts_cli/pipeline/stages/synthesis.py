@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,16 +14,17 @@ from engines import notices
 from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer
 from engines.enhancement import Filter
 from tts_cli.audio.resample import Resampler
-from tts_cli.models.pool import model_key
-from tts_cli.pipeline.cast import Cast, Role
+from tts_cli.models.loaded import LoadedModel
+from tts_cli.models.store import fit_together, model_key
 from tts_cli.pipeline.chunks import TimedWord
-from tts_cli.pipeline.design import Design
-from tts_cli.pipeline.guards import Fault, Misspoken
-from tts_cli.pipeline.lead import Lead
-from tts_cli.pipeline.lookahead import Begun, Lookahead
 from tts_cli.pipeline.resume import Checkpoint
-from tts_cli.pipeline.script import Line
-from tts_cli.pipeline.tries import Tries, replay, seeded
+from tts_cli.pipeline.stages.buffer import PlaybackBuffer
+from tts_cli.pipeline.stages.cast import Cast, Role
+from tts_cli.pipeline.stages.design import Design
+from tts_cli.pipeline.stages.guards import Fault, Misspoken
+from tts_cli.pipeline.stages.lookahead import Begun, Lookahead, in_company
+from tts_cli.pipeline.stages.script import Line
+from tts_cli.pipeline.stages.tries import Tries, replay, seeded
 
 T = TypeVar("T")
 WINDOW = 4  # times the engine's width, so that a segment that ends early is replaced
@@ -46,27 +48,34 @@ class Take:
 
 class Synthesis:
     def __init__(
-        self, cast: Cast, *, live: bool, checkpoint: Checkpoint | None = None, design: Design | None = None
+        self,
+        cast: Cast,
+        design: Design,
+        checkpoint: Checkpoint | None,
+        *,
+        live: bool,
+        max_models: float = math.inf,
     ) -> None:
         """Loads the cast's models, if they fit together. The highest of their rates is that of every take."""
         self.cast = cast
-        self.live = live
+        self.design = design
         self.checkpoint = checkpoint
-        self.design = design or Design(cast.pool)
-        self.lead = Lead()
+        self.live = live
+        self.max_models = max_models
+        self.buffer = PlaybackBuffer()
         self.width = 1  # the most that any model so far decodes side by side
-        self.current: tuple[Role, Synthesizer, Any] | None = None
+        self.held: dict[Role, tuple[LoadedModel, Any]] = {}  # with its voice; the least recently used first
         started = time.perf_counter()
         rates = [self._model(role)[0].sample_rate for role in ([] if self._is_crowded() else cast.roles)]
-        lead, _ = self._model(cast.lead)
+        primary, _ = self._model(cast.primary)
         self.listener = cast.listener if cast.verifier else None
-        self.enhancer = cast.pool.enhancer(cast.main.request) if cast.enhancer else None
+        self.enhancer = cast.store.enhancer(cast.enhancer, cast.main.request) if cast.enhancer else None
         if self.enhancer:
             rates.append(self.enhancer.sample_rate)
         self.load_seconds = time.perf_counter() - started
-        self.sample_rate = max([lead.sample_rate, *rates])
-        self.device = lead.device
-        self.precision = lead.precision
+        self.sample_rate = max([primary.sample_rate, *rates])
+        self.device = primary.device
+        self.precision = primary.precision
 
     def takes(self, items: Iterable[Line | T]) -> Iterator[Take | T]:
         """Each line becomes a take, and other items pass through."""
@@ -78,7 +87,7 @@ class Synthesis:
 
     def takes_ahead(self, items: Iterable[Line | T]) -> Iterator[Take | T]:
         """The same, for live speech of a text that can be read on without waiting."""
-        for item, first in Lookahead(items, self._begin, self.lead):
+        for item, first in Lookahead(items, self._begin, self.buffer):
             if isinstance(item, Line):
                 take = Take(item)
                 take.audio = self._audio(take, self.design.stand_in(item.part.role), iter([first]))
@@ -97,15 +106,22 @@ class Synthesis:
         return Begun(pending, model_key(role.plan), synthesizer.width)
 
     def _is_crowded(self) -> bool:
-        return not self.cast.pool.has_room_for(role.plan for role in self.cast.roles)
+        return not fit_together((role.plan for role in self.cast.roles), self.max_models)
 
     def _model(self, role: Role) -> tuple[Synthesizer, Any]:
-        if not self.current or self.current[0] is not role:
-            self.current = None  # so that the pool can let that model go
-            synthesizer, voice = self.cast.pool.prepare(role.plan, role.clip)
-            self.current = role, synthesizer, voice
-            self.width = max(self.width, synthesizer.width)
-        return self.current[1:]
+        self.held[role] = self.held.pop(role) if role in self.held else self._load(role)
+        model, voice = self.held[role]
+        return model.synthesizer, voice
+
+    def _load(self, role: Role) -> tuple[LoadedModel, Any]:
+        """To make room, the roles that have been idle longest are let go, and any that a clone stands in for."""
+        for designed in self.design.clones:
+            self.held.pop(designed, None)
+        while not fit_together((each.plan for each in (role, *self.held)), self.max_models):
+            del self.held[next(iter(self.held))]
+        model = self.cast.store.model(role.plan, beside=[model for model, _ in self.held.values()])
+        self.width = max(self.width, model.synthesizer.width)
+        return model, model.voice(role.plan, role.clip)
 
     def _window(self, items: Iterator[Line | T]) -> list[Line | T]:
         """The next item, or as many as are worth making together."""
@@ -132,7 +148,7 @@ class Synthesis:
         for role, own in by_role.items():
             self._share_first_tries(role, own)
         if len(by_role) > 1 and self._is_crowded():
-            loaded = model_key(self.current[0].plan) if self.current else None
+            loaded = model_key(next(reversed(self.held)).plan)
             turns = sorted(by_role, key=lambda role: (model_key(role.plan) != loaded, model_key(role.plan)))
             for role in turns:
                 for take in by_role[role]:
@@ -142,20 +158,29 @@ class Synthesis:
 
     def _share_first_tries(self, role: Role, takes: Sequence[Take]) -> None:
         is_new = [not self._is_stored(role, take.line.segment) for take in takes]
-        new = [take.line.segment for take, wanted in zip(takes, is_new, strict=True) if wanted]
-        segments = [seeded(segment, self._tries(role, segment).attempts[0]) for segment in new]
-        firsts = self._side_by_side(role, segments) if len(new) > 1 else None
+        new = [take.line for take, wanted in zip(takes, is_new, strict=True) if wanted]
+        firsts = self._side_by_side(role, new) if len(new) > 1 else None
         for take, wanted in zip(takes, is_new, strict=True):
             take.audio = self._audio(take, role, firsts if wanted else None)
 
-    def _side_by_side(self, role: Role, segments: list[Segment]) -> Iterator[Stream]:
+    def _side_by_side(self, role: Role, lines: list[Line]) -> Iterator[Stream]:
         """Nothing, if the model makes one at a time. After a failure the rest are made so, to find whose it is."""
         synthesizer, voice = self._model(role)
-        if synthesizer.width > 1:
-            try:
-                yield from map(replay, synthesizer.synthesize(segments, voice, self._sampling(role)))
-            except Exception as error:
-                log.debug("Segments that were made side by side failed: %r", error)
+        if synthesizer.width == 1:
+            return
+        sampling = self._sampling(role)
+        segments = [seeded(line.segment, self._tries(role, line.segment).attempts[0]) for line in lines]
+        if isinstance(synthesizer, SteppedSynthesizer):
+            begun = []
+            for line, segment in zip(lines, segments, strict=True):
+                with line.notices.collecting():
+                    begun.append(synthesizer.begin(segment, voice, sampling))
+            yield from in_company(begun, synthesizer.width)
+            return
+        try:
+            yield from map(replay, synthesizer.synthesize(segments, voice, sampling))
+        except Exception as error:
+            log.debug("Segments that were made side by side failed: %r", error)
 
     def _sampling(self, role: Role) -> Sampling:
         return replace(role.sampling, live=self.live)
@@ -194,7 +219,7 @@ class Synthesis:
         if rate != self.sample_rate:
             yield resampler.flush()
         if made and not take.failure and self.design.awaits(role):
-            self.design.remember(segment.spoken, made, rate)
+            self.design.keep_opening(segment.spoken, made, rate)
 
 
 def _quoted(text: str) -> str:

@@ -8,7 +8,8 @@ from contextlib import closing
 import numpy as np
 
 from engines.contract import Samples, Stream
-from tts_cli.pipeline.guards import Check, Fault, Misspoken
+from tts_cli.models.turn import current_turn
+from tts_cli.pipeline.stages.guards import Check, Fault, Misspoken
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ def retried(
 
     Live audio is given as it is made, and so cannot be taken back. Otherwise it is given whole.
     """
+    turn = current_turn()
     faults = []
     for attempt in attempts:
         made = []
@@ -32,6 +34,7 @@ def retried(
                 stream = check(stream)
             try:
                 for samples in stream:
+                    turn.check()
                     made.append(samples)
                     if live:
                         yield samples

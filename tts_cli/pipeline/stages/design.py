@@ -9,10 +9,10 @@ from itertools import islice, tee
 import numpy as np
 
 from engines.contract import Samples
+from tts_cli.models.fetch import Fetcher
 from tts_cli.models.files import Hashes
-from tts_cli.models.pool import Pool
-from tts_cli.pipeline.cast import Role
-from tts_cli.pipeline.script import Item, Line
+from tts_cli.pipeline.stages.cast import Role
+from tts_cli.pipeline.stages.script import Item, Line
 from tts_cli.planning.plan import Plan
 
 
@@ -28,8 +28,8 @@ class _Clone(Role):
 
 
 class Design:
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
+    def __init__(self, fetcher: Fetcher) -> None:
+        self.fetcher = fetcher
         self.cloner: Plan | None = None
         self.opening: tuple[str, Samples, int] | None = None  # its text, samples and rate
         self.clones: dict[Role, Role] = {}
@@ -39,14 +39,14 @@ class Design:
         items, ahead = tee(items)
         lines = (item for item in ahead if isinstance(item, Line))
         if any(islice(lines, 1, 2)):
-            self.cloner = self.pool.fetch_cloner(plan)
+            self.cloner = self.fetcher.cloner(plan)
         return items
 
     def awaits(self, role: Role) -> bool:
         """Whether what this role says next is to be the opening."""
         return not self.opening and role.plan.choice.designs
 
-    def remember(self, said: str, audio: list[Samples], rate: int) -> None:
+    def keep_opening(self, said: str, audio: list[Samples], rate: int) -> None:
         self.opening = said, np.concatenate(audio), rate
 
     def stand_in(self, role: Role) -> Role:
@@ -57,9 +57,7 @@ class Design:
             from tts_cli.voices.recordings import Clip
 
             said, samples, rate = self.opening
-            self.cloner = self.cloner or self.pool.fetch_cloner(role.plan)
-            if self.cloner.choice.model.name != role.plan.choice.model.name:
-                self.pool.release(role.plan)
+            self.cloner = self.cloner or self.fetcher.cloner(role.plan)
             choice = replace(self.cloner.choice, language=role.plan.choice.language)
             plan = replace(
                 self.cloner, request=replace(self.cloner.request, speaker_text=said), choice=choice

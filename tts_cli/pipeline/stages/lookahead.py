@@ -1,15 +1,16 @@
-"""Live speech: while one line is being heard, the lines after it share its steps."""
+"""While one line is being made, the lines after it share its steps."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from engines.contract import Pending, Stream
-from tts_cli.pipeline.lead import Lead
-from tts_cli.pipeline.script import Line
+from tts_cli.pipeline.stages.buffer import PlaybackBuffer
+from tts_cli.pipeline.stages.script import Line
 
 T = TypeVar("T")
 LONGEST = 1000  # items, with the marks
@@ -22,11 +23,25 @@ class Begun:
     width: int
 
 
+def _unmade(later: Iterable[Pending], count: int) -> list[Pending]:
+    return [pending for pending in later if not pending.is_made][:count]
+
+
+def in_company(begun: Sequence[Pending], width: int) -> Iterator[Stream]:
+    """For speech that nobody is waiting for: every step is as wide as it can be."""
+    for at, pending in enumerate(begun):
+        yield pending.stream(partial(_unmade, begun[at + 1 :], width - 1))
+
+
 class Lookahead(Generic[T]):
-    def __init__(self, items: Iterable[Line | T], begin: Callable[[Line], Begun | None], lead: Lead) -> None:
+    """For live speech, whose steps are only as wide as its listener can bear."""
+
+    def __init__(
+        self, items: Iterable[Line | T], begin: Callable[[Line], Begun | None], buffer: PlaybackBuffer
+    ) -> None:
         self.items = iter(items)
         self.begin = begin
-        self.lead = lead
+        self.buffer = buffer
         self.queue = deque[tuple[Line | T, Begun | None]]()
         self.later: list[Begun] = []  # replaced and never changed, as the models' thread reads it
 
@@ -57,7 +72,6 @@ class Lookahead(Generic[T]):
 
     def _stream(self, begun: Begun) -> Stream:
         def beside() -> list[Pending]:
-            unmade = [other.pending for other in self.later if not other.pending.is_made]
-            return unmade[: self.lead.rows(begun.width) - 1]
+            return _unmade((other.pending for other in self.later), self.buffer.rows(begun.width) - 1)
 
         return begun.pending.stream(beside)

@@ -6,16 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tts_cli.pipeline.chunks import Chunk
 
-SHARES = (
-    0.0,
-    0.5,
-    1.0,
-)  # of a model's width. Kernels work on tiles of rows, so those between would gain little
-LEADS = (0.7, 2.5)  # seconds of lead for the second and the third. A chunk takes about the first to make
+# Of a model's width. Kernels work on tiles of rows, so the shares between these would gain little.
+SHARES = (0.0, 0.5, 1.0)
+BUFFERED = (0.7, 2.5)  # seconds in hand for the second and the third. A chunk takes about the first to make
 NOTICEABLE = 0.5  # seconds of waiting, in one segment
 
 
-class Lead:
+class PlaybackBuffer:
     """The listener is taken to play from the first sound, and to wait whenever there is no more."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
@@ -27,8 +24,8 @@ class Lead:
 
     def rows(self, width: int) -> int:
         """Further rows slow the segment that is being heard, but speed the whole."""
-        lead = 0.0 if self.runs_dry_at is None else self.runs_dry_at - self.clock()
-        share = SHARES[max(self.floor, bisect(LEADS, lead))]
+        buffered = 0.0 if self.runs_dry_at is None else self.runs_dry_at - self.clock()
+        share = SHARES[max(self.floor, bisect(BUFFERED, buffered))]
         return max(1, int(share * width))
 
     def watch(self, chunks: Iterable[Chunk], rate: int) -> Iterator[Chunk]:
@@ -44,7 +41,7 @@ class Lead:
                 self._adjust()
 
     def _adjust(self) -> None:
-        """A model that falls behind gains no lead, and can catch up only by going wider."""
+        """A model that falls behind buffers nothing, and can catch up only by going wider."""
         if self.blocked > NOTICEABLE:
             self.floor = max(self.floor - 1, 0)
         elif self.starved > NOTICEABLE:

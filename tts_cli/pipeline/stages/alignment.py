@@ -11,8 +11,8 @@ from engines.recognition import Word
 from tts_cli.audio.trim import onset
 from tts_cli.models.listener import Listener
 from tts_cli.pipeline.chunks import TimedWord
-from tts_cli.pipeline.script import Line
-from tts_cli.pipeline.synthesis import Take
+from tts_cli.pipeline.stages.script import Line
+from tts_cli.pipeline.stages.synthesis import Take
 from tts_cli.text.marks import Mark
 from tts_cli.text.words import owners, plain_words, written_words
 

@@ -9,8 +9,8 @@ import numpy as np
 from engines.contract import Samples, Segment, Stream, collect
 from tts_cli.audio.trim import LEAD, TAIL, trim
 from tts_cli.models.listener import Listener
-from tts_cli.pipeline.cast import Role
-from tts_cli.pipeline.guards import Misspoken
+from tts_cli.pipeline.stages.cast import Role
+from tts_cli.pipeline.stages.guards import Misspoken
 from tts_cli.text.clauses import halves
 from tts_cli.text.segments import CLAUSE_PAUSE
 from tts_cli.text.spelling import Span

@@ -1,0 +1,116 @@
+"""The one way to run a job: source -> lines -> takes -> levels -> timeline -> chunks."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+from typing import Any
+
+from tts_cli.config.request import Request
+from tts_cli.config.settings import Settings
+from tts_cli.models.fetch import Fetcher
+from tts_cli.models.speakers import clip_of
+from tts_cli.models.store import ModelStore
+from tts_cli.models.turn import HEAD_START, Turn
+from tts_cli.pipeline.chunks import Caption
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.run import Run, carried
+from tts_cli.pipeline.stages.cast import Cast
+from tts_cli.pipeline.stages.script import Item, Line, script
+from tts_cli.planning.plan import make_plan
+
+
+def draw_seed() -> int:
+    return secrets.randbelow(2**32)
+
+
+def preload(settings: Settings, store: ModelStore) -> None:
+    """Load what these settings would most likely need, if it is on disk."""
+    plan = make_plan(settings)
+    if plan.is_on_disk:
+        store.model(plan).voice(plan, clip_of(plan))
+
+
+class Runner:
+    def __init__(self, job: Job, store: ModelStore, fetcher: Fetcher) -> None:
+        """Checks the job and fetches its voices. No model that speaks is loaded until it starts."""
+        self.job = job
+        self.turn = Turn(job.cancelled, time.monotonic() - HEAD_START * job.live, is_opening=job.live)
+        with self._working_for(job):
+            source = job.source
+            plan = job.plan or make_plan(job.settings, source.sample, source.metadata.language)
+            self.cast = Cast(plan, source, store, fetcher, is_timed=job.is_timed)
+
+    def segments(self, job: Job | None = None) -> Iterator[Caption]:
+        """What would be said, of this job's text or of another in the same voices."""
+        lines = self._script(job or self.job, seed=0)
+        return (line.caption for line in lines if isinstance(line, Line))
+
+    def start(self) -> Run:
+        """Loads the models. The speech is made as the run's chunks are asked for."""
+        from tts_cli.pipeline.resume import Checkpoint
+        from tts_cli.pipeline.stages.chain import run_of, silent_before
+        from tts_cli.pipeline.stages.design import Design
+        from tts_cli.pipeline.stages.synthesis import Synthesis
+
+        job, cast, request = self.job, self.cast, self.cast.main.request
+        with self._working_for(job):
+            chapters = job.settings.get("chapters")
+            checkpoint = Checkpoint(job.file, resume=job.resume, chapters=chapters) if job.file else None
+            seed = _seed(request, checkpoint.seed if checkpoint else None)
+            if checkpoint:
+                checkpoint.seed = seed
+            items = self._script(job, seed)
+            design = Design(cast.fetcher)
+            designed = [role.plan for role in cast.roles if role.plan.choice.designs]
+            if designed:
+                items = design.looking_ahead(designed[0], items)
+            synthesis = Synthesis(cast, design, checkpoint, live=job.live, max_models=job.max_models)
+            wanted = silent_before(0 if designed or request.preview else job.start, items)
+            can_read_on = job.live and not job.source.is_arriving
+            takes = synthesis.takes_ahead(wanted) if can_read_on else synthesis.takes(wanted)
+            return run_of(job, synthesis, takes, request, seed)
+
+    def start_each(self, jobs: Iterable[Job]) -> Iterator[Run]:
+        """Loads this job's one voice for other texts, which may then be decoded side by side.
+
+        Each run must be used up before the next is asked for. After one fails, start again with the rest.
+        """
+        from tts_cli.pipeline.stages.chain import run_of
+        from tts_cli.pipeline.stages.design import Design
+        from tts_cli.pipeline.stages.synthesis import Synthesis
+
+        def items() -> Iterator[Any]:
+            for job in jobs:
+                seed = _seed(self._request(job))
+                yield job, seed
+                yield from self._script(job, seed)
+                yield None
+
+        def runs(takes: Iterator[Any]) -> Iterator[Run]:
+            for job, seed in takes:
+                own = takewhile(lambda take: take is not None, takes)
+                with self._working_for(job):
+                    run = run_of(job, synthesis, own, self._request(job), seed)
+                yield run
+
+        with self._working_for(self.job):
+            synthesis = Synthesis(self.cast, Design(self.cast.fetcher), None, live=False)
+        return runs(synthesis.takes(items()))
+
+    @contextmanager
+    def _working_for(self, job: Job) -> Iterator[None]:
+        with job.notices.collecting(), self.turn.taken():
+            yield
+
+    def _request(self, job: Job) -> Request:
+        return job.plan.request if job.plan else self.cast.main.request
+
+    def _script(self, job: Job, seed: int) -> Iterator[Item]:
+        with self._working_for(job):
+            return carried(script(self.cast, job.source, self._request(job), seed))
+
+
+def _seed(request: Request, stored: int | None = None) -> int:
+    return next(seed for seed in (request.seed, stored, draw_seed()) if seed is not None)

@@ -1,0 +1,1 @@
+"""The stages of the one pass, which only the runner puts together."""
