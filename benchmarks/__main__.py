@@ -19,6 +19,7 @@ BENCHMARKS = {
     "live-0.6b": partial(sharing.live, "0.6B"),
     "live-1.7b": partial(sharing.live, "1.7B"),
     "clients": sharing.clients,
+    "newcomer": sharing.newcomer,
     "piper": models.piper,
     "kokoro": models.kokoro,
     **ports.BENCHMARKS,

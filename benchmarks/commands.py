@@ -25,10 +25,10 @@ SAY = (PROGRAM, "synth", SENTENCE)
 FIRST_SAMPLE = 46  # bytes of a WAV stream
 IMPORT_TORCH = (sys.executable, "-c", "import torch")
 POCKET_FRAME = 3840  # bytes
-BATCH_ROWS = 1000
+BATCH_ROWS = 200
 SCALING = (  # the work, its flags, and the copies of the text in the shorter run
-    ("Piper", ("-e", "piper", "-o", "a.wav"), 3),
-    ("Reading alone", ("--dry-run",), 6000),
+    ("Piper", ("-e", "piper", "-o", "a.wav"), 1),
+    ("Reading alone", ("--dry-run",), 1000),
 )
 BARE_LOOP = """
 import sys, wave

@@ -1,20 +1,32 @@
 """What a live text's later sentences, and several clients, gain by sharing each read of the weights."""
 
 import os
+import socket
 import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from http.client import HTTPException
 from pathlib import Path
 
 from benchmarks import checkpoints
-from benchmarks.timing import FIRST_AUDIO, FRAME_SECONDS, FRAMES, RTF, SENTENCE, START_DELAY, Row, alternate
+from benchmarks.timing import (
+    FIRST_AUDIO,
+    FRAME_SECONDS,
+    FRAMES,
+    RTF,
+    SENTENCE,
+    START_DELAY,
+    TIME,
+    Row,
+    alternate,
+)
 from engines.machine import folder
 from tests.support.hearing import SENTENCES
-from tests.support.http import call
-from tests.support.processes import PROGRAM, serving
+from tests.support.http import active, call, start
+from tests.support.processes import PROGRAM, serving, until
 
 BYTES_A_SECOND = 48_000
 SPEECH = FRAMES * FRAME_SECONDS  # seconds in each segment
@@ -94,3 +106,41 @@ def clients():
     work = "Qwen3 0.6B, four HTTP clients"
     yield RTF.row(work, together, in_turn, "one at a time")
     yield Row(work, "audio", "identical" if all(len(each) == 1 for each in replies.values()) else "DIFFERS")
+
+
+def newcomer():
+    """A short request, alone and while four long ones are being spoken."""
+
+    def short():
+        started = time.perf_counter()
+        with start(server, {"input": SENTENCE, "response_format": "pcm"}) as link:
+            reply = link.getresponse()
+            reply.read(2)
+            first = time.perf_counter() - started
+            reply.read()
+        return {"first": first, "wall": time.perf_counter() - started}
+
+    def long(link):
+        with suppress(OSError, HTTPException):
+            link.getresponse().read()
+
+    def crowded():
+        with ExitStack() as stack:
+            threads = stack.enter_context(ThreadPoolExecutor(len(CLIENTS)))
+            for _ in CLIENTS:
+                link = stack.enter_context(
+                    start(server, {"input": " ".join(SENTENCES * 4), "response_format": "pcm"})
+                )
+                stack.callback(link.sock.shutdown, socket.SHUT_RDWR)
+                threads.submit(long, link)
+            time.sleep(2)
+            result = short()
+        until(lambda: not active(server))
+        return result
+
+    pocket = "-m", checkpoints.pocket_english(), "--set", "frames=40"
+    for name, model in {"Piper": ("-e", "piper"), "Pocket": pocket}.items():
+        with serving(*model) as server:
+            results = alternate(5, crowded, short)
+        for measure in (FIRST_AUDIO, TIME):
+            yield measure.row(f"{name}, a short request beside four long", *results, "alone", is_alike=False)

@@ -10,6 +10,7 @@ from threading import Event
 from engines.errors import TtsError
 
 HEAD_START = 30.0  # seconds. A listener who has waited longer than this goes before a newcomer
+COMFORTABLE = 2.5  # seconds of audio in hand, with which a listener can let others go first
 
 
 class Cancelled(TtsError):
@@ -21,6 +22,10 @@ class Turn:
     cancelled: Event = field(default_factory=Event)
     due: float = field(default_factory=time.monotonic)  # when its listener runs out of audio
     is_opening: bool = False  # someone is waiting for its first segment
+
+    @property
+    def is_pressing(self) -> bool:
+        return self.is_opening or self.due < time.monotonic() + COMFORTABLE
 
     def check(self) -> None:
         if self.cancelled.is_set():

@@ -146,6 +146,7 @@ class _Shared(Pending):
         self.worker = worker
         self.model = model
         self.inner = inner
+        self.turn = current_turn()
 
     @property
     def is_made(self) -> bool:
@@ -160,10 +161,12 @@ class _Shared(Pending):
 
     def _company(self, beside: Beside) -> list[Pending]:
         """The other clients' segments, then as many of this one's later ones as every client can bear."""
-        current_turn().check()
+        self.turn.check()
         speaking = self.worker.speaking.copy()
         clients = [other for other in speaking if other is not self and other.model is self.model]
         waiting = [other for other in clients if not other.is_made]
+        if self.turn.is_opening:  # each row slows the step, so those who can wait do
+            waiting = [other for other in waiting if other.turn.is_pressing]
         later = beside()
         bearable = min([len(later), *(len(speaking[other]()) for other in waiting)])
         company = [*waiting, *later[:bearable]][: self.model.width - 1]

@@ -1,6 +1,7 @@
 """Clients take turns by how soon they need audio, and those of one model share its steps."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -155,3 +156,14 @@ def test_a_cancelled_client_stops_between_two_frames_and_spoils_nobody(client, w
             collect(leaving)
     assert len(widths) == 1
     assert np.array_equal(np.concatenate([opening, collect(staying).samples]), alone)
+
+
+@pytest.mark.parametrize(("in_hand", "rows"), [(0, 2), (600, 1)])
+def test_a_first_segment_shares_its_steps_only_with_those_who_cannot_wait(client, widths, in_hand, rows):
+    with Turn(due=time.monotonic() + in_hand).taken():
+        earlier = client("ryan", "One.")
+        next(earlier)
+    widths.clear()
+    with Turn(is_opening=True).taken():
+        next(client("eric", "Two."))
+    assert set(widths) == {rows}
