@@ -293,3 +293,10 @@ def test_a_key_is_asked_for_and_a_server_that_goes_is_reported(browser, tmp_path
     until(lambda: "broke off" in page.texts(".take .error")[0])
     page["speak"].click()
     until(lambda: "does not answer" in page["problem"].text)
+
+
+def test_a_take_shows_its_notices_and_is_not_complete_if_it_lacks_something(page):
+    page.type("text", "A lacking <b>one</b>.")
+    page["speak"].click()
+    assert until(lambda: "".join(page.texts(".notices"))) == "A letter is lacking in 'A lacking <b>one</b>.'."
+    until(lambda: "Incomplete" in "".join(page.texts(".state")))
