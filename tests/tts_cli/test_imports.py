@@ -41,3 +41,9 @@ def test_speaking_a_typed_text_imports_no_library_of_another_feature(imported_by
 def test_a_pdf_imports_only_its_own(imported_by_speak):
     write_pdf("a.pdf", [[Text("Hello.")]])
     assert imported_by_speak("-f", "a.pdf", "-e", "tone") & FOR_ONE_FEATURE == {"pypdfium2"}
+
+
+def test_help_imports_no_reader(shell, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    imported = set(re.findall(r"\| +(\w+)", shell("--help").err))
+    assert "click" in imported and not imported & {*FOR_ONE_FEATURE, "turbohtml", "markdown_it", "numpy"}

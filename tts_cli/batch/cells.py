@@ -6,7 +6,6 @@ from html import unescape
 from tts_cli.text.marks import Break, Metadata, Pause, Piece
 from tts_cli.text.passes.omissions import Aside, Found, Kind, Omissions
 from tts_cli.text.readers import tags
-from tts_cli.text.readers.html.reader import read_html
 
 CLOZE = re.compile(
     r"\{\{c\d+(?:,\d+)*::(?P<answer>(?:(?!::|\{\{c\d|\}\}).)*+)(?:::(?:(?!\{\{c\d|\}\}).)*+)?\}\}", re.S
@@ -29,6 +28,7 @@ def words(cell: str, place: str, omissions: Omissions, *, is_html: bool | None =
         return cell.strip()
     if not any(is_html or _is_surely_html(tag) for tag in TAG.finditer(cell)):
         return ENTITY.sub(lambda entity: unescape(entity[0]), cell).replace("\xa0", " ").strip()
+    from tts_cli.text.readers.html.reader import read_html
 
     pieces = omissions.apply(read_html([_escaped_unless_html(cell)], place, Metadata()))
     return re.sub(r" *\n[ \n]*", "\n\n", re.sub(" +", " ", "".join(map(_as_text, pieces)))).strip()

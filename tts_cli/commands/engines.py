@@ -7,12 +7,10 @@ from engines.storage.hub import size_text
 from tts_cli.commands.completion_hooks import completer
 from tts_cli.commands.console import print_rows
 from tts_cli.commands.flags import options, read_settings
+from tts_cli.commands.overview import recommendations
 from tts_cli.models import listings
 
-LEGEND = (
-    "\nSize and RTF are of each engine's first model. RTF is seconds of work for a second of speech, on two cores."
-    "\nOnly an engine that is verified on real speech has been run by us with its trained weights."
-)
+LEGEND = "\nSize and RTF are of each engine's first model. RTF is seconds of work for a second of speech, on two cores."
 
 
 @click.command()
@@ -20,6 +18,7 @@ LEGEND = (
 @options()
 def engines(name: str | None, **flags: Any) -> None:
     """List the engines, or one's languages and settings."""
+    name = None if name == "list" else name
     as_json = read_settings(flags).get("json")
     rows = [listings.engine(each) for each in ([registry.get(name)] if name else registry.installed())]
     if as_json:
@@ -29,6 +28,11 @@ def engines(name: str | None, **flags: Any) -> None:
         rows = [row | {"size": size_text(row["bytes"]) if row["bytes"] else None} for row in rows]
         print_rows(rows, ("name", "size", "rtf", "verified", "summary"), False)
         click.echo(LEGEND, err=True)
+        for use, engine, model in recommendations():
+            flags_for_it = " ".join(
+                ["-e", engine.name, *(["--speaker-file CLIP"] if model.requires == "speaker_file" else [])]
+            )
+            click.echo(f"For {use}, take {engine.name}: {flags_for_it}", err=True)
         return
     (row,) = rows
     click.echo(f"{row['name']}: {row['summary']}\n")

@@ -93,6 +93,7 @@ OTHERS: dict[str, Callable[[Any], Any]] = {
         "--events", is_flag=True, help="Print each segment and notice as JSON, as it comes."
     ),
     "on_disk": click.option("--on-disk", is_flag=True, help="List only what needs no download."),
+    "all": click.option("--all", is_flag=True, help="List every one. A terminal otherwise gets a screenful."),
     "no_config": click.option("--no-config", is_flag=True, help="Ignore config.toml."),
     "debug": click.option("--debug", is_flag=True, help="Show details and tracebacks."),
 }
@@ -151,11 +152,15 @@ def options(*names: str) -> Callable[[F], F]:
     return decorate
 
 
+def with_group_flags(flags: dict[str, Any]) -> dict[str, Any]:
+    """`tts models --json pull` is `tts models pull --json`."""
+    parent = click.get_current_context().parent
+    return flags | {name: value for name, value in (parent.params if parent else {}).items() if value}
+
+
 def read_settings(flags: dict[str, Any]) -> Settings:
     """Layer the flags over the environment and the config, and set how much is logged."""
-    parent = click.get_current_context().parent  # `tts models --json pull` is `tts models pull --json`
-    if parent:
-        flags = flags | {name: value for name, value in parent.params.items() if value}
+    flags = with_group_flags(flags)
     if flags["debug"]:
         start_logging(logging.DEBUG)
     given = {name: value for name, value in flags.items() if name in NAMES}

@@ -4,9 +4,10 @@ from typing import Any
 import click
 
 from engines.storage.hub import size_text
+from tts_cli.commands import overview
 from tts_cli.commands.completion_hooks import Group, completer
 from tts_cli.commands.console import print_json, print_rows, shows_bars
-from tts_cli.commands.flags import options, read_settings
+from tts_cli.commands.flags import options, read_settings, with_group_flags
 from tts_cli.models import downloads, listings
 from tts_cli.models.fetch import Fetcher
 
@@ -14,15 +15,27 @@ log = logging.getLogger(__name__)
 
 
 @click.group(cls=Group, invoke_without_command=True)
-@options("engine", "lang", "on_disk")
+@options("engine", "lang", "on_disk", "all")
 def models(**flags: Any) -> None:
     """List the models, or download or delete one."""
-    if click.get_current_context().invoked_subcommand:
-        return
+    if not click.get_current_context().invoked_subcommand:
+        _print(flags)
+
+
+@models.command("list")
+@options("engine", "lang", "on_disk", "all")
+def list_models(**flags: Any) -> None:
+    """List the models. `list` may be left out."""
+    _print(with_group_flags(flags))
+
+
+def _print(flags: dict[str, Any]) -> None:
     settings = read_settings(flags)
     rows = [row for row in listings.all_models(settings.typed) if row["on_disk"] or not flags["on_disk"]]
     if not settings.get("json"):
         rows = [row | _readable(row) for row in rows]
+    if overview.is_wanted(flags, settings):
+        return overview.print_models(rows)
     columns = "name", "engine", "size", "memory", "fits", "on_disk", "licence", "languages"
     print_rows(rows, columns, settings.get("json"))
 

@@ -3,7 +3,6 @@ from typing import Any
 import click
 
 from tts_cli.commands.flags import SPEECH, only_once, options
-from tts_cli.commands.speaking import say
 from tts_cli.commands.usage import Command
 
 
@@ -23,4 +22,6 @@ def synth(**flags: Any) -> None:
 
     The text is TEXT, the file after -f, or else stdin.
     """
+    from tts_cli.commands.speaking import say
+
     say(flags, aloud=False)

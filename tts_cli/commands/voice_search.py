@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from engines.errors import RequestError, suggest
+from tts_cli.commands import overview
 from tts_cli.commands.completion_hooks import Group, completer
 from tts_cli.commands.console import print_rows
-from tts_cli.commands.flags import options, read_settings
+from tts_cli.commands.flags import options, read_settings, with_group_flags
 from tts_cli.models import listings
 from tts_cli.models.listings import Row
 from tts_cli.models.search import GENDER, search, vocabulary
@@ -25,12 +26,14 @@ gender_option = click.option(
 
 
 class SearchingGroup(Group):
-    """A word that names no command begins a search."""
+    """A word that names no command begins a search, and so does `list`."""
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        return super().resolve_command(ctx, args if args[0] in self.commands else ["search", *args])
+        if args[0] not in self.commands:
+            args = ["search", *(args[1:] if args[0] == "list" else args)]
+        return super().resolve_command(ctx, args)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         commands = super().shell_complete(ctx, incomplete)
@@ -40,7 +43,7 @@ class SearchingGroup(Group):
 @click.command("search")
 @click.argument("words", nargs=-1, metavar="[WORD]...", shell_complete=completer("search_words"))
 @gender_option
-@options(*FILTERS, "settings")
+@options(*FILTERS, "all", "settings")
 def search_voices(words: tuple[str, ...], **flags: Any) -> None:
     """List the voices that have every WORD. `search` may be left out.
 
@@ -52,6 +55,8 @@ def search_voices(words: tuple[str, ...], **flags: Any) -> None:
 def print_voices(words: Sequence[str], flags: dict[str, Any]) -> None:
     settings = read_settings(flags)
     rows = matching(list(listings.voices(settings.typed)), words, flags)
+    if not words and overview.is_wanted(with_group_flags(flags), settings):
+        return overview.print_voices(rows)
     columns = ["name", "engine", "language", "licence", "on_disk", "gender", "note"]
     is_narrowed = words or settings.typed.keys() & {"engine", "model", "lang"}
     if is_narrowed and any(row["card"] for row in rows):
@@ -61,11 +66,12 @@ def print_voices(words: Sequence[str], flags: dict[str, Any]) -> None:
 
 def matching(rows: list[Row], words: Sequence[str], flags: dict[str, Any]) -> list[Row]:
     """Words that find nothing are refused, as they may be a command that was mistyped."""
-    gender = _typed("gender", flags)
+    flags = with_group_flags(flags)
+    gender = flags["gender"]
     found = search(rows, words)
     if words and not found:
         raise RequestError(_why_none(rows, words))
-    if _typed("on_disk", flags):
+    if flags["on_disk"]:
         found = [row for row in found if row["on_disk"]]
     kept = search(found, gender=gender)
     unstated = sum(not row["gender"] for row in found)
@@ -76,12 +82,6 @@ def matching(rows: list[Row], words: Sequence[str], flags: dict[str, Any]) -> li
 
 def count_voices(number: int) -> str:
     return "1 voice" if number == 1 else f"{number} voices"
-
-
-def _typed(name: str, flags: dict[str, Any]) -> Any:
-    """A flag from after the subcommand, or before it."""
-    parent = click.get_current_context().parent
-    return flags[name] or (parent.params.get(name) if parent else None)
 
 
 def _why_none(rows: list[Row], words: Sequence[str]) -> str:

@@ -23,7 +23,7 @@ force_option = click.option("--force", is_flag=True, help="Replace what is there
     cls=SearchingGroup, invoke_without_command=True, subcommand_metavar="[WORD... | COMMAND [ARGS]...]"
 )
 @gender_option
-@options(*FILTERS, "settings")
+@options(*FILTERS, "all", "settings")
 def voices(**flags: Any) -> None:
     """List, search or hear the voices, or save one of your own.
 

@@ -1,10 +1,15 @@
 """What a new user types."""
 
+import os
+import pty
 import re
+import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from tests.support.processes import PROGRAM
 from tts_cli.commands.synth import synth
 
 
@@ -59,3 +64,47 @@ def test_help_opens_with_examples_and_the_common_flags_and_lacks_none(tts):
 )
 def test_another_tools_flag_suggests_ours(tts, flag, ours):
     assert tts("synth", flag, "1", "Hello.").fails(2, flag.partition("=")[0], ours)
+
+
+@pytest.fixture
+def terminal():
+    """Runs the installed program with a terminal for its stdout."""
+
+    def lines(*arguments):
+        master, slave = pty.openpty()
+        with subprocess.Popen([PROGRAM, *arguments], stdout=slave), open(master, "rb", 0) as screen:
+            os.close(slave)
+            shown = b""
+            with suppress(OSError):  # how Linux says that the other end has closed
+                while block := screen.read(65536):
+                    shown += block
+        return shown.decode().splitlines()
+
+    return lines
+
+
+@pytest.mark.parametrize(("noun", "recommended"), [("voices", "af_heart"), ("models", "kokoro-82m")])
+def test_a_terminal_gets_a_screenful_and_a_pipe_gets_all(tts, terminal, piper, noun, recommended):
+    everything = tts(noun).out.splitlines()
+    shown = terminal(noun)
+    assert len(shown) <= 24 < len(everything) and max(map(len, shown)) <= 90
+    assert re.search(rf"^{recommended} .* a book$", "\n".join(shown), re.M)
+    assert re.search(r"^en_US-ljspeech-medium .* yes ", "\n".join(shown), re.M)
+    assert f"`tts {noun} --all` lists all {len(everything) - 1}." in "\n".join(shown)
+    assert len(terminal(noun, "--all")) == len(everything) == len(terminal(noun, "--json")) + 1
+
+
+@pytest.mark.parametrize("noun", ["voices", "models", "engines"])
+def test_list_may_be_said(tts, noun):
+    assert tts(noun, "list").out == tts(noun).out != ""
+
+
+def test_list_takes_the_same_filters(tts):
+    assert tts("voices", "list", "british").out == tts("voices", "british").out
+    assert (
+        tts("models", "--on-disk", "list", "-e", "tone").out == tts("models", "--on-disk", "-e", "tone").out
+    )
+
+
+def test_the_engines_say_which_to_take(tts):
+    assert all(f"For {use}, take " in tts("engines").err for use in ("a book", "a quick reply", "a clone"))
