@@ -30,10 +30,9 @@ ZIG_TARGETS = {  # by a wheel's platform tag. These are the platforms that torch
 BUILD_FOR = os.environ.get("TTS_BUILD_FOR")  # one of those tags, or "any" for no kernels
 FLAGS = ["-std=gnu11", "-O3", "-fwrapv", "-fno-trapping-math", "-fno-math-errno", "-fPIC", "-pthread"]
 NATIVE = Path("engines/native")
-SOURCES = sorted(NATIVE.glob("*.c"))
-PROBES = [
-    NATIVE / name for name in ("kernel_vnni.c", "kernel_neon.c", "pool.c")
-]  # they ask the most of a compiler
+CSRC = NATIVE / "csrc"
+SOURCES = sorted(CSRC.glob("*.c"))
+PROBES = [CSRC / name for name in ("kernel_vnni.c", "kernel_neon.c", "pool.c")]  # the hardest to compile
 log = logging.getLogger(__name__)
 
 
@@ -142,7 +141,7 @@ def main() -> None:
     kernels = Extension(
         "engines.native._kernels",
         sources=[path.as_posix() for path in SOURCES],
-        depends=sorted(path.as_posix() for path in NATIVE.glob("*.h")),
+        depends=sorted(path.as_posix() for path in CSRC.glob("*.h")),
         optional=True,
     )
     setup(

@@ -37,10 +37,10 @@ class HubFile:
     size: int = field(default=0, compare=False)
 
 
-Source: TypeAlias = HubFile | Path
+ModelFile: TypeAlias = HubFile | Path
 
 
-def size_of(source: Source) -> int:
+def size_of(source: ModelFile) -> int:
     if isinstance(source, HubFile):
         return source.size
     return source.stat().st_size if source.exists() else 0
@@ -52,7 +52,7 @@ class Voice:
     language: str | None = None  # the speaker's own; the model decides what can be spoken
     licence: str = "unconfirmed"
     note: str = ""
-    files: tuple[Source, ...] = ()  # fetched only when this voice is used
+    files: tuple[ModelFile, ...] = ()  # fetched only when this voice is used
     is_monolingual: bool = False  # it speaks only `language`, whatever else its model does
     card: str | None = None  # the address of a page that gives its source and licence
     caveat: str | None = None  # a known fault, to follow its name in a warning
@@ -66,7 +66,7 @@ class Model:
     name: str
     languages: tuple[str, ...]  # tags such as "de" or "en-US", and "auto" if it has that
     licence: str
-    files: Mapping[str, Source]  # by role; `Family.load` gets them as paths under the same keys
+    files: Mapping[str, ModelFile]  # by role; `Family.load` gets them as paths under the same keys
     voices: tuple[Voice, ...] = ()  # in order of preference as the default
     accepts: frozenset[str] = frozenset()  # of "speaker_file", "speaker_text", "instruct"
     requires: str | None = None  # one of `accepts` without which it has no voice
@@ -107,6 +107,11 @@ class Sampling:
     settings: Mapping[str, Any] = field(default_factory=dict)  # every one of `Engine.settings`
     verbatim: bool = False
     live: bool = True  # someone is waiting for the first sound, so small first chunks are worth their cost
+
+    def get(self, name: str, default: Any) -> Any:
+        """A setting, or `temperature`: what the user gave, or else the model's own."""
+        value = self.temperature if name == "temperature" else self.settings[name]
+        return default if value is None else value
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Protocol
 from engines.contract import Family, Samples
 
 
-class Filter(Protocol):
+class SignalFilter(Protocol):
     """One signal on its way through. What comes out lines up with what went in, but may come later."""
 
     def __call__(self, samples: Samples) -> Samples: ...
@@ -24,7 +24,7 @@ class Enhancer(ABC):
     sample_rate: int
 
     @abstractmethod
-    def extend(self, rate: int) -> Filter:
+    def extend(self, rate: int) -> SignalFilter:
         """A filter that keeps a signal at this lower rate as it is, and adds the high sounds that it lacks."""
 
     @abstractmethod

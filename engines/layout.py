@@ -8,10 +8,10 @@ from fnmatch import filter as matching
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from engines.contract import Family, HubFile, Loaded, Model, Source
+from engines.contract import Family, HubFile, Loaded, Model, ModelFile
 from engines.errors import ModelError, RequestError
 
-Held: TypeAlias = Mapping[str, Source]  # a folder's or a repo's files, by path
+Held: TypeAlias = Mapping[str, ModelFile]  # a folder's or a repo's files, by path
 Paths: TypeAlias = Mapping[str, tuple[str, int]]  # by role: a file's path, and its published size
 
 
@@ -35,11 +35,11 @@ class LaidOut(Family[Loaded]):
         return self.models_in(repo, files) if matching(files, self.marker) else []
 
 
-def published(repo: str, revision: str, paths: Paths) -> dict[str, Source]:
+def published(repo: str, revision: str, paths: Paths) -> dict[str, ModelFile]:
     return {role: HubFile(repo, path, revision, size) for role, (path, size) in paths.items()}
 
 
-def picked(name: str, held: Held, paths: Paths, origin: str) -> dict[str, Source]:
+def picked(name: str, held: Held, paths: Paths, origin: str) -> dict[str, ModelFile]:
     """A copy's files, by role. `origin` is the repo that has them all."""
     for path, _ in paths.values():
         if path not in held:

@@ -9,19 +9,19 @@ from engines.enhancement import EnhancerFamily
 from engines.errors import RequestError, TtsError, suggest
 from engines.recognition import RecognizerFamily
 
-Kind = TypeVar("Kind", bound=Family[object])
+Member = TypeVar("Member", bound=Family[object])
 
 
-class Registry(Generic[Kind]):
+class Registry(Generic[Member]):
     """The families of one kind. Messages call each by its kind's name, such as "engine"."""
 
-    def __init__(self, group: str, kind: type[Kind]) -> None:
+    def __init__(self, group: str, kind: type[Member]) -> None:
         self.group = group
         self.kind = kind
         self.noun = kind.__name__.removesuffix("Family").lower()
         self._points: dict[str, EntryPoint] | None = None
-        self._installed: tuple[Kind, ...] | None = None
-        self._loaded: dict[str, Kind] = {}
+        self._installed: tuple[Member, ...] | None = None
+        self._loaded: dict[str, Member] = {}
 
     def refresh(self) -> None:
         """Look for installed packages again when next asked."""
@@ -31,7 +31,7 @@ class Registry(Generic[Kind]):
     def names(self) -> list[str]:
         return sorted(self._entry_points())
 
-    def get(self, name: str) -> Kind:
+    def get(self, name: str) -> Member:
         """One family, without importing the others."""
         known = self.names()
         if name.lower() not in known:
@@ -39,7 +39,7 @@ class Registry(Generic[Kind]):
             raise RequestError(f"Unknown {self.noun} {name!r}.{suggest(name, known)} Installed: {listed}.")
         return self._load(name.lower())
 
-    def installed(self) -> tuple[Kind, ...]:
+    def installed(self) -> tuple[Member, ...]:
         """Every family that loads, by rank."""
         if self._installed is None:
             found = []
@@ -56,7 +56,7 @@ class Registry(Generic[Kind]):
             self._points = {point.name.lower(): point for point in entry_points(group=self.group)}
         return self._points
 
-    def _load(self, name: str) -> Kind:
+    def _load(self, name: str) -> Member:
         if name in self._loaded:
             return self._loaded[name]
         point = self._entry_points()[name]

@@ -92,7 +92,7 @@ def test_an_install_with_no_compiler_has_our_kernels(source, scripts, flags):
 @pytest.mark.slow
 @pytest.mark.needs("gcc")
 def test_a_build_that_fails_leaves_an_install_that_works_and_no_old_library(source, scripts):
-    (source / "engines/native/broken.c").write_text("#error broken")
+    (source / "engines/native/csrc/broken.c").write_text("#error broken")
     shutil.copy(native.LIBRARY, source / "engines/native")
     pip = scripts / "python", "-m", "pip", "install", "--no-deps", "--ignore-installed"
     run(*pip, "--no-build-isolation", "--editable", source, CC="gcc", CFLAGS="-O0")
@@ -104,7 +104,7 @@ def test_a_build_that_fails_leaves_an_install_that_works_and_no_old_library(sour
 @pytest.mark.needs("llvm-readobj")
 def test_each_platform_gets_a_wheel_whose_library_exports_the_whole_interface(source):
     run(source / "scripts/wheels.sh", "dist", PYTHON=sys.executable)
-    headers = "".join(path.read_text() for path in source.glob("engines/native/*.h"))
+    headers = "".join(path.read_text() for path in source.glob("engines/native/csrc/*.h"))
     interface = set(re.findall(r"(tts_\w+)\(", headers))
     expected = {  # the file, its format, and the option that lists its exports
         "manylinux_2_17_x86_64": ("_kernels.so", "elf64-x86-64", "--dyn-symbols"),

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from engines.nn.backend import Array
-from engines.nn.layers import Linear, Norm
-from engines.nn.native_transformer import transformer
-from engines.nn.sampling import Logits, Sampler, finite
-from engines.nn.stepped import Row
-from engines.nn.styles import ARK
-from engines.nn.tensors import widen
-from engines.nn.transformer import Cache, Shape
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.backends.dtypes import widen
+from engines.nn.generation.sampling import Logits, Sampler, finite
+from engines.nn.generation.stepped import Row, advance, last_frames
+from engines.nn.layers.architectures import ARK
+from engines.nn.layers.linear import linear, of_matrix
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.layers.transformer import Shape, Transformer
+from engines.nn.weights.checkpoint import Weights
 
 
 @dataclass(frozen=True)
@@ -23,22 +23,18 @@ class Rules:
     bolder: Sampler  # for a first code that came lately
 
 
-class Stack:
-    def __init__(self, weights: Weights, config: dict[str, Any], prefix: str) -> None:
-        """The fast model's keys and tensors have the slow one's names, after a prefix."""
-        keys = ("dim", "intermediate_size", "n_head", "n_local_heads", "head_dim")
-        dim, hidden, heads, kv_heads, head_dim = (config[prefix + key] for key in keys)
-        eps = config["norm_eps"]
-        layers = config[f"n_{prefix}layer"]
-        shape = Shape(layers, dim, hidden, heads, kv_heads, head_dim, None, config["rope_base"], eps)
-        self.transformer = transformer(weights, shape, replace(ARK, stack=f"{prefix}layers"))
-        self.norm = Norm(weights / f"{prefix}norm", dim, eps, rms=True)
-
-    def __call__(self, x: Array, caches: Sequence[Cache]) -> Array:
-        return self.norm(self.transformer.step(x, caches))
+def _transformer(weights: Weights, config: dict[str, Any], prefix: str) -> Transformer:
+    """The fast model's keys and tensors have the slow one's names, after a prefix."""
+    keys = ("dim", "intermediate_size", "n_head", "n_local_heads", "head_dim")
+    dim, hidden, heads, kv_heads, head_dim = (config[prefix + key] for key in keys)
+    layers = config[f"n_{prefix}layer"]
+    shape = Shape(
+        layers, dim, hidden, heads, kv_heads, head_dim, None, config["rope_base"], config["norm_eps"]
+    )
+    return transformer(weights, shape, replace(ARK, stack=f"{prefix}layers", final_norm=f"{prefix}norm"))
 
 
-class Model:
+class LanguageModel:
     def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
         if config["model_type"] != "arktts":
             raise ValueError(f"{config['model_type']} is not Audio8")
@@ -51,14 +47,14 @@ class Model:
         self.size = config["codebook_size"]  # and the place of the end among the first code's logits
         self.first_token = config["semantic_begin_id"]
         self.lately = config["ras_window_size"]
-        self.slow = Stack(weights, config, "")
-        self.fast = Stack(weights, config, "fast_")
+        self.slow = _transformer(weights, config, "")
+        self.fast = _transformer(weights, config, "fast_")
         self.words = weights.mapped("embeddings.weight", config["vocab_size"], dim)
         self.codes = weights.mapped("codebook_embeddings.weight", self.books * self.size, dim)
         self.fast_codes = weights.mapped("fast_embeddings.weight", self.size, dim)
         drawn = [*range(self.first_token, self.first_token + self.size), config["eos_token_id"]]
-        self.head = Linear.of(weights / "embeddings", (len(drawn), dim), lambda: self.embed(drawn), None)
-        self.fast_head = Linear.load(weights / "fast_output", dim, self.size, bias=False)
+        self.head = of_matrix(weights / "embeddings", (len(drawn), dim), lambda: self.embed(drawn), None)
+        self.fast_head = linear(weights / "fast_output", dim, self.size, bias=False)
 
     def embed(self, tokens: Sequence[int]) -> Array:
         return self.xp.floats(self.words[list(tokens)])
@@ -69,12 +65,8 @@ class Model:
         return self.xp.array(codes + widen(self.words[frames[:, 0] + self.first_token]))
 
     def step(self, rows: Sequence[Row], rules: Rules) -> None:
-        begun = [row for row in rows if row.frames]
-        if begun:
-            last = self.embed_frames(np.stack([row.frames[-1] for row in begun]))
-            for row, hidden in zip(begun, self.slow(last, [row.cache for row in begun]), strict=True):
-                row.hidden = hidden
-        scores = finite(self.xp.numpy(self.head(self.xp.stack([row.hidden for row in rows]))), self.path)
+        hidden = advance(self.slow, rows, lambda begun: self.embed_frames(last_frames(begun)))
+        scores = finite(self.xp.numpy(self.head(hidden)), self.path)
         firsts = {}
         for row, logits in zip(rows, scores, strict=True):
             code = self._first_code(row, logits if row.may_end else logits[: self.size], rules)
@@ -97,15 +89,13 @@ class Model:
         rows = list(firsts)
         frames = np.empty((len(rows), self.books), np.int64)
         frames[:, 0] = list(firsts.values())
-        caches = [self.fast.transformer.cache(self.books) for _ in rows]
+        caches = [self.fast.cache(self.books) for _ in rows]
         pairs = [xp.stack([row.hidden for row in rows]), xp.floats(self.fast_codes[frames[:, 0]])]
         x = xp.stack(pairs, 1).reshape(2 * len(rows), -1)
         for book in range(1, self.books):
-            logits = finite(xp.numpy(self.fast_head(self.fast(x, caches))), self.path)
+            logits = finite(xp.numpy(self.fast_head(self.fast.step(x, caches))), self.path)
             for at, row in enumerate(rows):
                 frames[at, book] = sampler(logits[at], row.random)
             x = xp.floats(self.fast_codes[frames[:, book]])
         for row, frame in zip(rows, frames, strict=True):
-            row.frames.append(frame)
-            if len(row.frames) == row.limit:
-                row.ended = not row.may_end
+            row.add(frame)

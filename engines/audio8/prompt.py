@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from engines.nn.bpe import Bpe
-from engines.nn.qwen2_tokenizer import tokenizer_of
+from engines.nn.tokenizers.bpe import Bpe
+from engines.nn.tokenizers.qwen2 import tokenizer_of
 
 TASK = "convert the provided text to speech"
 SPEAKER = re.compile(r"<\|(speaker:\d+)\|>")  # it is no token of its own, yet the model obeys it

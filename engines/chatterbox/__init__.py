@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
+from engines.contract import Model, ModelFile, Runtime, Setting, Synthesizer, Voice, size_of
 from engines.errors import RequestError
 from engines.layout import Held, LaidOut, Paths, picked, published
 from engines.nn.family import LayeredEngine
@@ -44,7 +44,7 @@ TAGS = (
 GUIDED_ONLY = ("exaggeration", "guidance", "min_p")
 
 
-def _model(name: str, files: Mapping[str, Source], built_in: Source | None) -> Model:
+def _model(name: str, files: Mapping[str, ModelFile], built_in: ModelFile | None) -> Model:
     is_english = "merges" in files
     return Model(
         name,

@@ -10,10 +10,10 @@ from engines.codecs.campplus import CamPlus
 from engines.codecs.hift import FRAME, RATE
 from engines.codecs.s3 import Tokenizer
 from engines.contract import Encoding, Samples
-from engines.nn.modules import filled
-from engines.nn.resample import resample
-from engines.nn.spectra import centred_stft, hann, mel_filters, vocoder_mel
-from engines.nn.weights import Weights
+from engines.nn.layers.modules import filled
+from engines.nn.signal.resample import resample
+from engines.nn.signal.spectra import centred_stft, hann, mel_filters, vocoder_mel
+from engines.nn.weights.checkpoint import Weights
 
 LOW_RATE = 16_000
 FLOW_SECONDS = 10
@@ -69,8 +69,8 @@ class SpeakerEncoder:
         return self.xp.numpy(F.normalize(vectors.mean(0), dim=0))
 
 
-def clone(s3gen: Weights, voice_encoder: Weights, clip: Samples, heard: int) -> Encoding:
-    """The language model is given the first `heard` seconds."""
+def clone(s3gen: Weights, voice_encoder: Weights, clip: Samples, prompt_seconds: int) -> Encoding:
+    """The language model is given the first `prompt_seconds`."""
     tokenize = Tokenizer(s3gen / "tokenizer")
     low = soxr.resample(clip, RATE, LOW_RATE)
     low = np.pad(low, (0, -(-len(clip) * LOW_RATE // RATE) - len(low)))
@@ -79,7 +79,7 @@ def clone(s3gen: Weights, voice_encoder: Weights, clip: Samples, heard: int) -> 
     mel = vocoder_mel(start, mel_filters(RATE, 4 * FRAME, 80, 8000), FRAME)
     return {
         "speaker": SpeakerEncoder(voice_encoder)(low),
-        "tokens": tokenize(low[: heard * LOW_RATE]),
+        "tokens": tokenize(low[: prompt_seconds * LOW_RATE]),
         "flow_speaker": CamPlus(s3gen / "speaker_encoder")(low_start),
         "flow_tokens": tokenize(low_start)[: len(mel) // 2],
         "mel": mel,

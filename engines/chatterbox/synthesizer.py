@@ -16,14 +16,13 @@ from engines.codecs.flow import Flow, Prompt
 from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream
 from engines.errors import RequestError
 from engines.layout import checking_config
-from engines.nn.frames import decode_in_chunks
-from engines.nn.pending import Step
-from engines.nn.prepared import construct
-from engines.nn.runtime import Compute, inference
-from engines.nn.sampling import Sampler
-from engines.nn.stepped import FrameSynthesizer, Job, setting
-from engines.nn.transformer import Cache
-from engines.nn.weights import Weights
+from engines.nn.compute import Compute, inference
+from engines.nn.generation.frames import decode_in_chunks
+from engines.nn.generation.pending import Step
+from engines.nn.generation.sampling import Sampler
+from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
+from engines.nn.layers.transformer import KVCache
+from engines.nn.weights.checkpoint import Weights
 
 TEMPERATURE = 0.8
 ENGLISH = {"top_k": 1000, "top_p": 0.95, "min_p": 0.0, "guidance": 0.0}
@@ -44,7 +43,7 @@ NOTHING = np.zeros(0, np.float32)
 @dataclass(frozen=True)
 class PreparedVoice:
     language: str
-    cache: Cache
+    cache: KVCache
     prompt: Prompt
 
 
@@ -55,52 +54,48 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
         super().__init__(compute)
         self.width = min(self.width, WIDTH)
         self.is_english = "merges" in files
-        self.voice_encoder = files["voice_encoder"]
+        self.files = files
         self.tokenize = EnglishText(files) if self.is_english else MultilingualText(files)
-        weights = Weights.open(files["t3"], self.xp).at(compute.backbone)
-        self.s3gen = Weights.open(files["s3gen"], self.xp)
-        mark = Weights.open(watermark.weights_path(), self.xp).at(compute.codec)
 
         def decoders(weights: Weights) -> tuple[Flow, hift.Hift]:
+            weights.skip("tokenizer.", "speaker_encoder.")
             return Flow(weights / "flow"), hift.Hift(weights / "mel2wav")
 
         with checking_config(files["t3"]):
-            self.t3 = construct(weights, compute.variant, EnglishT3 if self.is_english else MultilingualT3)
-            self.flow, self.vocoder = construct(self.s3gen.at(compute.codec), compute.variant, decoders)
-        self.mark = construct(mark, compute.variant, watermark.Watermark)
-        self.s3gen.skip("tokenizer.", "speaker_encoder.")
-        weights.check_all_used()
-        self.s3gen.check_all_used()
+            self.t3 = compute.load(files["t3"], EnglishT3 if self.is_english else MultilingualT3)
+            self.flow, self.vocoder = compute.load_codec(files["s3gen"], decoders)
+        self.mark = compute.load_codec(watermark.weights_path(), watermark.Watermark)
 
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
         from engines.chatterbox.cloning import clone, levelled
 
-        xp = self.compute.torch_backend()
-        s3gen = Weights.open(self.s3gen.path, xp)  # a map of its own, so that the encoders' pages are let go
+        s3gen, voice_encoder = (
+            self.compute.open_encoder(self.files[role]) for role in ("s3gen", "voice_encoder")
+        )
         clip = levelled(clip) if self.is_english else clip
-        return xp.inference(clone)(s3gen, Weights.open(self.voice_encoder, xp), clip, self.t3.heard)
+        return s3gen.backend.inference(clone)(s3gen, voice_encoder, clip, self.t3.prompt_seconds)
 
     @inference
     def prepare(self, speaker: Speaker) -> PreparedVoice:
         voice = speaker.encoding or read_voice(speaker.files[0])
-        cache = self.t3.hear(voice["speaker"].copy(), voice["tokens"])
+        cache = self.t3.prefill_voice(voice["speaker"].copy(), voice["tokens"])
         prompt = Prompt(voice["flow_tokens"], voice["mel"], voice["flow_speaker"])
         return PreparedVoice(languages.family(speaker.language), cache, prompt)
 
     def rules(self, sampling: Sampling) -> Rules:
         usual = ENGLISH if self.is_english else MULTILINGUAL
-        top_k, top_p, min_p, guidance = (setting(sampling, name, value) for name, value in usual.items())
-        sampler = Sampler(setting(sampling, "temperature", TEMPERATURE), top_k, top_p, min_p)
+        top_k, top_p, min_p, guidance = (sampling.get(name, value) for name, value in usual.items())
+        sampler = Sampler(sampling.get("temperature", TEMPERATURE), top_k, top_p, min_p)
         return Rules(sampler, sampling.settings["repetition_penalty"], guidance)
 
     def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
         text = self.tokenize(segment.spoken, voice.language)
         if len(text) > LONGEST_TEXT:
             raise RequestError(f"Chatterbox takes {LONGEST_TEXT} tokens at a time. Leave out --verbatim.")
-        exaggeration = setting(sampling, "exaggeration", EXAGGERATION)
+        exaggeration = sampling.get("exaggeration", EXAGGERATION)
         prompts = self.t3.prompts(text, voice.cache.length, exaggeration, self.rules(sampling).guidance > 0)
         caches = [voice.cache.fork(len(prompt) + 2 * len(segment.spoken) + TURN) for prompt in prompts]
-        hidden = self.t3.read(self.xp.concat(prompts), caches)
+        hidden = self.t3.transformer.step(self.xp.concat(prompts), caches)
         exactly = sampling.settings["frames"]
         cap = LONGEST if sampling.verbatim else SPARE_TOKENS + TOKENS_A_CHARACTER * len(segment.spoken)
         limit = min(exactly or cap, LONGEST)
@@ -109,17 +104,17 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
     def step(self, rows: list[Row], rules: Rules) -> None:
         self.t3.step(rows, rules)
 
-    def decode(self, job: Job, row: Row, step: Step[Row]) -> Stream:
+    def decode(self, inputs: RowInputs, row: Row, step: Step[Row]) -> Stream:
         has_ended = yield from decode_in_chunks(row, step, lambda tokens: NOTHING, [TURN], overlap=False)
         if row.frames:
-            yield self.sound(row.frames, job)
+            yield self.sound(row.frames, inputs)
         return has_ended
 
-    def sound(self, tokens: list[int], job: Job) -> Samples:
+    def sound(self, tokens: list[int], inputs: RowInputs) -> Samples:
         """The English models end on three tokens of silence. Multilingual's last token is cut, as it is noise."""
-        random = np.random.default_rng([job.segment.seed, 1])
+        random = np.random.default_rng([inputs.segment.seed, 1])
         whole = [*tokens, *[SILENCE] * 3] if self.is_english else tokens
-        mel = self.flow(job.voice.prompt, np.array(whole), job.sampling.settings["steps"], random)
+        mel = self.flow(inputs.voice.prompt, np.array(whole), inputs.sampling.settings["steps"], random)
         samples = self.vocoder(mel, random)
         samples[: len(OPENING)] *= OPENING[: len(samples)]
         if not self.is_english:

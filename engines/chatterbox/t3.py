@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engines.nn.attention import FullAttention
-from engines.nn.backend import Array, columns, split
-from engines.nn.conv import Taps, fused, of_taps, pointwise
-from engines.nn.frames import Progress
-from engines.nn.layers import Norm
-from engines.nn.native_transformer import transformer
-from engines.nn.sampling import Logits, Sampler, finite, penalise
-from engines.nn.styles import GPT2, LLAMA
-from engines.nn.transformer import Cache, Shape, Stretch, Transformer
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, columns, split
+from engines.nn.generation.frames import Frames
+from engines.nn.generation.sampling import Logits, Sampler, finite, penalise
+from engines.nn.layers.architectures import GPT2, LLAMA
+from engines.nn.layers.attention import Kernel, attention, by_head
+from engines.nn.layers.conv import Taps, fused, of_taps, pointwise
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.layers.norms import Norm
+from engines.nn.layers.transformer import KVCache, RopeScaling, Shape, Transformer
+from engines.nn.weights.checkpoint import Weights
 
 START, STOP = 6561, 6562  # the tokens below them are sound
 HEAD_DIM = 64
@@ -23,8 +23,8 @@ EPS = 1e-5
 
 
 @dataclass(eq=False)
-class Row(Progress):
-    caches: list[Cache]  # the guided one, and then any unguided one
+class Row(Frames):
+    caches: list[KVCache]  # the guided one, and then any unguided one
     hidden: Array  # [caches, dim]
     random: np.random.Generator
     limit: int  # tokens
@@ -41,8 +41,7 @@ class Rules:
 
 class T3(ABC):
     transformer: Transformer
-    norm: Norm
-    heard: int  # seconds of a clip that it is given
+    prompt_seconds: int  # seconds of a clip that it is given
 
     def __init__(self, weights: Weights) -> None:
         self.xp = weights.backend
@@ -59,7 +58,7 @@ class T3(ABC):
         weights.skip("text_head.", "tfmr.wte.", "tfmr.embed_tokens.")
 
     @abstractmethod
-    def hear(self, speaker: np.ndarray, tokens: np.ndarray) -> Cache:
+    def prefill_voice(self, speaker: np.ndarray, tokens: np.ndarray) -> KVCache:
         """The part of the prompt that is the voice's."""
 
     @abstractmethod
@@ -73,9 +72,6 @@ class T3(ABC):
     @abstractmethod
     def draw(self, logits: Logits, row: Row, rules: Rules) -> int: ...
 
-    def read(self, x: Array, caches: Sequence[Cache]) -> Array:
-        return self.norm(self.transformer.step(x, caches))
-
     def logits(self, hidden: Array) -> Logits:
         """Of one sequence's one or two rows, so that they do not depend on other sequences."""
         return finite(self.xp.numpy(self.head(hidden, {})), self.path)
@@ -85,7 +81,7 @@ class T3(ABC):
         begun = [row for row in rows if row.drawn]
         if begun:
             x = self.xp.stack([self.embed(row) for row in begun for _ in row.caches])
-            hidden = self.read(x, [cache for row in begun for cache in row.caches])
+            hidden = self.transformer.step(x, [cache for row in begun for cache in row.caches])
             for row, own in zip(begun, split(hidden, len(begun[0].caches)), strict=True):
                 row.hidden = own
         for row in rows:
@@ -104,7 +100,7 @@ class T3(ABC):
 
 
 class EnglishT3(T3):
-    heard = 15
+    prompt_seconds = 15
 
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights)
@@ -112,26 +108,21 @@ class EnglishT3(T3):
         dim = self.dim
         shape = Shape((at / "h").count(), dim, 4 * dim, dim // HEAD_DIM, dim // HEAD_DIM, HEAD_DIM, eps=EPS)
         self.transformer = transformer(at, shape, GPT2)
-        self.norm = Norm(at / "ln_f", dim, EPS)
         self.places = at.mapped("wpe.weight", at.shape("wpe.weight")[0], dim)
 
     def _placed(self, x: Array, place: int) -> Array:
         return x + self.xp.floats(self.places[place : place + len(x)])
 
-    def hear(self, speaker: np.ndarray, tokens: np.ndarray) -> Cache:
+    def prefill_voice(self, speaker: np.ndarray, tokens: np.ndarray) -> KVCache:
         xp = self.xp
         cache = self.transformer.cache()
         x = xp.concat([self.speaker(xp.floats(speaker[None]), {}), xp.floats(self.sounds[tokens])])
-        self.read(self._placed(x, 0), [cache])
+        self.transformer.step(self._placed(x, 0), [cache])
         return cache
 
     def prompts(self, text: Sequence[int], place: int, exaggeration: float, is_guided: bool) -> list[Array]:
-        xp = self.xp
-        return [
-            self._placed(
-                xp.concat([xp.floats(self.words[list(text)]), xp.floats(self.sounds[[START]])]), place
-            )
-        ]
+        rows = self.xp.floats(self.words[list(text)]), self.xp.floats(self.sounds[[START]])
+        return [self._placed(self.xp.concat(rows), place)]
 
     def embed(self, row: Row) -> Array:
         return self._placed(self.xp.floats(self.sounds[row.drawn[-1:]]), row.caches[0].length)[0]
@@ -154,12 +145,13 @@ class Perceiver:
         self.norm = Norm(at / "norm", dim, EPS)
         self.query = pointwise(at / "to_q", dim, dim)
         self.key_and_value = fused([at / "to_k", at / "to_v"], dim, dim)
-        self.attend = FullAttention(weights, dim // 4)
+        self.kernel: Kernel = "int16" if weights.is_all_native else None
         self.out = pointwise(at / "proj_out", dim, dim)
 
     def _attended(self, x: Array, to: Array) -> Array:
-        keys, values = columns(self.key_and_value(self.norm(to), {}), 2)
-        return x + self.out(self.attend(self.query(self.norm(x), {}), keys, values), {})
+        parts = self.query(self.norm(x), {}), *columns(self.key_and_value(self.norm(to), {}), 2)
+        mixed = attention(self.xp, *(by_head(part, x.shape[1] // 4) for part in parts), kernel=self.kernel)
+        return x + self.out(mixed, {})
 
     def __call__(self, x: Array) -> Array:
         x = self._attended(self.queries, x)
@@ -167,19 +159,18 @@ class Perceiver:
 
 
 class MultilingualT3(T3):
-    heard = 6
+    prompt_seconds = 6
 
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights)
         at = weights / "tfmr"
         dim = self.dim
         heads = dim // HEAD_DIM
-        stretch = Stretch(factor=8, context=8192, slow=1, fast=4)
+        rope_scaling = RopeScaling(factor=8, context=8192, slow=1, fast=4)
         shape = Shape(
-            (at / "layers").count(), dim, 4 * dim, heads, heads, HEAD_DIM, None, 500_000, EPS, stretch
+            (at / "layers").count(), dim, 4 * dim, heads, heads, HEAD_DIM, None, 500_000, EPS, rope_scaling
         )
         self.transformer = transformer(at, shape, LLAMA)
-        self.norm = Norm(at / "norm", dim, EPS, rms=True)
         self.word_places = weights.mapped("text_pos_emb.emb.weight", 2050, dim)
         self.sound_places = weights.mapped("speech_pos_emb.emb.weight", 4100, dim)
         self.perceiver = Perceiver(weights / "cond_enc.perceiver", dim)
@@ -188,10 +179,10 @@ class MultilingualT3(T3):
     def _sounds(self, tokens: Sequence[int] | np.ndarray, place: int) -> Array:
         return self.xp.floats(self.sounds[tokens]) + self.xp.floats(self.sound_places[place:][: len(tokens)])
 
-    def hear(self, speaker: np.ndarray, tokens: np.ndarray) -> Cache:
+    def prefill_voice(self, speaker: np.ndarray, tokens: np.ndarray) -> KVCache:
         cache = self.transformer.cache()
         rows = [self.speaker(self.xp.floats(speaker[None]), {}), self.perceiver(self._sounds(tokens, 0))]
-        self.read(self.xp.concat(rows), [cache])
+        self.transformer.step(self.xp.concat(rows), [cache])
         return cache
 
     def prompts(self, text: Sequence[int], place: int, exaggeration: float, is_guided: bool) -> list[Array]:

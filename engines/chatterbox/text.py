@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
-from tokenizers import Tokenizer, pre_tokenizers
+from tokenizers import pre_tokenizers
 
 from engines.characters import folded, report_unspoken
-from engines.errors import ModelError
 from engines.layout import read_json
-from engines.nn.bpe import Bpe
+from engines.nn.tokenizers.bpe import Bpe
+from engines.nn.tokenizers.files import read_tokenizer
 
 SWAPS = {
     "…": ", ",
@@ -58,10 +58,7 @@ class MultilingualText:
     """Lower-case letters and their marks, after a token for the language."""
 
     def __init__(self, files: Mapping[str, Path]) -> None:
-        try:
-            self.tokenizer = Tokenizer.from_buffer(files["tokenizer"].read_bytes())
-        except Exception as error:  # tokenizers raises the base class
-            raise ModelError(f"{files['tokenizer']} is damaged ({error}).") from error
+        self.tokenizer = read_tokenizer(files["tokenizer"])
         self.unknown = self.tokenizer.token_to_id("[UNK]")
 
     def _knows(self, char: str) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 from engines.chatterbox.t3 import START
 from engines.contract import Encoding
 from engines.errors import ModelError
-from engines.nn.tensors import widen
-from engines.nn.weights import Weights
+from engines.nn.backends.dtypes import widen
+from engines.nn.weights.checkpoint import Weights
 
 STORED = {  # ours, and the makers' name with the shape that it has after a batch of one
     "speaker": ("t3.speaker_emb", (256,)),

@@ -8,9 +8,9 @@ import soxr
 
 from engines.contract import Samples
 from engines.errors import TtsError
-from engines.nn.padded import centred
-from engines.nn.spectra import centred_inverse, centred_stft, hann
-from engines.nn.weights import Weights
+from engines.nn.layers.padded import centred
+from engines.nn.signal.spectra import centred_inverse, centred_stft, hann
+from engines.nn.weights.checkpoint import Weights
 
 RATE = 32_000
 WINDOW = hann(2048)
@@ -33,6 +33,7 @@ class Watermark:
         at = weights / "model.encoder.layers"
         self.xp = weights.backend
         self.layers = [centred(at / i / "conv", before=0.01 if i else None) for i in range(at.count())]
+        weights.skip("")  # the rest is the detector
 
     def __call__(self, samples: Samples, rate: int) -> Samples:
         spectrum = centred_stft(soxr.resample(samples, rate, RATE), WINDOW, HOP)

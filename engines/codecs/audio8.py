@@ -5,24 +5,25 @@ from dataclasses import replace
 import numpy as np
 
 from engines.codecs import dac
-from engines.codecs.convnext import downsampler, upsampler
+from engines.codecs.convnext import resampler
 from engines.codecs.factorised import Codebook, codebooks, dequantize, quantize
 from engines.codecs.state import DecoderState
 from engines.contract import Samples
-from engines.nn import styles
-from engines.nn.backend import Array, split
-from engines.nn.conv import Conv, History, Snake, conv
-from engines.nn.layers import Norm
-from engines.nn.native_transformer import transformer
-from engines.nn.transformer import Cache, Shape
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import split
+from engines.nn.layers import architectures
+from engines.nn.layers.conv import Conv, History, Snake, conv, transposed
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.layers.transformer import Shape, Transformer
+from engines.nn.weights.checkpoint import Weights
 
 SAMPLE_RATE = 44_100
 FRAME = 2048  # samples
 RATIOS = (2, 2)  # from a frame to the DAC's latents
 HEAD = 64
 BLOCK = 16  # frames at a time, of a clip, to bound memory
-STYLE = replace(styles.ARK, layer_scales=("attention_layer_scale.gamma", "ffn_layer_scale.gamma"))
+ARCHITECTURE = replace(
+    architectures.ARK, layer_scales=("attention_layer_scale.gamma", "ffn_layer_scale.gamma")
+)
 NAMES = replace(
     dac.DESCRIPT,
     first="model.0.conv",
@@ -37,24 +38,19 @@ def unwrapped(weights: Weights) -> Weights:
     for wrapper in ("state_dict", "generator"):
         if (weights / wrapper).has_tensors:
             weights = weights / wrapper
-    weights.used.update(name for name in weights.tensors if name.endswith(("freqs_cis", "causal_mask")))
+    for name in weights.tensors:
+        if not name.startswith(weights.prefix) or name.endswith(("freqs_cis", "causal_mask")):
+            weights.used.add(name)
     return weights
 
 
-class Windowed:
-    """A transformer of the sizes that its tensors have."""
-
-    def __init__(self, weights: Weights, window: int) -> None:
-        dim, queries = weights.shape("layers.0.attention.wo.weight")
-        keys = (weights.shape("layers.0.attention.wqkv.weight")[0] - queries) // 2
-        hidden = weights.shape("layers.0.feed_forward.w1.weight")[0]
-        shape = Shape((weights / "layers").count(), dim, hidden, queries // HEAD, keys // HEAD, HEAD, window)
-        self.dim = dim
-        self.transformer = transformer(weights, shape, STYLE)
-        self.norm = Norm(weights / "norm", dim, shape.eps, rms=True)
-
-    def __call__(self, x: Array, cache: Cache) -> Array:
-        return self.norm(self.transformer.prefill(x, cache))
+def _windowed(weights: Weights, window: int) -> Transformer:
+    """Of the sizes that its tensors have."""
+    dim, queries = weights.shape("layers.0.attention.wo.weight")
+    keys = (weights.shape("layers.0.attention.wqkv.weight")[0] - queries) // 2
+    hidden = weights.shape("layers.0.feed_forward.w1.weight")[0]
+    shape = Shape((weights / "layers").count(), dim, hidden, queries // HEAD, keys // HEAD, HEAD, window)
+    return transformer(weights, shape, ARCHITECTURE)
 
 
 def _books(weights: Weights, dim: int) -> list[Codebook]:
@@ -65,20 +61,21 @@ def _books(weights: Weights, dim: int) -> list[Codebook]:
 class Decoder:
     def __init__(self, weights: Weights) -> None:
         self.xp = weights.backend
-        self.post = Windowed(weights / "quantizer.post_module", 128)
-        self.books = _books(weights, self.post.dim)
+        self.post = _windowed(weights / "quantizer.post_module", 128)
+        dim = self.post.shape.dim
+        self.books = _books(weights, dim)
         self.largest = np.array([len(book.entries) - 1 for book in self.books])
-        self.stages = upsampler(weights / "quantizer.upsample", self.post.dim, RATIOS)
-        self.dac = dac.Decoder(weights / "decoder", NAMES, self.post.dim, dac.STRIDES, is_causal=True)
+        self.stages = resampler(weights / "quantizer.upsample", dim, RATIOS, transposed)
+        self.dac = dac.Decoder(weights / "decoder", NAMES, dim, dac.STRIDES, is_causal=True)
         weights.skip("encoder.", "quantizer.downsample.", "quantizer.pre_module.")
 
     def state(self) -> DecoderState:
-        return DecoderState(self.post.transformer.cache())
+        return DecoderState(self.post.cache())
 
     def __call__(self, frames: np.ndarray, state: DecoderState) -> Samples:
         """[frames, codes] to samples. The model can draw a code that is past the end of its book."""
         latents = dequantize(self.books, np.minimum(frames, self.largest))
-        x = self.post(self.xp.array(latents), state.cache)
+        x = self.post.prefill(self.xp.array(latents), state.cache)
         for stage in self.stages:
             x = stage(x, state.history)
         return np.tanh(self.xp.numpy(self.dac(x, state.history)))
@@ -99,11 +96,12 @@ class Encoder:
                 conv(block / "4.conv", width, 2 * width, 2 * stride, stride=stride, before=snake)
             )
             width *= 2
-        self.inner = Windowed(at / "4.block.5", 512)
-        self.pre = Windowed(weights / "quantizer.pre_module", 128)
-        last = conv(at / "6.conv", width, self.pre.dim, 3, before=Snake(at / 5, width))
-        self.stages = [last, *downsampler(weights / "quantizer.downsample", self.pre.dim, RATIOS)]
-        self.books = _books(weights, self.pre.dim)
+        self.inner = _windowed(at / "4.block.5", 512)
+        self.pre = _windowed(weights / "quantizer.pre_module", 128)
+        dim = self.pre.shape.dim
+        last = conv(at / "6.conv", width, dim, 3, before=Snake(at / 5, width))
+        self.stages = [last, *resampler(weights / "quantizer.downsample", dim, RATIOS, conv)]
+        self.books = _books(weights, dim)
 
     def latents(self, clip: Samples) -> np.ndarray:
         """One for each frame. The last is filled out with silence."""
@@ -114,10 +112,10 @@ class Encoder:
             for layer in self.strided:
                 x = layer(x, history)
             blocks.append(x)
-        x = self.inner(self.xp.concat(blocks), self.inner.transformer.cache())
+        x = self.inner.prefill(self.xp.concat(blocks), self.inner.cache())
         for stage in self.stages:
             x = stage(x, history)
-        return self.xp.numpy(self.pre(x, self.pre.transformer.cache()))
+        return self.xp.numpy(self.pre.prefill(x, self.pre.cache()))
 
     def __call__(self, clip: Samples) -> np.ndarray:
         """[samples] to [frames, codes]."""

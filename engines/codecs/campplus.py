@@ -9,8 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
 from engines.contract import Samples
-from engines.nn.modules import filled
-from engines.nn.weights import Weights
+from engines.nn.layers.modules import filled
+from engines.nn.weights.checkpoint import Weights
 
 RATE = 16_000
 WINDOW, HOP, SIZE = 400, 160, 512

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from engines.nn.attention import FullAttention, product
-from engines.nn.backend import Array, columns
-from engines.nn.conv import conv, fused, pointwise
-from engines.nn.layers import ManyRowsNorm
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, columns
+from engines.nn.layers.attention import Kernel, attention, product
+from engines.nn.layers.conv import conv, fused, pointwise
+from engines.nn.layers.norms import ManyRowsNorm
+from engines.nn.weights.checkpoint import Weights
 
 LOOKAHEAD = 3  # tokens
 
@@ -32,7 +32,7 @@ class Layer:
         self.place = pointwise(at / "linear_pos", dim, dim)
         self.for_content = at.take("pos_bias_u", self.heads, head_dim)
         self.for_place = at.take("pos_bias_v", self.heads, head_dim)
-        self.attend = FullAttention(weights, head_dim)
+        self.kernel: Kernel = "int16" if weights.is_all_native else None
         self.out = pointwise(at / "linear_out", dim, dim)
         self.up = pointwise(weights / "feed_forward.w_1", dim, hidden)
         self.down = pointwise(weights / "feed_forward.w_2", hidden, dim)
@@ -40,14 +40,17 @@ class Layer:
     def __call__(self, x: Array, distances: Array) -> Array:
         count = len(x)
         qkv = columns(self.qkv(self.norms[0](x), {}), 3)
-        by_head = zip(*(columns(part, self.heads) for part in (*qkv, self.place(distances, {}))), strict=True)
+        heads = zip(*(columns(part, self.heads) for part in (*qkv, self.place(distances, {}))), strict=True)
         mixed = []
-        for head, (queries, keys, values, places) in enumerate(by_head):
+        for head, (queries, keys, values, places) in enumerate(heads):
             scaled = (queries + self.for_place[head]) / math.sqrt(queries.shape[1])
             # Row i needs the columns from count - 1 - i on, so each starts one float sooner than the last.
             flat = product(self.xp, scaled, places.T).reshape(-1)[count - 1 :]
             bias = flat[: count * (2 * count - 2)].reshape(count, -1)[:, :count]
-            mixed.append(self.attend(queries + self.for_content[head], keys, values, bias))
+            content = queries + self.for_content[head]
+            mixed.append(
+                attention(self.xp, content[None], keys[None], values[None], bias, kernel=self.kernel)
+            )
         x = self.out(self.xp.concat(mixed, 1), {}, residual=x)
         return self.down(self.xp.silu(self.up(self.norms[1](x), {})), {}, residual=x)
 

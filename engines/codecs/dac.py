@@ -1,14 +1,12 @@
-"""The decoder of the Descript Audio Codec, as a stream: centred as it was published, or causal as others have it.
-
-A centred convolution is a causal one whose first few outputs are dropped, and which is given silence at the end.
-"""
+"""The decoder of the Descript Audio Codec, as a stream: centred as it was published, or causal as others have it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engines.nn.backend import Array, Backend
-from engines.nn.conv import Conv, History, Snake, conv, transposed
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.layers.conv import Conv, History, Snake, conv, transposed
+from engines.nn.layers.padded import LookaheadConv
+from engines.nn.weights.checkpoint import Weights
 
 DILATIONS = (1, 3, 9)
 STRIDES = (8, 8, 4, 2)  # at 44.1 kHz
@@ -45,61 +43,41 @@ TRANSFORMERS = Names(
 )
 
 
-@dataclass(eq=False)
-class Ahead:
-    """A convolution that looks `lead` outputs ahead. Its first call must make more than that, or be its last."""
-
-    xp: Backend
-    causal: Conv
-    lead: int
-    up: int = 1
-
-    def __call__(self, x: Array, history: History, is_last: bool = False) -> Array:
-        if not self.lead:
-            return self.causal(x, history)
-        early = 0 if self.causal in history else self.lead
-        if not is_last:
-            return self.causal(x, history)[early:]
-        silence = self.xp.zeros(-(-self.lead // self.up), x.shape[1])
-        y = self.causal(self.xp.concat([x, silence]), history)
-        return y[early : len(x) * self.up + self.lead]
-
-
 class Residual:
     def __init__(self, weights: Weights, names: Names, dim: int, dilation: int, *, is_causal: bool) -> None:
         first, wide, second, mix = (weights / name for name in names.unit)
-        self.xp = weights.backend
         causal = conv(wide, dim, dim, 7, dilation=dilation, before=Snake(first, dim))
-        self.wide = Ahead(self.xp, causal, 0 if is_causal else 3 * dilation)
+        self.wide = LookaheadConv(weights.backend, causal, dim, 0 if is_causal else 3 * dilation)
         self.mix = conv(mix, dim, dim, 1, before=Snake(second, dim))
 
     def __call__(self, x: Array, history: History, is_last: bool = False) -> Array:
         y = self.wide(x, history, is_last)
-        if self.wide.lead:  # the last few inputs wait for their outputs
-            x = self.xp.concat([history.get(self, x[:0]), x])
-            history[self] = self.xp.copy(x[len(y) :])
-        return self.mix(y, history, residual=x[: len(y)])
+        if not len(y):
+            return self.wide.delayed(x, 0, history)
+        return self.mix(y, history, residual=self.wide.delayed(x, len(y), history))
 
 
 class Decoder:
     def __init__(
         self, weights: Weights, names: Names, dim: int, strides: Sequence[int], *, is_causal: bool
     ) -> None:
-        def stage(causal: Conv, lead: int, up: int = 1) -> Ahead:
-            return Ahead(weights.backend, causal, 0 if is_causal else lead, up)
+        def stage(causal: Conv, outputs: int, lookahead: int, up: int = 1) -> LookaheadConv:
+            return LookaheadConv(weights.backend, causal, outputs, 0 if is_causal else lookahead, up)
 
         width = (weights / names.first).kernel_shape()[0]
-        self.stages: list[Ahead | Residual] = [stage(conv(weights / names.first, dim, width, 7), 3)]
+        self.stages: list[LookaheadConv | Residual] = [
+            stage(conv(weights / names.first, dim, width, 7), width, 3)
+        ]
         for block, stride in zip(names.blocks, strides, strict=True):
             at = weights / block
             snake = Snake(at / names.up[0], width)
             causal = transposed(at / names.up[1], width, width // 2, 2 * stride, stride=stride, before=snake)
-            self.stages.append(stage(causal, -(-stride // 2), stride))
+            self.stages.append(stage(causal, width // 2, -(-stride // 2), stride))
             width //= 2
             for unit, dilation in zip(names.units, DILATIONS, strict=True):
                 self.stages.append(Residual(at / unit, names, width, dilation, is_causal=is_causal))
         snake = Snake(weights / names.last[0], width)
-        self.stages.append(stage(conv(weights / names.last[1], width, 1, 7, before=snake), 3))
+        self.stages.append(stage(conv(weights / names.last[1], width, 1, 7, before=snake), 1, 3))
 
     def __call__(self, x: Array, history: History, is_last: bool = False) -> Array:
         """[frames, dim] to samples, which are not yet limited. If it is centred, some wait for the last call."""

@@ -5,9 +5,9 @@ It runs in numpy on any back end, as it is little work.
 
 import numpy as np
 
-from engines.nn.numpy_backend import NUMPY
-from engines.nn.tensors import widen
-from engines.nn.weights import Weights
+from engines.nn.backends.dtypes import widen
+from engines.nn.backends.numpy_backend import NUMPY
+from engines.nn.weights.checkpoint import Weights
 
 
 class Projection:

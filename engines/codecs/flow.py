@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.codecs.conformer import Conformer
-from engines.nn.attention import FullAttention
-from engines.nn.backend import Array, Backend, columns
-from engines.nn.conv import conv, fused, pointwise
-from engines.nn.layers import ManyRowsNorm
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, Backend, columns
+from engines.nn.layers.attention import Kernel, attention, by_head
+from engines.nn.layers.conv import conv, fused, pointwise
+from engines.nn.layers.norms import ManyRowsNorm
+from engines.nn.weights.checkpoint import Weights
 
 MELS = 80
 INPUTS = 4 * MELS  # the state, the tokens' encoding, the speaker, and the clip's mel
@@ -49,15 +49,17 @@ class Block:
 class Layer:
     def __init__(self, weights: Weights, dim: int) -> None:
         wide = weights.shape("attn1.to_q.weight")[0]
+        self.xp = weights.backend
         self.norms = [ManyRowsNorm(weights / name, dim, EPS) for name in ("norm1", "norm3")]
         self.qkv = fused([weights / f"attn1.to_{name}" for name in "qkv"], dim, wide)
-        self.attend = FullAttention(weights, HEAD_DIM)
+        self.kernel: Kernel = "int16" if weights.is_all_native else None
         self.out = pointwise(weights / "attn1.to_out.0", wide, dim)
         self.up = pointwise(weights / "ff.net.0.proj", dim, 4 * dim)
         self.down = pointwise(weights / "ff.net.2", 4 * dim, dim, before="gelu")
 
     def __call__(self, x: Array) -> Array:
-        x = self.out(self.attend(*columns(self.qkv(self.norms[0](x), {}), 3)), {}, residual=x)
+        qkv = (by_head(part, HEAD_DIM) for part in columns(self.qkv(self.norms[0](x), {}), 3))
+        x = self.out(attention(self.xp, *qkv, kernel=self.kernel), {}, residual=x)
         return self.down(self.up(self.norms[1](x), {}), {}, residual=x)
 
 

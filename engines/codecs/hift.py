@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from engines.contract import Samples
-from engines.nn.backend import Array
-from engines.nn.conv import Snake, pointwise
-from engines.nn.padded import Downsampling, Upsampling, centred
-from engines.nn.spectra import centred_inverse, centred_stft, hann, polar
-from engines.nn.tensors import widen
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.backends.dtypes import widen
+from engines.nn.layers.conv import Snake, pointwise
+from engines.nn.layers.padded import Downsampling, centred, upsampling
+from engines.nn.signal.spectra import centred_inverse, centred_stft, hann, polar
+from engines.nn.weights.checkpoint import Weights
 
 RATE = 24_000
 STRIDES = (8, 5, 3)
@@ -25,7 +25,7 @@ LOUDEST = 100  # magnitude of a bin
 PEAK = 0.99
 
 
-class Source:
+class HarmonicSource:
     def __init__(self, weights: Weights) -> None:
         at = weights / "f0_predictor"
         places = range(0, 10, 2)
@@ -82,13 +82,13 @@ class Stage:
         coarseness = math.prod(STRIDES[number + 1 :])  # of its rate against the source's spectra
         self.xp = weights.backend
         self.is_last = coarseness == 1
-        self.upsample = Upsampling(weights / "ups" / number, STRIDES[number], before=0.1)
+        self.upsample = upsampling(weights / "ups" / number, STRIDES[number], before=0.1)
         self.downsample = Downsampling(weights / "source_downs" / number, coarseness, coarseness // 2)
         self.shape_source = Residual(weights / "source_resblocks" / number, dim)
         self.blocks = [Residual(weights / "resblocks" / (3 * number + i), dim) for i in range(3)]
 
     def __call__(self, x: Array, source: Array) -> Array:
-        x = self.upsample(x)
+        x = self.upsample(x, {}, is_last=True)
         if self.is_last:  # a centred STFT has one frame more
             x = self.xp.concat([x[1:2], x])
         x += self.shape_source(self.downsample(source))
@@ -102,7 +102,7 @@ class Stage:
 class Hift:
     def __init__(self, weights: Weights) -> None:
         self.xp = weights.backend
-        self.source = Source(weights)
+        self.source = HarmonicSource(weights)
         self.first = centred(weights / "conv_pre")
         self.stages = [Stage(weights, number) for number in range(len(STRIDES))]
         self.last = centred(weights / "conv_post", before=0.01)

@@ -7,19 +7,19 @@ import numpy as np
 
 from engines.codecs import rvq, seanet
 from engines.codecs.state import DecoderState
-from engines.nn import styles
-from engines.nn.backend import Array, split
-from engines.nn.conv import History, conv, transposed
-from engines.nn.native_transformer import transformer
-from engines.nn.transformer import Shape, Style
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, split
+from engines.nn.layers import architectures
+from engines.nn.layers.conv import History, conv, transposed
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.layers.transformer import Architecture, Shape
+from engines.nn.weights.checkpoint import Weights
 
 
 @dataclass(frozen=True)
-class Layout:
+class Names:
     """What a family of checkpoints calls the parts. `{}` stands for "encoder" or "decoder"."""
 
-    style: Style
+    architecture: Architecture
     transformer: str
     seanet: str
     transposed: str  # SEANet's upsampling layers
@@ -27,16 +27,23 @@ class Layout:
     upsample: str
 
 
-KYUTAI = Layout(
-    style=replace(styles.KYUTAI, layer_scales=("layer_scale_1.scale", "layer_scale_2.scale")),
+KYUTAI = Names(
+    architecture=replace(architectures.KYUTAI, layer_scales=("layer_scale_1.scale", "layer_scale_2.scale")),
     transformer="{}_transformer.transformer",
     seanet="{}.model",
     transposed="convtr",
     downsample="downsample.conv.conv",
     upsample="upsample.convtr.convtr",
 )
-TRANSFORMERS = Layout(
-    style=replace(styles.SCALED_LLAMA, up=("mlp.fc1",), down="mlp.fc2", activation="gelu", rms=False),
+TRANSFORMERS = Names(
+    architecture=replace(
+        architectures.SCALED_LLAMA,
+        up=("mlp.fc1",),
+        down="mlp.fc2",
+        activation="gelu",
+        rms=False,
+        final_norm=None,
+    ),
     transformer="{}_transformer",
     seanet="{}.layers",
     transposed="conv",
@@ -70,23 +77,23 @@ def shape_of(config: dict[str, Any], window: int | None) -> MimiShape:
         last_kernel=config["last_kernel_size"],
         residual_kernel=config["residual_kernel_size"],
     )
-    return MimiShape(convolutions, styles.shape_of(config, window), stride=2, latent=convolutions.dim)
+    return MimiShape(convolutions, architectures.shape_of(config, window), stride=2, latent=convolutions.dim)
 
 
 class Decoder:
-    def __init__(self, weights: Weights, shape: MimiShape, layout: Layout) -> None:
+    def __init__(self, weights: Weights, shape: MimiShape, names: Names) -> None:
         dim = shape.seanet.dim
         stride = shape.stride
         self.widen = None
         if shape.latent != dim:
             self.widen = conv(weights / "quantizer.output_proj", shape.latent, dim, 1, bias=False)
         self.upsample = transposed(
-            weights / layout.upsample, dim, dim, 2 * stride, stride=stride, bias=False, depthwise=True
+            weights / names.upsample, dim, dim, 2 * stride, stride=stride, bias=False, depthwise=True
         )
-        at = weights / layout.transformer.format("decoder")
-        self.transformer = transformer(at, shape.transformer, layout.style)
-        at = weights / layout.seanet.format("decoder")
-        self.seanet = seanet.decoder(at, shape.seanet, layout.transposed)
+        at = weights / names.transformer.format("decoder")
+        self.transformer = transformer(at, shape.transformer, names.architecture)
+        at = weights / names.seanet.format("decoder")
+        self.seanet = seanet.decoder(at, shape.seanet, names.transposed)
 
     def state(self) -> DecoderState:
         return DecoderState(self.transformer.cache())
@@ -101,17 +108,17 @@ class Decoder:
 
 class Encoder:
     def __init__(
-        self, weights: Weights, shape: MimiShape, layout: Layout, *, block: int, pads: bool = False
+        self, weights: Weights, shape: MimiShape, names: Names, *, block: int, pads: bool = False
     ) -> None:
         """It takes `block` samples at a time, to bound memory. If it `pads`, silence fills the last frame."""
         self.xp = weights.backend
         self.shape = shape
         self.block = block
         self.pads = pads
-        self.seanet = seanet.encoder(weights / layout.seanet.format("encoder"), shape.seanet)
-        at = weights / layout.transformer.format("encoder")
-        self.transformer = transformer(at, shape.transformer, layout.style)
-        at = weights / layout.downsample
+        self.seanet = seanet.encoder(weights / names.seanet.format("encoder"), shape.seanet)
+        at = weights / names.transformer.format("encoder")
+        self.transformer = transformer(at, shape.transformer, names.architecture)
+        at = weights / names.downsample
         self.downsample = conv(
             at,
             shape.seanet.dim,

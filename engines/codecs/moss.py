@@ -11,15 +11,15 @@ import numpy as np
 
 from engines.codecs.factorised import Projection, codebooks, dequantize, quantize
 from engines.contract import Samples
-from engines.nn import styles
-from engines.nn.backend import Array, split
-from engines.nn.conv import pointwise
-from engines.nn.native_transformer import transformer
-from engines.nn.transformer import Cache, Shape
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, split
+from engines.nn.layers import architectures
+from engines.nn.layers.conv import pointwise
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.layers.transformer import KVCache, Shape
+from engines.nn.weights.checkpoint import Weights
 
-STYLE = replace(
-    styles.KYUTAI,
+ARCHITECTURE = replace(
+    architectures.KYUTAI,
     up=("ffn.0",),
     down="ffn.2",
     activation="gelu",
@@ -45,10 +45,10 @@ class Stage:
             config["max_period"],
         )
         self.narrow = pointwise(weights / "input_proj", config["input_dimension"], dim)
-        self.transformer = transformer(weights / "transformer", shape, STYLE)
+        self.transformer = transformer(weights / "transformer", shape, ARCHITECTURE)
         self.widen = pointwise(weights / "output_proj", dim, config["output_dimension"])
 
-    def __call__(self, x: Array, cache: Cache) -> Array:
+    def __call__(self, x: Array, cache: KVCache) -> Array:
         return self.widen(self.transformer.prefill(self.narrow(x, {}), cache), {})
 
 
@@ -67,10 +67,10 @@ class Stack:
                 self.steps.append(module["patch_size"])
                 rate = rate / module["patch_size"] if joins else rate * module["patch_size"]
 
-    def state(self) -> list[Cache]:
+    def state(self) -> list[KVCache]:
         return [step.transformer.cache() for step in self.steps if isinstance(step, Stage)]
 
-    def __call__(self, x: Array, state: list[Cache]) -> Array:
+    def __call__(self, x: Array, state: list[KVCache]) -> Array:
         caches = iter(state)
         for step in self.steps:
             dim = x.shape[1]
@@ -94,14 +94,14 @@ class Decoder:
         self.stack = Stack(weights / "decoder", config["decoder_kwargs"], rate, joins=False)
         weights.skip("encoder.", "quantizer.input_proj.")
 
-    def state(self, reference: np.ndarray | None = None) -> list[Cache]:
+    def state(self, reference: np.ndarray | None = None) -> list[KVCache]:
         """A fresh state, or the one after these frames."""
         state = self.stack.state()
         for frames in () if reference is None else split(reference, BLOCK):
             self(frames, state)
         return state
 
-    def __call__(self, frames: np.ndarray, state: list[Cache]) -> Samples:
+    def __call__(self, frames: np.ndarray, state: list[KVCache]) -> Samples:
         """[frames, codes] to [frames * 3840]."""
         latents = self.xp.array(self.project(dequantize(self.books, frames)))
         return self.xp.numpy(self.stack(latents, state)).reshape(-1, self.channels).mean(1)

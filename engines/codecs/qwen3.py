@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from engines.codecs import dac
-from engines.codecs.convnext import upsampler
+from engines.codecs.convnext import resampler
 from engines.codecs.rvq import Dequantizer
 from engines.codecs.state import DecoderState
-from engines.nn.backend import Array
-from engines.nn.conv import conv
-from engines.nn.layers import Linear, Norm
-from engines.nn.native_transformer import transformer
-from engines.nn.styles import SCALED_LLAMA, shape_of
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.layers.architectures import SCALED_LLAMA, shape_of
+from engines.nn.layers.conv import conv, transposed
+from engines.nn.layers.linear import linear
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.weights.checkpoint import Weights
 
 NAMES = dac.Names(
     first="decoder.0.conv",
@@ -36,11 +36,10 @@ class Decoder:
         )
         self.first = conv(weights / "pre_conv.conv", dim, latent, 3)
         at = weights / "pre_transformer"
-        self.narrow = Linear.load(at / "input_proj", latent, shape.dim)
+        self.narrow = linear(at / "input_proj", latent, shape.dim)
         self.transformer = transformer(at, shape, SCALED_LLAMA)
-        self.norm = Norm(at / "norm", shape.dim, shape.eps, rms=True)
-        self.widen = Linear.load(at / "output_proj", shape.dim, latent)
-        self.stages = upsampler(weights / "upsample", latent, config["upsampling_ratios"])
+        self.widen = linear(at / "output_proj", shape.dim, latent)
+        self.stages = resampler(weights / "upsample", latent, config["upsampling_ratios"], transposed)
         self.dac = dac.Decoder(weights, NAMES, latent, config["upsample_rates"], is_causal=True)
         self.reach = _reach(config)
 
@@ -57,7 +56,7 @@ class Decoder:
 
     def _latents(self, frames: np.ndarray, state: DecoderState) -> Array:
         x = self.narrow(self.first(self.dequantize(frames), state.history))
-        return self.widen(self.norm(self.transformer.prefill(x, state.cache)))
+        return self.widen(self.transformer.prefill(x, state.cache))
 
     def _upsample(self, x: Array, state: DecoderState) -> Array:
         for stage in self.stages:

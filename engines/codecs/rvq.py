@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engines.nn.backend import Array
-from engines.nn.conv import conv
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.layers.conv import conv
+from engines.nn.weights.checkpoint import Weights
 
 
 def _codebook(weights: Weights, key: str, size: int, dim: int) -> Array:

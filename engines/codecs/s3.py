@@ -6,10 +6,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from engines.contract import Samples
-from engines.nn.layers import Linear, Norm
-from engines.nn.modules import filled
-from engines.nn.spectra import centred_stft, hann, mel_filters
-from engines.nn.weights import Weights
+from engines.nn.layers.attention import by_head
+from engines.nn.layers.linear import linear
+from engines.nn.layers.modules import filled
+from engines.nn.layers.norms import Norm
+from engines.nn.signal.spectra import centred_stft, hann, mel_filters
+from engines.nn.weights.checkpoint import Weights
 
 RATE = 16_000
 WINDOW = 400
@@ -27,10 +29,6 @@ def log_mel(samples: Samples) -> Samples:
     return np.maximum(levels, levels.max() - DECADES) / 4 + 1
 
 
-def _by_head(x: Tensor) -> Tensor:
-    return x.unflatten(1, (-1, HEAD_DIM)).transpose(0, 1)
-
-
 def _rotated(x: Tensor) -> Tensor:
     frequencies = 1 / 10_000 ** (torch.arange(0, HEAD_DIM, 2, device=x.device) / HEAD_DIM)
     angles = torch.arange(x.shape[1], device=x.device)[:, None] * frequencies
@@ -44,18 +42,22 @@ class Layer:
     def __init__(self, weights: Weights, dim: int) -> None:
         self.norms = [Norm(weights / name, dim, 1e-5) for name in ("attn_ln", "mlp_ln")]
         self.query, self.value, self.out = (
-            Linear.load(weights / "attn" / name, dim, dim) for name in ("query", "value", "out")
+            linear(weights / "attn" / name, dim, dim) for name in ("query", "value", "out")
         )
-        self.key = Linear.load(weights / "attn.key", dim, dim, bias=False)
+        self.key = linear(weights / "attn.key", dim, dim, bias=False)
         self.memory = weights.take("attn.fsmn_block.weight", dim, 1, MEMORY)
-        self.up = Linear.load(weights / "mlp.0", dim, 4 * dim)
-        self.down = Linear.load(weights / "mlp.2", 4 * dim, dim)
+        self.up = linear(weights / "mlp.0", dim, 4 * dim)
+        self.down = linear(weights / "mlp.2", 4 * dim, dim)
 
     def __call__(self, x: Tensor) -> Tensor:
         normed = self.norms[0](x)
         values = self.value(normed)
-        queries, keys = (_rotated(_by_head(each(normed))) for each in (self.query, self.key))
-        mixed = F.scaled_dot_product_attention(queries, keys, _by_head(values)).transpose(0, 1).flatten(1)
+        queries, keys = (_rotated(by_head(each(normed), HEAD_DIM)) for each in (self.query, self.key))
+        mixed = (
+            F.scaled_dot_product_attention(queries, keys, by_head(values, HEAD_DIM))
+            .transpose(0, 1)
+            .flatten(1)
+        )
         remembered = F.conv1d(values.T, self.memory, padding=MEMORY // 2, groups=len(self.memory)).T
         x = x + self.out(mixed) + values + remembered
         return x + self.down(F.gelu(self.up(self.norms[1](x))))
@@ -69,7 +71,7 @@ class Tokenizer:
         self.first = filled(at / "conv1", nn.Conv1d(MELS, dim, 3, stride=2, padding=1))
         self.second = filled(at / "conv2", nn.Conv1d(dim, dim, 3, stride=2, padding=1))
         self.layers = [Layer(at / "blocks" / i, dim) for i in range((at / "blocks").count())]
-        self.narrow = Linear.load(weights / "quantizer._codebook.project_down", dim, DIGITS)
+        self.narrow = linear(weights / "quantizer._codebook.project_down", dim, DIGITS)
         weights.skip("_mel_filters", "window")  # which some files lack, and are the usual ones
         weights.check_all_used()
 

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from engines.nn.backend import Array
-from engines.nn.conv import Conv, History, conv, transposed
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.layers.conv import Conv, History, conv, transposed
+from engines.nn.weights.checkpoint import Weights
 
 
 @dataclass(frozen=True)

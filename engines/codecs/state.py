@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from engines.nn.conv import History
-from engines.nn.transformer import Cache
+from engines.nn.layers.conv import History
+from engines.nn.layers.transformer import KVCache
 
 
 @dataclass
 class DecoderState:
-    cache: Cache
+    cache: KVCache
     history: History = field(default_factory=dict)
 
     def fork(self) -> DecoderState:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engines.contract import Samples
-from engines.nn.backend import Array
-from engines.nn.conv import History, conv, pointwise
-from engines.nn.layers import Norm
-from engines.nn.spectra import InverseStft, polar
-from engines.nn.tensors import widen
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.backends.dtypes import widen
+from engines.nn.layers.conv import History, conv, pointwise
+from engines.nn.layers.norms import Norm
+from engines.nn.layers.padded import LookaheadConv
+from engines.nn.signal.spectra import InverseStft, polar
+from engines.nn.weights.checkpoint import Weights
 
 EPS = 1e-6
 
@@ -29,44 +30,28 @@ class Head:
 @dataclass
 class VocosState:
     inverse: InverseStft
-    held: dict[object, Array] = field(default_factory=dict)
+    history: History = field(default_factory=dict)
 
 
-class Centred:
-    """A convolution with as many taps ahead as behind, and silence beyond the ends."""
-
-    def __init__(self, weights: Weights, inputs: int, outputs: int, *, depthwise: bool = False) -> None:
-        kernel = weights.shape("weight")[-1]
-        self.xp = weights.backend
-        self.reach = kernel // 2
-        self.convolve = conv(weights, inputs, outputs, 2 * self.reach + 1, depthwise=depthwise)
-        self.outputs = outputs
-
-    def __call__(self, x: Array, state: VocosState, is_last: bool) -> tuple[Array, Array]:
-        """The outputs that can be finished, and the inputs at their places."""
-        xp = self.xp
-        silence = xp.zeros(self.reach, x.shape[1])
-        x = xp.concat([state.held.get(self, silence), x, silence[: self.reach if is_last else 0]])
-        count = max(0, len(x) - 2 * self.reach)
-        state.held[self] = xp.copy(x[count:])
-        if not count:
-            return xp.zeros(0, self.outputs), x[:0]
-        past: History = {self.convolve: x[: 2 * self.reach]}
-        return self.convolve(x[2 * self.reach :], past), x[self.reach :][:count]
+def _centred(weights: Weights, inputs: int, outputs: int, *, depthwise: bool = False) -> LookaheadConv:
+    lookahead = weights.shape("weight")[-1] // 2
+    causal = conv(weights, inputs, outputs, 2 * lookahead + 1, depthwise=depthwise)
+    return LookaheadConv(weights.backend, causal, outputs, lookahead, is_primed=True)
 
 
 class Block:
     def __init__(self, weights: Weights, dim: int) -> None:
         hidden = weights.shape("pwconv1.weight")[0]
         self.xp = weights.backend
-        self.mix = Centred(weights / "dwconv", dim, dim, depthwise=True)
+        self.mix = _centred(weights / "dwconv", dim, dim, depthwise=True)
         self.norm = Norm(weights / "norm", dim, EPS)
         self.widen = pointwise(weights / "pwconv1", dim, hidden)
         self.narrow = pointwise(weights / "pwconv2", hidden, dim, before="gelu")
         self.gain = weights.take("gamma", dim)
 
     def __call__(self, x: Array, state: VocosState, is_last: bool) -> Array:
-        y, x = self.mix(x, state, is_last)
+        y = self.mix(x, state.history, is_last)
+        x = self.mix.delayed(x, len(y), state.history)
         if not len(x):
             return x
         return self.xp.addcmul(x, self.narrow(self.widen(self.norm(y), {}), {}), self.gain)
@@ -80,7 +65,7 @@ class Vocos:
         (size,) = weights.shape("head.istft.window")
         self.xp = weights.backend
         self.head = head
-        self.embed = Centred(at / "embed", self.inputs, dim)
+        self.embed = _centred(at / "embed", self.inputs, dim)
         self.first_norm = Norm(at / "norm", dim, EPS)
         self.blocks = [Block(at / "convnext" / i, dim) for i in range((at / "convnext").count())]
         self.last_norm = Norm(at / "final_layer_norm", dim, EPS)
@@ -97,7 +82,7 @@ class Vocos:
         return state.inverse(self._spectrum(self.features(frames, state, is_last)), is_last=is_last)
 
     def features(self, frames: Array, state: VocosState, is_last: bool) -> Array:
-        x = self.first_norm(self.embed(frames, state, is_last)[0])
+        x = self.first_norm(self.embed(frames, state.history, is_last))
         for block in self.blocks:
             x = block(x, state, is_last)
         return self.last_norm(x)

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
 from engines.errors import RequestError, suggest
+from engines.nn.family import GraphEngine
 
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 REVISION = "1939ad2a8e416c0acfeecc08a694d14ef25f2231"
@@ -39,7 +40,7 @@ def blend(name: str) -> list[tuple[str, float]]:
     return [(match[1].lower(), float(match[2] or 1)) for match in matches if match]
 
 
-def _model(name: str, source: Callable[[str, int], Source], names: Sequence[str]) -> Model:
+def _model(name: str, source: Callable[[str, int], ModelFile], names: Sequence[str]) -> Model:
     voices = tuple(
         Voice(
             each,
@@ -68,11 +69,10 @@ def _published() -> Model:
     return replace(model, aliases=("kokoro", REPO))
 
 
-class Kokoro(Engine):
+class Kokoro(GraphEngine):
     name = "kokoro"
     summary = "Natural voices in 6 languages, and blends such as af_heart+af_bella."
     rtf = 0.26
-    verified = "real speech"
     rank = 40
     is_random = False
     settings = (
@@ -112,11 +112,6 @@ class Kokoro(Engine):
                 )
         files = tuple(known[part].files[0] for part, _ in parts)
         return replace(known[parts[0][0]], name="".join(name.lower().split()), files=files, gender=None)
-
-    def precision_for(self, model: Model, runtime: Runtime) -> str:
-        from engines.native import graph_precision
-
-        return graph_precision(runtime.precision)
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.kokoro.synthesizer import KokoroSynthesizer

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engines.native.convolution import pack_int16
-from engines.nn.graphs import keep
+from engines.nn.backends.graphs import keep
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -49,28 +49,22 @@ def cut(model: "ModelProto", piece: int) -> None:
         end.name += ".T"
 
 
-def write_blocks(path: Path, target: Path) -> None:
-    """Save what each block's layers need, with the convolutions packed for our kernels."""
+def read_stages(path: Path) -> list[list[list[dict[str, Any]]]]:
+    """What each layer of each block needs, with its convolution packed for our kernels."""
     import onnx
 
     graph = onnx.load_model_from_string(path.read_bytes()).graph
-    arrays: dict[str, Any] = {}
     nodes = {each.name: each for each in graph.node}
     tensors = {each.name: each for each in graph.initializer}
-    for block in (block for stage in STAGES for block in stage):
-        for layer in LAYERS:
-            conv = nodes[f"{NODES}{block}/convs{layer}/Conv"]
-            norm = f"{WEIGHTS}{block}.adain{layer}.fc."
-            names = *conv.input[1:], f"{WEIGHTS}{block}.alpha{layer}", norm + "weight", norm + "bias"
-            taps, bias, alpha, *styling = (onnx.numpy_helper.to_array(tensors[name]) for name in names)
-            geometry = np.array([*taps.T.shape, *onnx.helper.get_node_attr_value(conv, "dilations")])
-            parts = (
-                geometry,
-                *pack_int16(taps.T.astype(np.float32, casting="no")),
-                bias,
-                alpha.ravel(),
-                *styling,
-            )
-            arrays |= {f"{block} {layer} {number}": part for number, part in enumerate(parts)}
-    with target.open("wb") as file:
-        np.savez(file, **arrays)
+
+    def read_layer(block: str, layer: str) -> dict[str, Any]:
+        conv = nodes[f"{NODES}{block}/convs{layer}/Conv"]
+        norm = f"{WEIGHTS}{block}.adain{layer}.fc."
+        names = *conv.input[1:], f"{WEIGHTS}{block}.alpha{layer}", norm + "weight", norm + "bias"
+        taps, bias, alpha, *styling = (onnx.numpy_helper.to_array(tensors[name]) for name in names)
+        (dilation,) = onnx.helper.get_node_attr_value(conv, "dilations")
+        weights, scales = pack_int16(taps.T.astype(np.float32, casting="no"))
+        convolution = {"shape": taps.T.shape, "weights": weights, "scales": scales, "bias": bias}
+        return {"convolution": convolution, "dilation": dilation, "alpha": alpha.ravel(), "styling": styling}
+
+    return [[[read_layer(block, layer) for layer in LAYERS] for block in stage] for stage in STAGES]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,21 +13,19 @@ from engines import native
 from engines.contract import Samples
 from engines.kokoro import graph
 from engines.native.convolution import Convolution, aligned, moments
-from engines.nn.graphs import open_session
-from engines.storage import derived
+from engines.nn.backends.graphs import open_session
+from engines.nn.weights import mapped
 
 
 class Layer:
     """An instance norm whose gain and offset follow the style, then Snake, then a convolution."""
 
-    def __init__(self, parts: Sequence[np.ndarray]) -> None:
-        geometry, weights, scales, bias, alpha, self.styling, self.offsets = parts
-        taps, inputs, outputs, dilation = geometry.tolist()
-        packed = aligned(weights.shape, np.int16)
-        packed[:] = weights
-        shape = (taps, inputs, outputs)
-        snake = (alpha, 1 / alpha)
-        self.convolve = Convolution(shape, packed, scales, bias, snake, dilation, is_centred=True)
+    def __init__(self, stored: Mapping[str, Any]) -> None:
+        self.styling, self.offsets = stored["styling"]
+        snake = stored["alpha"], 1 / stored["alpha"]
+        self.convolve = Convolution(
+            **stored["convolution"], before=snake, dilation=stored["dilation"], is_centred=True
+        )
 
     def __call__(self, x: Samples, style: Samples, y: Samples, residual: Samples | None = None) -> Samples:
         # Not a matrix product, which would wake numpy's own threads.
@@ -34,18 +33,6 @@ class Layer:
         mean, variance = moments(x)
         slope = (1 + gain) / np.sqrt(variance + 1e-5)
         return self.convolve(x, y, residual=residual, affine=(slope, offset - mean * slope))
-
-
-def _read_stages(path: Path) -> list[list[list[Layer]]]:
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-
-        def layer(name: str) -> Layer:
-            return Layer([arrays[key] for key in arrays.files if key.startswith(name)])
-
-        return [
-            [[layer(f"{block} {each} ") for each in graph.LAYERS] for block in stage]
-            for stage in graph.STAGES
-        ]
 
 
 def _stage(blocks: list[list[Layer]], upsampled: Samples, source: Samples, style: Samples) -> Samples:
@@ -68,7 +55,8 @@ class Network:
     def __init__(self, path: Path, threads: int) -> None:
         """Raises if the graph is not laid out as the published one, or the cache cannot be written."""
         version = f"{graph.VERSION} {native.VERSION}"
-        self.stages = derived.cached(path, "blocks", version, partial(graph.write_blocks, path), _read_stages)
+        stages = mapped.cached(path, "blocks", version, lambda _: graph.read_stages(path))
+        self.stages = [[list(map(Layer, block)) for block in stage] for stage in stages]
         self.front, *self.later = (
             open_session(path, threads, partial(graph.cut, piece=piece), graph.VERSION, f"piece{piece}")
             for piece in range(len(graph.PIECES))

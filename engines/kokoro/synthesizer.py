@@ -14,7 +14,7 @@ from engines.errors import ModelError
 from engines.kokoro import LANGUAGES, blend
 from engines.kokoro.network import Network
 from engines.kokoro.phonemes import LIMIT, respell, runs
-from engines.nn.graphs import open_session
+from engines.nn.backends.graphs import open_session
 
 STYLE = 256
 Run = Callable[[Mapping[str, np.ndarray]], Samples]
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Styles:
+class PreparedVoice:
     language: str
     rows: Samples  # [LIMIT, STYLE]: one for each length of input
 
@@ -35,8 +35,8 @@ def _read_styles(path: Path) -> Samples:
 
 
 def _open(graph: Path, runtime: Runtime) -> tuple[Run, str]:
-    """The fastest way to run the graph, and its precision."""
-    if native.graph_precision(runtime.precision) == "int16":
+    """The fastest way to run the graph, and the format of its weights."""
+    if native.graph_executor(runtime.precision) == "native":
         native.start(runtime.threads)
         try:
             return Network(graph, runtime.threads), "int16"
@@ -58,12 +58,12 @@ class KokoroSynthesizer(Synthesizer):
             raise ModelError(f"{tokenizer} is damaged ({error}).") from error
         self.run, self.precision = _open(graph, runtime)
 
-    def prepare(self, speaker: Speaker) -> Styles:
+    def prepare(self, speaker: Speaker) -> PreparedVoice:
         names, weights = zip(*blend(speaker.voice or ""), strict=True)
         rows = np.average([_read_styles(path) for path in speaker.files], 0, weights)
-        return Styles(LANGUAGES[names[0][0]], rows.astype(np.float32))
+        return PreparedVoice(LANGUAGES[names[0][0]], rows.astype(np.float32))
 
-    def stream(self, segment: Segment, voice: Styles, sampling: Sampling) -> Stream:
+    def stream(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Stream:
         symbols = "".join(each for each in respell(segment.spoken, voice.language) if each in self.ids)
         for run in runs(symbols):
             inputs: dict[str, np.ndarray] = {

@@ -30,6 +30,6 @@ class LavaSr(EnhancerFamily, LaidOut[Enhancer]):
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Enhancer:
         from engines.lavasr.enhancer import LavaEnhancer
-        from engines.nn.runtime import settle
+        from engines.nn.compute import choose_compute
 
-        return LavaEnhancer(files, settle(runtime, lambda precision: self.memory(model, precision)))
+        return LavaEnhancer(files, choose_compute(runtime, lambda precision: self.memory(model, precision)))

@@ -9,8 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from engines.nn.modules import filled
-from engines.nn.weights import Weights
+from engines.nn.layers.modules import filled
+from engines.nn.weights.checkpoint import Weights
 
 Step: TypeAlias = Callable[[Tensor], Tensor]
 SIZE = 512  # of a frame, at a hop of half that

@@ -11,13 +11,11 @@ import numpy as np
 import soxr
 
 from engines.contract import Samples
-from engines.enhancement import Enhancer, Filter
+from engines.enhancement import Enhancer, SignalFilter
 from engines.lavasr.extender import Extender, Extending
-from engines.nn.backend import split
-from engines.nn.prepared import construct
-from engines.nn.resample import SincResampler
-from engines.nn.runtime import Compute, inference
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import split
+from engines.nn.compute import Compute, inference
+from engines.nn.signal.resample import SincResampler
 
 RATE = 48_000
 HEARD_RATE = 16_000  # all that the networks take in
@@ -87,19 +85,17 @@ class LavaEnhancer(Enhancer):
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         self.compute = compute
         self.denoiser_path = files["denoiser"]
-        weights = Weights.open(files["extender"], compute.backend).at(compute.codec)
-        self.extender = construct(weights, compute.variant, Extender)
-        weights.check_all_used()
+        self.extender = compute.load_codec(files["extender"], Extender)
 
-    def extend(self, rate: int) -> Filter:
+    def extend(self, rate: int) -> SignalFilter:
         return Enhancing(self.compute, self.extender, rate)
 
     def denoise(self, clip: Samples, rate: int) -> Samples:
         """The denoiser loses all above 8 kHz, which the other network then puts back."""
         from engines.lavasr.denoiser import Denoiser
 
-        xp = self.compute.torch_backend()
-        denoiser = Denoiser(Weights.open(self.denoiser_path, xp))
-        clean = xp.inference(denoiser)(xp.array(soxr.resample(clip, rate, HEARD_RATE)))
+        weights = self.compute.open_encoder(self.denoiser_path)
+        xp = weights.backend
+        clean = xp.inference(Denoiser(weights))(xp.array(soxr.resample(clip, rate, HEARD_RATE)))
         extend = self.extend(HEARD_RATE)
         return np.concatenate([extend(xp.numpy(clean)), extend.flush()])

@@ -4,10 +4,10 @@ import numpy as np
 
 from engines.codecs.vocos import Head, Vocos
 from engines.contract import Samples
-from engines.nn.numpy_backend import NUMPY
-from engines.nn.spectra import stft
-from engines.nn.tensors import widen
-from engines.nn.weights import Weights
+from engines.nn.backends.dtypes import widen
+from engines.nn.backends.numpy_backend import NUMPY
+from engines.nn.signal.spectra import stft
+from engines.nn.weights.checkpoint import Weights
 
 HEAD = Head(hop=512, is_centred=False, loudest=1000)
 FLOOR = 1e-5

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engines.contract import Model, Runtime, Source, Synthesizer, size_of
+from engines.contract import Model, ModelFile, Runtime, Synthesizer, size_of
 from engines.layout import Held, LaidOut, picked, published
 from engines.nn.family import LayeredEngine
 from engines.setting import sampling_settings
@@ -32,7 +32,7 @@ PUBLISHED = Model(
 )
 
 
-def _codec_near(weights: Source) -> Mapping[str, Source]:
+def _codec_near(weights: ModelFile) -> Mapping[str, ModelFile]:
     """The codec is a repo of its own. A copy in or beside a local model's folder is used in its place."""
     for parent in weights.absolute().parents[:2] if isinstance(weights, Path) else ():
         files = {role: parent / CODEC / path for role, (path, _) in CODEC_PATHS.items()}
@@ -64,9 +64,10 @@ class Moss(LayeredEngine, LaidOut[Synthesizer]):
         return [replace(PUBLISHED, name=name, licence="unconfirmed", files=files, aliases=())]
 
     def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:
-        from engines.moss.text import clean, load_pieces
+        from engines.moss.text import clean
+        from engines.nn.tokenizers.files import read_sentencepiece
 
-        pieces = load_pieces(files["tokenizer"])
+        pieces = read_sentencepiece(files["tokenizer"])
         return lambda text: len(pieces.encode(clean(text)))
 
     def memory(self, model: Model, precision: str) -> float:

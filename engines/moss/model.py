@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from engines.nn.backend import Array
-from engines.nn.layers import Dense, Linear, Norm
-from engines.nn.native_transformer import transformer
-from engines.nn.sampling import Sampler, finite, penalise
-from engines.nn.stepped import Row
-from engines.nn.styles import GPT2
-from engines.nn.tensors import widen
-from engines.nn.transformer import Cache, Shape
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.backends.dtypes import widen
+from engines.nn.generation.sampling import Sampler, finite, penalise
+from engines.nn.generation.stepped import Row, advance, last_frames
+from engines.nn.layers.architectures import GPT2
+from engines.nn.layers.linear import linear
+from engines.nn.layers.matmul import Dense
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.layers.transformer import KVCache, Shape, Transformer
+from engines.nn.weights.checkpoint import Weights
 
-STYLE = replace(
+ARCHITECTURE = replace(
     GPT2, up=("mlp.fc_in",), down="mlp.fc_out", is_transposed=False, rope="exact", adjacent_pairs=True
 )
 
@@ -28,22 +29,15 @@ class Rules:
     penalty: float
 
 
-class Gpt:
-    def __init__(self, weights: Weights, config: dict[str, Any], layers: int) -> None:
-        dim = config["n_embd"]
-        heads = config["n_head"]
-        eps = config["layer_norm_epsilon"]
-        shape = Shape(
-            layers, dim, config["n_inner"], heads, heads, dim // heads, None, config["rope_base"], eps
-        )
-        self.transformer = transformer(weights, shape, STYLE)
-        self.norm = Norm(weights / "ln_f", dim, eps)
-
-    def __call__(self, x: Array, caches: Sequence[Cache]) -> Array:
-        return self.norm(self.transformer.step(x, caches))
+def _gpt(weights: Weights, config: dict[str, Any], layers: int) -> Transformer:
+    dim = config["n_embd"]
+    heads = config["n_head"]
+    eps = config["layer_norm_epsilon"]
+    shape = Shape(layers, dim, config["n_inner"], heads, heads, dim // heads, None, config["rope_base"], eps)
+    return transformer(weights, shape, ARCHITECTURE)
 
 
-class Model:
+class LanguageModel:
     def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
         if config["model_type"] != "moss_tts_nano":
             raise ValueError(f"{config['model_type']} is not MOSS-TTS-Nano")
@@ -51,8 +45,8 @@ class Model:
         dim = sizes["n_embd"]
         self.xp = weights.backend
         self.path = weights.path
-        self.large = Gpt(weights / "transformer", sizes, sizes["n_layer"])
-        self.small = Gpt(weights / "local_transformer", sizes, config["local_transformer_layers"])
+        self.large = _gpt(weights / "transformer", sizes, sizes["n_layer"])
+        self.small = _gpt(weights / "local_transformer", sizes, config["local_transformer_layers"])
         self.words = weights.mapped("transformer.wte.weight", sizes["vocab_size"], dim)
         self.user_slot = config["audio_user_slot_token_id"]
         self.own_slot = config["audio_assistant_slot_token_id"]
@@ -61,7 +55,7 @@ class Model:
         self.heads = []
         for i, size in enumerate(config["audio_codebook_sizes"]):
             self.tables.append(weights.mapped(f"audio_embeddings.{i}.weight", size, dim))
-            self.heads.append(Linear.load(weights / "audio_embeddings" / i, dim, size, bias=False))
+            self.heads.append(linear(weights / "audio_embeddings" / i, dim, size, bias=False))
         weights.skip("text_lm_head.", "audio_lm_heads.")  # copies of the tables
 
     def embed(self, tokens: Sequence[int]) -> Array:
@@ -74,13 +68,9 @@ class Model:
 
     def step(self, rows: Sequence[Row], rules: Rules) -> None:
         xp = self.xp
-        begun = [row for row in rows if row.frames]
-        if begun:
-            last = self.embed_frames(np.stack([row.frames[-1] for row in begun]), self.own_slot)
-            for row, hidden in zip(begun, self.large(last, [row.cache for row in begun]), strict=True):
-                row.hidden = hidden
-        caches = {row: self.small.transformer.cache(len(self.heads) + 1) for row in rows}
-        hidden = self.small(xp.stack([row.hidden for row in rows]), list(caches.values()))
+        hidden = advance(self.large, rows, lambda begun: self.embed_frames(last_frames(begun), self.own_slot))
+        caches = {row: self.small.cache(len(self.heads) + 1) for row in rows}
+        hidden = self.small.step(hidden, list(caches.values()))
         for row, logits in zip(rows, finite(xp.numpy(self.ending.singly(hidden)), self.path), strict=True):
             if row.may_end and rules.ending(logits, row.random) == 1:
                 row.ended = True
@@ -88,18 +78,16 @@ class Model:
         if caches:
             self._draw_frames(caches, rules)
 
-    def _draw_frames(self, caches: dict[Row, Cache], rules: Rules) -> None:
+    def _draw_frames(self, caches: dict[Row, KVCache], rules: Rules) -> None:
         rows = list(caches)
         frames = np.empty((len(rows), len(self.heads)), np.int64)
         earlier = [np.array(row.frames, np.int64).reshape(-1, len(self.heads)) for row in rows]
         x = self.embed([self.own_slot] * len(rows))
         for book, (table, head) in enumerate(zip(self.tables, self.heads, strict=True)):
-            logits = finite(self.xp.numpy(head(self.small(x, list(caches.values())))), self.path)
+            logits = finite(self.xp.numpy(head(self.small.step(x, list(caches.values())))), self.path)
             for at, row in enumerate(rows):
                 penalise(logits[at], earlier[at][:, book], rules.penalty)
                 frames[at, book] = rules.codes(logits[at], row.random)
             x = self.xp.floats(table[frames[:, book]])
         for row, frame in zip(rows, frames, strict=True):
-            row.frames.append(frame)
-            if len(row.frames) == row.limit:
-                row.ended = not row.may_end
+            row.add(frame)

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from engines.errors import ModelError
-from engines.moss.text import load_pieces
+from engines.nn.tokenizers.files import read_sentencepiece
 
 FIELDS = ("Instruction", "Tokens", "Quality", "Sound Event", "Ambient Sound", "Language")  # Nano uses none
 
 
 class Prompter:
     def __init__(self, path: Path, config: dict[str, Any]) -> None:
-        self.pieces = load_pieces(path)
+        self.pieces = read_sentencepiece(path)
         encode = self.pieces.encode
         request = encode("<user_inst>\n- Reference(s):\n")
         if self.pieces.vocab_size() > config["gpt2_config"]["vocab_size"]:

@@ -2,24 +2,10 @@
 
 import re
 import unicodedata
-from pathlib import Path
-
-from sentencepiece import SentencePieceProcessor
-
-from engines.errors import ModelError
 
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"  # kana and Han
 BRACKETS = str.maketrans(dict.fromkeys("[]{}【】〖〗『』「」", '"'))
 CLOSERS = "\"')）》〉”’"
-
-
-def load_pieces(path: Path) -> SentencePieceProcessor:
-    try:
-        pieces = SentencePieceProcessor(model_proto=path.read_bytes())
-        pieces.encode("a")
-    except RuntimeError as error:
-        raise ModelError(f"{path} is damaged ({error}).") from error
-    return pieces
 
 
 def _one_mark(run: re.Match[str]) -> str:

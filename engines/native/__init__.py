@@ -7,10 +7,11 @@ from ctypes import POINTER, c_char_p, c_double, c_float, c_int, c_void_p
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from engines.errors import RequestError
 
+Executor = Literal["native", "torch", "onnxruntime"]  # what does a model's heavy work; the first is ours
 GROUP = 32
 PANEL = 16
 STRIP = 32
@@ -49,16 +50,16 @@ class Transformer(ctypes.Structure):
         *_fields(c_int, "layer_count", "dim", "hidden", "heads", "kv_heads", "head_dim"),
         *_fields(c_int, "window", "adjacent_pairs", "activation"),
         ("eps", c_float),
-        ("rounds_turns", c_int),
+        ("bf16_rope", c_int),
     )
 
 
-class Cache(ctypes.Structure):
+class KVCache(ctypes.Structure):
     _fields_ = (
         ("kv", c_void_p),
         *_fields(c_int, "capacity", "length", "start"),
-        ("memory", c_void_p),
-        *_fields(c_int, "memory_heads", "memory_length"),
+        ("cross_kv", c_void_p),
+        *_fields(c_int, "cross_heads", "cross_length"),
     )
 
 
@@ -79,7 +80,7 @@ class Sampler(ctypes.Structure):
 class Convolution(ctypes.Structure):
     _fields_ = (
         *_fields(c_void_p, "weights", "scales", "bias", "frequency", "gain", "spread", "gather"),
-        *_fields(c_int, "taps", "inputs", "outputs", "dilation", "before", "points", "lead"),
+        *_fields(c_int, "taps", "inputs", "outputs", "dilation", "before", "points", "lookahead"),
         *_fields(c_void_p, "slope", "shift"),
         ("leak", c_float),
         ("is_float", c_int),
@@ -103,7 +104,7 @@ def library() -> ctypes.CDLL:
     loaded.tts_kernel_name.restype = c_char_p
     loaded.tts_pack.argtypes = c_void_p, c_int, c_int, c_void_p, c_void_p
     loaded.tts_linear.argtypes = POINTER(Matrix), c_void_p, c_int, c_void_p
-    loaded.tts_forward.argtypes = POINTER(Transformer), c_void_p, POINTER(Cache), c_int, c_int
+    loaded.tts_forward.argtypes = POINTER(Transformer), c_void_p, POINTER(KVCache), c_int, c_int
     loaded.tts_convolve.argtypes = POINTER(Convolution), c_void_p, c_int, c_void_p, c_void_p, c_void_p
     loaded.tts_attention.argtypes = POINTER(Attention), c_void_p
     loaded.tts_normalise.argtypes = POINTER(Norm), c_float, c_void_p, c_int, c_int, c_void_p
@@ -150,6 +151,6 @@ def start(threads: int) -> str:
     return name
 
 
-def graph_precision(asked: str) -> str:
-    """Of an ONNX graph whose convolutions we can take over."""
-    return "int16" if asked == "auto" and choose() != "torch" and can_convolve() else "fp32"
+def graph_executor(precision: str) -> Executor:
+    """For an ONNX graph, whose convolutions our kernels can take over."""
+    return "native" if precision == "auto" and choose() != "torch" and can_convolve() else "onnxruntime"

@@ -45,10 +45,10 @@ def _name(activation: Activation) -> str | None:
     return "leaky"
 
 
-def _plan(count: int, inputs: int, outputs: int) -> winograd.Plan | None:
+def _transforms(count: int, inputs: int, outputs: int) -> winograd.Transforms | None:
     widths = LONG_WINOGRAD_WIDTHS if count > 3 else WINOGRAD_WIDTHS
     pays = inputs in widths and outputs in widths
-    return winograd.plan(count) if pays and count in range(3, 12, 2) else None
+    return winograd.transforms(count) if pays and count in range(3, 12, 2) else None
 
 
 def _interleave(matrices: np.ndarray) -> np.ndarray:
@@ -64,9 +64,9 @@ def pack_int16(taps: Samples, *, is_fine: bool = False) -> tuple[np.ndarray, Sam
 
     Fine weights take the spare bit of the 32-bit sums, and keep up to 6 dB more.
     """
-    plan = _plan(*taps.shape)
-    if plan:
-        taps = np.tensordot(plan.taps, taps, 1)
+    transforms = _transforms(*taps.shape)
+    if transforms:
+        taps = np.tensordot(transforms.taps, taps, 1)
     scales = np.maximum(np.linalg.norm(taps, axis=1).max(0) / 32767, 1e-30)
     if is_fine:
         scales = np.maximum(scales * (32767 / FINE_LENGTH), np.abs(taps).max((0, 1)) / 32767)
@@ -75,9 +75,9 @@ def pack_int16(taps: Samples, *, is_fine: bool = False) -> tuple[np.ndarray, Sam
 
 def pack_float32(taps: Samples) -> tuple[Samples, Samples]:
     """As `pack_int16`, for a layer whose errors are magnified later. It runs at half the speed."""
-    plan = _plan(*taps.shape)
-    if plan:
-        taps = np.tensordot(plan.taps, taps, 1)
+    transforms = _transforms(*taps.shape)
+    if transforms:
+        taps = np.tensordot(transforms.taps, taps, 1)
     count, inputs, outputs = taps.shape
     padded = np.pad(taps, ((0, 0), (0, 0), (0, -outputs % native.STRIP)))
     strips = padded.reshape(count, inputs, -1, native.STRIP).transpose(2, 0, 1, 3)
@@ -118,26 +118,26 @@ class Convolution:
         """
         count, self.inputs, self.outputs = shape
         self.reach = (count - 1) * dilation
-        plan = _plan(*shape)
+        transforms = _transforms(*shape)
         snake = before if isinstance(before, tuple) else (None, None)
         activation = ACTIVATIONS.index(_name(before))
         self.columns = 2 * self.inputs if before == "gate" else self.inputs
         # Calls that start a multiple of this apart round alike.
-        self.period = winograd.RUN * dilation if plan else 1
+        self.period = winograd.RUN * dilation if transforms else 1
         strips = -(-self.outputs // native.STRIP)
         is_float = weights.dtype == np.float32
         matrix = (self.inputs, native.STRIP) if is_float else ((self.inputs + 1) // 2, native.STRIP, 2)
-        layout = strips, len(plan.taps) if plan else count, *matrix
+        layout = strips, len(transforms.taps) if transforms else count, *matrix
         if min(shape) < 1 or not 0 < dilation <= LARGEST_DILATION or weights.shape != layout:
             raise ValueError(f"a convolution cannot have the taps {shape} at a dilation of {dilation}")
         if count > MOST_TAPS or self.inputs > MOST_INPUTS or weights.dtype not in (np.int16, np.float32):
             raise ValueError(f"a convolution cannot have the taps {shape} in {weights.dtype}")
         _check_vectors((scales, bias), self.outputs)
         _check_vectors(snake, self.inputs)
-        self.arrays = weights, scales, bias, *snake, *(plan[1:] if plan else (None, None))
-        points = len(plan.taps) if plan else 0
-        lead = self.reach // 2 if is_centred else 0
-        self.numbers = *shape, dilation, activation, points, lead
+        self.arrays = weights, scales, bias, *snake, *(transforms[1:] if transforms else (None, None))
+        points = len(transforms.taps) if transforms else 0
+        lookahead = self.reach // 2 if is_centred else 0
+        self.numbers = *shape, dilation, activation, points, lookahead
         self.struct = native.Convolution(*map(_address, self.arrays), *self.numbers)
         self.struct.leak = before if isinstance(before, int | float) else 0
         self.struct.is_float = is_float

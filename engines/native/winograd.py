@@ -13,7 +13,7 @@ import numpy as np
 RUN = 8  # outputs made together
 
 
-class Plan(NamedTuple):
+class Transforms(NamedTuple):
     """outputs = gather @ ((taps @ weights) * (spread @ inputs))"""
 
     taps: np.ndarray  # [points, taps]
@@ -30,11 +30,11 @@ def _evaluation(terms: int, pairs: int) -> np.ndarray:
 
 
 @cache
-def plan(count: int) -> Plan:
+def transforms(count: int) -> Transforms:
     """For an odd count of taps."""
     taps = _evaluation(count, count // 2)
     gather = _evaluation(RUN, count // 2).T
     wanted = np.eye(RUN + count - 1)[np.add.outer(range(RUN), range(count)).ravel()]
     spread = np.linalg.lstsq((gather[:, None] * taps.T).reshape(RUN * count, -1), wanted, rcond=None)[0]
     spread = np.pad(spread, ((0, -len(spread) % 4), (0, 0)))
-    return Plan(*(np.ascontiguousarray(each, np.float32) for each in (taps, spread, gather)))
+    return Transforms(*(np.ascontiguousarray(each, np.float32) for each in (taps, spread, gather)))

@@ -1,4 +1,4 @@
-"""What the descriptions of the engines that run on our own layers share. It imports nothing heavy."""
+"""What the descriptions of our engines share. It imports nothing heavy."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -6,21 +6,36 @@ from typing import TYPE_CHECKING
 from engines.contract import Engine, Model, Runtime
 
 if TYPE_CHECKING:
-    from engines.nn.runtime import Compute
+    from engines.nn.compute import Compute
+
+NEVER_RUN = "never run with its trained weights"
+
+
+class GraphEngine(Engine):
+    """One whose makers' ONNX graph runs in int16 where our kernels can take over its convolutions."""
+
+    verified = "real speech"
+
+    def precision_for(self, model: Model, runtime: Runtime) -> str:
+        from engines.native import graph_executor
+
+        return "int16" if graph_executor(runtime.precision) == "native" else "fp32"
 
 
 class LayeredEngine(Engine):
-    verified = "seeded weights"
+    """One that runs on our own layers."""
+
+    verified = NEVER_RUN
     devices = ("cpu", "cuda", "mps")
     precisions = ("int8", "bf16", "fp32")
     is_large = False  # so that a GPU is worth using
 
     def compute(self, model: Model, runtime: Runtime) -> "Compute":
-        from engines.nn.runtime import settle
+        from engines.nn.compute import choose_compute
 
-        return settle(runtime, partial(self.memory, model), is_large=self.is_large)
+        return choose_compute(runtime, partial(self.memory, model), is_large=self.is_large)
 
     def precision_for(self, model: Model, runtime: Runtime) -> str:
-        from engines.nn.runtime import precision_for
+        from engines.nn.compute import format_for
 
-        return precision_for(runtime, partial(self.memory, model), is_large=self.is_large)
+        return format_for(runtime, partial(self.memory, model), is_large=self.is_large)

@@ -9,16 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from engines.nn import stepped, t5
-from engines.nn.backend import Array
-from engines.nn.layers import Linear, Norm
-from engines.nn.native_transformer import transformer
-from engines.nn.sampling import Logits, Sampler, finite
-from engines.nn.tensors import joined, widen
-from engines.nn.transformer import Cache, Shape, Style
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.backends.dtypes import joined, widen
+from engines.nn.generation import stepped
+from engines.nn.generation.sampling import Logits, Sampler, finite
+from engines.nn.layers import t5
+from engines.nn.layers.linear import linear, of_matrix
+from engines.nn.layers.matmul import Linear
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.layers.transformer import Architecture, KVCache, Shape
+from engines.nn.weights.checkpoint import Weights
 
-STYLE = Style(
+ARCHITECTURE = Architecture(
     norms=("self_attn_layer_norm", "final_layer_norm"),
     qkv=("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
     out="self_attn.out_proj",
@@ -26,6 +28,7 @@ STYLE = Style(
     down="fc2",
     activation="gelu",
     cross=("encoder_attn_layer_norm", *(f"encoder_attn.{name}_proj" for name in ("q", "k", "v", "out"))),
+    final_norm="layer_norm",
     rope=None,
 )
 EARLIEST_END = 10  # steps; its makers' min_new_tokens
@@ -37,6 +40,10 @@ class Row(stepped.Row):
     steps: list[np.ndarray] = field(default_factory=list)  # the codes that each gave
     finished: int = 0  # codebooks; they end in order
     end: int | None = None  # the frame at which the first ended
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.steps)
 
 
 def _shape(weights: Weights, config: dict[str, Any]) -> Shape:
@@ -60,12 +67,12 @@ def _table(weights: Weights, name: str, dim: int) -> np.ndarray:
 def _heads(weights: Weights, books: int, size: int, dim: int) -> Linear:
     """All of them as one product, whether or not they are stored as one."""
     if "weight" in weights:
-        return Linear.load(weights, dim, books * size, bias=False)
+        return linear(weights, dim, books * size, bias=False)
     parts = [weights.mapped(f"{i}.weight", size, dim) for i in range(books)]
-    return Linear.of(weights, (books * size, dim), lambda: weights.backend.floats(joined(parts)), None)
+    return of_matrix(weights, (books * size, dim), lambda: weights.backend.floats(joined(parts)), None)
 
 
-class Model:
+class LanguageModel:
     def __init__(self, weights: Weights, config: dict[str, Any], end_code: int) -> None:
         """`end_code` is also the padding, and the next is the start code."""
         at = weights / "decoder.model.decoder"
@@ -76,35 +83,28 @@ class Model:
         self.describer = t5.Encoder(weights / "text_encoder")
         self.project = None
         if self.describer.dim != shape.dim:
-            self.project = Linear.load(weights / "enc_to_dec_proj", self.describer.dim, shape.dim)
+            self.project = linear(weights / "enc_to_dec_proj", self.describer.dim, shape.dim)
         self.words = _table(weights, "embed_prompts.weight", shape.dim)
         self.positions = _table(at, "embed_positions.weights", shape.dim)
         self.books = (at / "embed_tokens").count()
         self.tables = [_table(at / "embed_tokens" / i, "weight", shape.dim) for i in range(self.books)]
-        self.transformer = transformer(at, shape, STYLE)
-        self.norm = Norm(at / "layer_norm", shape.dim, shape.eps)
+        self.transformer = transformer(at, shape, ARCHITECTURE)
         self.heads = _heads(weights / "decoder.lm_heads", self.books, len(self.tables[0]) - 1, shape.dim)
 
     def describe(self, tokens: list[int]) -> Array:
-        """The memory that each of this voice's caches attends to."""
+        """The keys and values that each of this voice's caches attends to."""
         encoded = self.describer(tokens)
-        return self.transformer.remember(self.project(encoded) if self.project else encoded)
+        return self.transformer.cross_kv(self.project(encoded) if self.project else encoded)
 
-    def read(self, tokens: list[int], cache: Cache) -> Array:
+    def read(self, tokens: list[int], cache: KVCache) -> Array:
         """The text and then the start codes, and the output for the first step."""
         starts = self._embed(np.full((1, self.books), self.end_code + 1))
         x = np.concatenate([widen(self.words[tokens]), starts])
-        return self._advance(x + widen(self.positions[: len(x)]), [cache])[0]
+        return self.transformer.step(self.xp.array(x + widen(self.positions[: len(x)])), [cache])[0]
 
     def step(self, rows: Sequence[Row], sampler: Sampler) -> None:
-        begun = [row for row in rows if row.steps]
-        if begun:
-            caches = [row.cache for row in begun]
-            x = self._embed(np.stack([row.steps[-1] for row in begun]))
-            x += widen(self.positions[[cache.length for cache in caches]])
-            for row, hidden in zip(begun, self._advance(x, caches), strict=True):
-                row.hidden = hidden
-        scores = finite(self.xp.numpy(self.heads(self.xp.stack([row.hidden for row in rows]))), self.path)
+        hidden = stepped.advance(self.transformer, rows, self._embed_last)
+        scores = finite(self.xp.numpy(self.heads(hidden)), self.path)
         for row, logits in zip(rows, scores, strict=True):
             self._draw(row, logits.reshape(self.books, -1), sampler)
             self._gather(row)
@@ -113,8 +113,9 @@ class Model:
         """[rows, books] to [rows, dim]."""
         return np.sum([widen(table[each]) for table, each in zip(self.tables, codes.T, strict=True)], 0)
 
-    def _advance(self, x: np.ndarray, caches: Sequence[Cache]) -> Array:
-        return self.norm(self.transformer.step(self.xp.array(x), caches))
+    def _embed_last(self, rows: Sequence[Row]) -> Array:
+        x = self._embed(np.stack([row.steps[-1] for row in rows]))
+        return self.xp.array(x + widen(self.positions[[row.cache.length for row in rows]]))
 
     def _draw(self, row: Row, logits: Logits, sampler: Sampler) -> None:
         logits[row.finished + 1 :, self.end_code] = -np.inf

@@ -10,19 +10,16 @@ from engines.codecs.factorised import codebooks, dequantize
 from engines.contract import Samples, Sampling, Segment, Speaker, Stream
 from engines.errors import ModelError, RequestError
 from engines.layout import checking_config, read_json
-from engines.nn.backend import Array
-from engines.nn.conv import History
-from engines.nn.frames import decode_in_chunks
-from engines.nn.pending import Step
-from engines.nn.prepared import construct
-from engines.nn.runtime import Compute, inference
-from engines.nn.sampling import Sampler
-from engines.nn.stepped import FrameSynthesizer, Job, setting
-from engines.nn.weights import Weights
-from engines.parler.model import Model, Row
+from engines.nn.backends.arrays import Array
+from engines.nn.compute import Compute, inference
+from engines.nn.generation.pending import Step
+from engines.nn.generation.sampling import Sampler
+from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
+from engines.nn.layers.conv import History
+from engines.nn.weights.checkpoint import Weights
+from engines.parler.model import LanguageModel, Row
 from engines.parler.text import Texts, description
 
-CHUNKS = (dac.FIRST_FRAMES + 6, 16, 32)
 TEMPERATURE = 1.0
 LONGEST = 2571  # frames, of 12 ms
 
@@ -51,20 +48,19 @@ class ParlerSynthesizer(FrameSynthesizer[Row, Sampler]):
     """A prepared voice is every layer's keys and values of the description."""
 
     sample_rate = 44_100
+    chunks = (dac.FIRST_FRAMES + 6, 16, 32)
 
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
         config = read_json(files["config"])
-        weights = Weights.open(files["weights"], self.xp).at(compute.backbone)
 
-        def parts(weights: Weights) -> tuple[Model, Codec]:
-            codec = Codec(weights.at(compute.codec) / "audio_encoder")
-            return Model(weights, config, len(codec.books[0].entries)), codec
+        def parts(weights: Weights) -> tuple[LanguageModel, Codec]:
+            codec = Codec(weights.for_codec() / "audio_encoder")
+            return LanguageModel(weights, config, len(codec.books[0].entries)), codec
 
         self.texts = Texts(files["tokenizer"], files["pieces"])
         with checking_config(files["config"]):
-            self.model, self.codec = construct(weights, compute.variant, parts)
-        weights.check_all_used()
+            self.model, self.codec = compute.load(files["weights"], parts)
         if self.texts.pieces.vocab_size() > len(self.model.describer.words):
             raise ModelError(f"{files['pieces']} is not this model's tokenizer.")
 
@@ -73,8 +69,7 @@ class ParlerSynthesizer(FrameSynthesizer[Row, Sampler]):
         return self.model.describe(self.texts.described(description(speaker.voice, speaker.instruct)))
 
     def rules(self, sampling: Sampling) -> Sampler:
-        temperature = setting(sampling, "temperature", TEMPERATURE)
-        return Sampler(temperature, sampling.settings["top_k"], sampling.settings["top_p"])
+        return Sampler.of(sampling, TEMPERATURE)
 
     def start(self, segment: Segment, voice: Array, sampling: Sampling) -> Row:
         tokens = self.texts.spoken(segment.spoken)
@@ -93,14 +88,14 @@ class ParlerSynthesizer(FrameSynthesizer[Row, Sampler]):
     def step(self, rows: list[Row], rules: Sampler) -> None:
         self.model.step(rows, rules)
 
-    def decode(self, job: Job, row: Row, step: Step[Row]) -> Stream:
+    def decode(self, inputs: RowInputs, row: Row, step: Step[Row]) -> Stream:
         history: History = {}
 
         def decode(chunk: list[Array]) -> Samples:
-            is_all = not history and len(chunk) < CHUNKS[0]
+            is_all = not history and len(chunk) < self.chunks[0]
             return self.codec(chunk, history, is_last=is_all)
 
-        ended = yield from decode_in_chunks(row, step, decode, CHUNKS, self.compute.overlaps)
-        if len(row.frames) >= CHUNKS[0]:
+        ended = yield from self.in_chunks(row, step, decode)
+        if len(row.frames) >= self.chunks[0]:
             yield self.codec([], history, is_last=True)
         return ended

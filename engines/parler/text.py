@@ -3,11 +3,9 @@
 import re
 from pathlib import Path
 
-from sentencepiece import SentencePieceProcessor
-from tokenizers import Tokenizer
-
 from engines.characters import folded, report_unspoken
-from engines.errors import ModelError, RequestError
+from engines.errors import RequestError
+from engines.nn.tokenizers.files import read_sentencepiece, read_tokenizer
 
 LONGEST_DESCRIPTION = 512  # tokens, as T5 was trained
 PLAIN = "expressive and moderate in pace, with very clear audio and no background noise."
@@ -27,15 +25,8 @@ def description(voice: str | None, instruct: str | None) -> str:
 class Texts:
     def __init__(self, tokenizer: Path, pieces: Path) -> None:
         self.path = tokenizer
-        try:
-            self.pieces = SentencePieceProcessor(model_proto=pieces.read_bytes())
-            self.pieces.encode("a")
-        except RuntimeError as error:
-            raise ModelError(f"{pieces} is damaged ({error}).") from error
-        try:
-            self.tokenizer = Tokenizer.from_file(str(tokenizer))
-        except Exception as error:  # it raises nothing narrower
-            raise ModelError(f"{tokenizer} is damaged ({error}).") from error
+        self.pieces = read_sentencepiece(pieces)
+        self.tokenizer = read_tokenizer(tokenizer)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         added = self.tokenizer.get_added_tokens_decoder()

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
 from engines.errors import ModelError, RequestError
+from engines.nn.family import GraphEngine
 from engines.storage import hub
 
 REPO = "rhasspy/piper-voices"
@@ -103,7 +104,7 @@ def read_config(path: Path) -> dict[str, Any]:
     return config | {"phoneme_type": kind, "inference": inference, "num_speakers": speakers}
 
 
-def _own(name: str, stem: str, files: dict[str, Source], config: Mapping[str, Any]) -> Model:
+def _own(name: str, stem: str, files: dict[str, ModelFile], config: Mapping[str, Any]) -> Model:
     """A voice that is not in the catalogue."""
     language = config.get("language")
     code = language.get("code") if isinstance(language, dict) else None
@@ -121,7 +122,7 @@ def _local(graph: Path) -> Model:
 
 def _in_repo(graph: HubFile, config: HubFile) -> Model:
     stem = Path(graph.path).stem
-    files: dict[str, Source] = {"graph": graph, "config": config}
+    files: dict[str, ModelFile] = {"graph": graph, "config": config}
     path = hub.locate(config)
     if path:
         return _own(graph.repo, stem, files, read_config(path))
@@ -157,11 +158,10 @@ def speaker_number(name: str, names: Mapping[str, int], count: int) -> int | Non
     return int(name) if name.isdecimal() and int(name) < count else None
 
 
-class Piper(Engine):
+class Piper(GraphEngine):
     name = "piper"
     summary = "Small, quick voices in over 50 languages."
     rtf = 0.04
-    verified = "real speech"
     rank = 30
     is_fallback = True
     max_chars = 400
@@ -208,11 +208,6 @@ class Piper(Engine):
         path = hub.locate(model.files["config"])
         if path:
             read_config(path)
-
-    def precision_for(self, model: Model, runtime: Runtime) -> str:
-        from engines.native import graph_precision
-
-        return graph_precision(runtime.precision)
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.piper.synthesizer import PiperSynthesizer

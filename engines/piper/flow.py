@@ -10,8 +10,8 @@ from engines.native.convolution import Convolution, aligned
 
 
 class Layer:
-    def __init__(self, layout: Mapping[str, Any]) -> None:
-        self.convolve = Convolution(**layout["convolution"], is_centred=True)
+    def __init__(self, spec: Mapping[str, Any]) -> None:
+        self.convolve = Convolution(**spec["convolution"], is_centred=True)
 
     def __call__(self, x: Samples) -> Samples:
         return self.convolve(x, aligned((len(x), self.convolve.outputs), np.float32))
@@ -20,12 +20,12 @@ class Layer:
 class Coupling:
     """Flips the channels, then takes from their second half what a WaveNet makes of the first."""
 
-    def __init__(self, layout: Mapping[str, Any]) -> None:
-        self.pre = Layer(layout["pre"])
+    def __init__(self, spec: Mapping[str, Any]) -> None:
+        self.pre = Layer(spec["pre"])
         self.layers = [
-            (Layer(each["wide"]), each["condition"], Layer(each["mix"])) for each in layout["layers"]
+            (Layer(each["wide"]), each["condition"], Layer(each["mix"])) for each in spec["layers"]
         ]
-        self.post = Layer(layout["post"])
+        self.post = Layer(spec["post"])
 
     def __call__(self, x: Samples, conditions: Mapping[str, Samples]) -> Samples:
         kept, changed = np.hsplit(x[:, ::-1], 2)

@@ -5,13 +5,13 @@ The vocoder can then run on a few frames at a time. The front takes its noise as
 
 from typing import TYPE_CHECKING
 
-from engines.nn.graphs import keep
+from engines.nn.backends.graphs import keep
 
 if TYPE_CHECKING:
     from onnx import GraphProto, ModelProto
 
 NOISE = "noise"
-VERSION = 4  # of the cuts, and of the layout from recognise.py
+VERSION = 4  # of the cuts, and of the spec from recognise.py
 
 
 def _seam(graph: "GraphProto") -> list[str]:

@@ -10,11 +10,11 @@ import numpy as np
 
 from engines import native
 from engines.contract import Runtime, Samples
-from engines.nn.graphs import open_session
-from engines.piper import graph, packed
+from engines.nn.backends.graphs import open_session
+from engines.nn.weights import mapped
+from engines.piper import graph
 from engines.piper.flow import Coupling
 from engines.piper.vocoder import Vocoder
-from engines.storage import derived
 
 CONTEXT = 14  # frames on each side that reach a sample through the vocoder
 log = logging.getLogger(__name__)
@@ -25,8 +25,8 @@ class Sentence(NamedTuple):
     sound: Callable[[range], Samples]  # of some of them
 
 
-class Fp32Network:
-    precision = "fp32"
+class OnnxNetwork:
+    format = "fp32"
 
     def __init__(self, path: Path, threads: int) -> None:
         self.front = open_session(path, threads, graph.front, graph.VERSION)
@@ -52,13 +52,13 @@ class Fp32Network:
         return self.vocoder.run(None, inputs)[0].reshape(-1)
 
 
-class Int16Network:
-    precision = "int16"
+class NativeNetwork:
+    format = "int16"
 
-    def __init__(self, path: Path, threads: int, layout: Mapping[str, Any]) -> None:
-        self.flow = [Coupling(each) for each in layout["flow"]]
-        self.vocoder = Vocoder(layout["vocoder"])
-        self.seam: list[str] = layout["seam"]
+    def __init__(self, path: Path, threads: int, spec: Mapping[str, Any]) -> None:
+        self.flow = [Coupling(each) for each in spec["flow"]]
+        self.vocoder = Vocoder(spec["vocoder"])
+        self.seam: list[str] = spec["seam"]
         self.front = open_session(path, threads, partial(graph.prior, seam=self.seam), graph.VERSION, "prior")
 
     def __call__(self, inputs: Mapping[str, np.ndarray]) -> Sentence:
@@ -70,7 +70,7 @@ class Int16Network:
         return Sentence(len(latents), partial(self.vocoder, latents, conditions))
 
 
-def _write_layout(path: Path, target: Path) -> None:
+def _spec(path: Path) -> Mapping[str, Any]:
     """That a graph has another structure is kept too, so that it is examined only once."""
     import onnx
 
@@ -78,22 +78,21 @@ def _write_layout(path: Path, target: Path) -> None:
 
     model = onnx.load_model_from_string(path.read_bytes())
     try:
-        layout = recognise(model.graph)
+        return recognise(model.graph)
     except ValueError as error:
-        layout = {"unrecognised": str(error)}
-    packed.write(layout, target)
+        return {"unrecognised": str(error)}
 
 
-def open_network(path: Path, runtime: Runtime) -> Fp32Network | Int16Network:
+def open_network(path: Path, runtime: Runtime) -> OnnxNetwork | NativeNetwork:
     """The fastest that can run the graph."""
-    if native.graph_precision(runtime.precision) == "int16":
+    if native.graph_executor(runtime.precision) == "native":
         native.start(runtime.threads)
         version = f"{graph.VERSION} {native.VERSION}"
         try:
-            layout = derived.cached(path, "packed", version, partial(_write_layout, path), packed.read)
-            if "unrecognised" not in layout:
-                return Int16Network(path, runtime.threads, layout)
-            log.debug("Running the graph in fp32: %s", layout["unrecognised"])
+            spec = mapped.cached(path, "packed", version, lambda _: _spec(path))
+            if "unrecognised" not in spec:
+                return NativeNetwork(path, runtime.threads, spec)
+            log.debug("Running the graph in fp32: %s", spec["unrecognised"])
         except Exception as error:  # a cache that cannot be written, or damage, which is reported below
             log.debug("Running the graph in fp32: %r", error)
-    return Fp32Network(path, runtime.threads)
+    return OnnxNetwork(path, runtime.threads)

@@ -13,11 +13,11 @@ from onnx import GraphProto, TensorProto
 from engines.native.convolution import pack_float32, pack_int16
 from engines.piper.matching import END, Conv, Matcher, expect
 
-Layout = dict[str, Any]
+Spec = dict[str, Any]
 log = logging.getLogger(__name__)
 
 
-def _packed(conv: Conv, before: float | str | None = None, *, is_int16: bool = False) -> Layout:
+def _packed(conv: Conv, before: float | str | None = None, *, is_int16: bool = False) -> Spec:
     weights, scales = pack_int16(conv.taps, is_fine=True) if is_int16 else pack_float32(conv.taps)
     return {
         "convolution": {
@@ -49,12 +49,12 @@ def _is_residual(graph: Matcher, name: str) -> bool:
     return graph.op(name) == "Add" and graph.op(graph.inputs(name, "Add")[0]) == "Conv"
 
 
-def _block(graph: Matcher, name: str) -> tuple[list[list[Layout]], str]:
+def _block(graph: Matcher, name: str) -> tuple[list[list[Spec]], str]:
     """Its steps, each of which adds some layers' result to their input, and its source."""
-    steps: list[list[Layout]] = []
+    steps: list[list[Spec]] = []
     while _is_residual(graph, name):
         inner, name = graph.inputs(name, "Add")
-        layers: list[Layout] = []
+        layers: list[Spec] = []
         while inner != name:
             conv = graph.conv(inner)
             inner, slope = graph.leaky(conv.source)
@@ -64,7 +64,7 @@ def _block(graph: Matcher, name: str) -> tuple[list[list[Layout]], str]:
     return steps, name
 
 
-def _stage(graph: Matcher, name: str) -> tuple[list[list[list[Layout]]], str]:
+def _stage(graph: Matcher, name: str) -> tuple[list[list[list[Spec]]], str]:
     """The blocks whose mean this is, and the source that they share."""
     name, count = graph.inputs(name, "Div")
     ends: list[str] = []
@@ -76,14 +76,14 @@ def _stage(graph: Matcher, name: str) -> tuple[list[list[list[Layout]]], str]:
     return list(blocks), sources[0]
 
 
-def _vocoder(graph: Matcher, name: str) -> tuple[Layout, str]:
+def _vocoder(graph: Matcher, name: str) -> tuple[Spec, str]:
     """With the name of its latents. The layer after a mean divides for it, as a leaky ReLU keeps a factor."""
     while graph.op(name) == "Unsqueeze":
         name = graph.inputs(name, "Unsqueeze")[0]
     conv = graph.conv(*graph.inputs(name, "Tanh"))
     expect(len(conv.bias) == 1, "one channel of sound")
     name, slope = graph.leaky(conv.source)
-    stages: list[Layout] = []
+    stages: list[Spec] = []
     while graph.op(name) == "Div":
         blocks, name = _stage(graph, name)
         after = _packed(conv._replace(taps=conv.taps / np.float32(len(blocks))), slope, is_int16=True)
@@ -93,8 +93,8 @@ def _vocoder(graph: Matcher, name: str) -> tuple[Layout, str]:
     expect(stages, "a stage of the vocoder")
     first, condition = _conditioned(graph, name)
     up = _packed(conv, slope, is_int16=True)
-    layout = {"first": _packed(first), "condition": condition, "up": up, "stages": stages}
-    return layout, first.source
+    spec = {"first": _packed(first), "condition": condition, "up": up, "stages": stages}
+    return spec, first.source
 
 
 def _check_mask(graph: Matcher, name: str) -> None:
@@ -122,7 +122,7 @@ def _gate_source(graph: Matcher, name: str, width: int) -> str:
     return source
 
 
-def _wavenet(graph: Matcher, name: str, mask: str, width: int) -> tuple[list[Layout], str]:
+def _wavenet(graph: Matcher, name: str, mask: str, width: int) -> tuple[list[Spec], str]:
     """Its layers and its source. Each but the last gives a residual, then a term of the sum that is its result."""
     name, last = graph.inputs(_unmasked(graph, name, mask), "Add")
     ends = [last]
@@ -145,7 +145,7 @@ def _wavenet(graph: Matcher, name: str, mask: str, width: int) -> tuple[list[Lay
     return layers, states[0]
 
 
-def _coupling(graph: Matcher, name: str, mask: str) -> tuple[Layout, str]:
+def _coupling(graph: Matcher, name: str, mask: str) -> tuple[Spec, str]:
     """It flips the channels, then takes from their second half a function of the first."""
     kept, changed = graph.inputs(name, "Concat", axis=1)
     difference, scale = graph.inputs(_unmasked(graph, changed, mask), "Mul")
@@ -163,18 +163,18 @@ def _coupling(graph: Matcher, name: str, mask: str) -> tuple[Layout, str]:
     return {"pre": _packed(pre), "layers": layers, "post": _packed(post)}, source
 
 
-def _flow(graph: Matcher, latents: str) -> tuple[list[Layout], str]:
+def _flow(graph: Matcher, latents: str) -> tuple[list[Spec], str]:
     """Its couplings and its source."""
     name, mask = graph.inputs(latents, "Mul")
     _check_mask(graph, mask)
-    couplings: list[Layout] = []
+    couplings: list[Spec] = []
     while graph.op(name) == "Concat":
         coupling, name = _coupling(graph, name, mask)
         couplings.insert(0, coupling)
     return couplings, name
 
 
-def recognise(proto: GraphProto) -> Layout:
+def recognise(proto: GraphProto) -> Spec:
     """Raises ValueError for another vocoder. Another flow stays in the graph.
 
     "seam" names what the rest of the graph must supply: the latents, then each condition.

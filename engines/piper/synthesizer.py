@@ -33,7 +33,7 @@ def _live_chunks(total: int) -> Iterator[range]:
 class PiperSynthesizer(Synthesizer):
     def __init__(self, graph: Path, config: dict[str, Any], runtime: Runtime) -> None:
         self.network = open_network(graph, runtime)
-        self.precision = self.network.precision
+        self.precision = self.network.format
         self.piper = PiperVoice(self.network.front, PiperConfig.from_dict(config))
         self.sample_rate = self.piper.config.sample_rate
         inputs = {each.name for each in self.piper.session.get_inputs()}
@@ -74,13 +74,8 @@ class PiperSynthesizer(Synthesizer):
 
     def _scales(self, sampling: Sampling) -> Any:
         config = self.piper.config
-
-        def setting(name: str, default: float) -> float:
-            value = sampling.settings[name]
-            return default if value is None else value
-
-        noise = setting("noise_scale", config.noise_scale)
-        length = setting("length_scale", config.length_scale)
-        timing = setting("noise_w", config.noise_w_scale)
-        heat = 1.0 if sampling.temperature is None else sampling.temperature
+        noise = sampling.get("noise_scale", config.noise_scale)
+        length = sampling.get("length_scale", config.length_scale)
+        timing = sampling.get("noise_w", config.noise_w_scale)
+        heat = sampling.get("temperature", 1.0)
         return np.array([noise * heat, length, timing * heat], np.float32)

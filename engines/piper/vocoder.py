@@ -30,14 +30,14 @@ class Buffer:
     def __init__(self) -> None:
         self.values = np.empty(0, np.float32)
 
-    def window(self, times: range, channels: int, length: int) -> Window:
+    def span(self, times: range, channels: int, length: int) -> Span:
         size = len(times) * channels
         if size > len(self.values):
             self.values = aligned((2 * size,), np.float32)  # what is never touched costs nothing
-        return Window(self.values[:size].reshape(-1, channels), times.start, length, self)
+        return Span(self.values[:size].reshape(-1, channels), times.start, length, self)
 
 
-class Window(NamedTuple):
+class Span(NamedTuple):
     """Some times of a signal, which is silent before 0 and from `length` on."""
 
     values: Samples  # [times, channels]
@@ -54,18 +54,18 @@ class Window(NamedTuple):
         self.values[max(0, self.length - self.start) :] = 0
 
 
-def _apart_from(x: Window, spare: list[Buffer]) -> list[Buffer]:
+def _apart_from(x: Span, spare: list[Buffer]) -> list[Buffer]:
     return [buffer for buffer in spare if buffer is not x.buffer]
 
 
 class Layer:
     """Row r of its results has the times from r * stride - offset, and its newest tap is on input r + ahead."""
 
-    def __init__(self, layout: Mapping[str, Any]) -> None:
-        self.convolve = Convolution(**layout["convolution"])
-        self.ahead: int = layout["ahead"]
-        self.stride: int = layout["stride"]
-        self.offset: int = layout["offset"]
+    def __init__(self, spec: Mapping[str, Any]) -> None:
+        self.convolve = Convolution(**spec["convolution"])
+        self.ahead: int = spec["ahead"]
+        self.stride: int = spec["stride"]
+        self.offset: int = spec["offset"]
 
     def _rows(self, times: range) -> range:
         """Whole periods of the kernel, so that a row is rounded alike in every range."""
@@ -78,16 +78,14 @@ class Layer:
         rows = self._rows(times)
         return range(rows.start + self.ahead - self.convolve.reach, rows.stop + self.ahead)
 
-    def __call__(
-        self, x: Window, times: range, spare: list[Buffer], residual: Window | None = None
-    ) -> Window:
+    def __call__(self, x: Span, times: range, spare: list[Buffer], residual: Span | None = None) -> Span:
         rows = self._rows(times)
         count = min(rows.stop, x.length + math.ceil(self.offset / self.stride)) - rows.start
         start = rows.start * self.stride - self.offset
         stop = start + count * self.stride
         channels = self.convolve.outputs // self.stride
         buffer = _apart_from(x, spare)[0]
-        y = buffer.window(_hull(times, range(start, stop)), channels, x.length * self.stride)
+        y = buffer.span(_hull(times, range(start, stop)), channels, x.length * self.stride)
         newest = rows.start + self.ahead
         self.convolve(
             x.at(newest, newest + count),
@@ -107,7 +105,7 @@ def _ranges(parts: Sequence[Layer | Step | Sum], times: range) -> list[range]:
     return ranges
 
 
-def _through(parts: Sequence[Layer | Step | Sum], x: Window, times: range, spare: list[Buffer]) -> Window:
+def _through(parts: Sequence[Layer | Step | Sum], x: Span, times: range, spare: list[Buffer]) -> Span:
     for part, made in zip(parts, _ranges(parts, times)[1:], strict=True):
         x = part(x, made, spare)
     return x
@@ -116,13 +114,13 @@ def _through(parts: Sequence[Layer | Step | Sum], x: Window, times: range, spare
 class Step:
     """Layers whose result is added to their input."""
 
-    def __init__(self, layouts: Sequence[Mapping[str, Any]]) -> None:
-        *self.inner, self.last = map(Layer, layouts)
+    def __init__(self, specs: Sequence[Mapping[str, Any]]) -> None:
+        *self.inner, self.last = map(Layer, specs)
 
     def needs(self, times: range) -> range:
         return _ranges(self.inner, self.last.needs(times))[0]
 
-    def __call__(self, x: Window, times: range, spare: list[Buffer]) -> Window:
+    def __call__(self, x: Span, times: range, spare: list[Buffer]) -> Span:
         spare = _apart_from(x, spare)
         inner = _through(self.inner, x, self.last.needs(times), spare)
         return self.last(inner, times, spare, residual=x)
@@ -137,21 +135,21 @@ class Sum:
     def needs(self, times: range) -> range:
         return _hull(*(_ranges(block, times)[0] for block in self.blocks))
 
-    def __call__(self, x: Window, times: range, spare: list[Buffer]) -> Window:
+    def __call__(self, x: Span, times: range, spare: list[Buffer]) -> Span:
         spare = _apart_from(x, spare)
         total = _through(self.blocks[0], x, times, spare)
         values = total.at(times.start, times.stop)
         for block in self.blocks[1:]:
             values += _through(block, x, times, _apart_from(total, spare)).at(times.start, times.stop)
-        return Window(values, times.start, x.length, total.buffer)
+        return Span(values, times.start, x.length, total.buffer)
 
 
 class Vocoder:
-    def __init__(self, layout: Mapping[str, Any]) -> None:
-        self.first = Layer(layout["first"])
-        self.condition: str | None = layout["condition"]
-        self.parts: list[Layer | Sum] = [Layer(layout["up"])]
-        for stage in layout["stages"]:
+    def __init__(self, spec: Mapping[str, Any]) -> None:
+        self.first = Layer(spec["first"])
+        self.condition: str | None = spec["condition"]
+        self.parts: list[Layer | Sum] = [Layer(spec["up"])]
+        for stage in spec["stages"]:
             self.parts += Sum(stage["blocks"]), Layer(stage["after"])
         self.hop = math.prod(part.stride for part in self.parts if isinstance(part, Layer))
         self.local = threading.local()
@@ -168,7 +166,7 @@ class Vocoder:
         spare = self.local.buffers
         times = range(frames.start * self.hop, frames.stop * self.hop)
         read, made, *_ = _ranges([self.first, *self.parts], times)
-        x = spare[0].window(read, latents.shape[1], len(latents))
+        x = spare[0].span(read, latents.shape[1], len(latents))
         latents.take(np.arange(read.start, read.stop), axis=0, out=x.values, mode="clip")
         x.silence_outside()
         x = self.first(x, made, spare)

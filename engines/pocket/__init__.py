@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
-from engines.contract import HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice, size_of
 from engines.errors import RequestError, suggest
 from engines.nn.family import LayeredEngine
 from engines.pocket.packs import GATED_REPO, OPEN_REPO, PACKS, VOICES_REVISION, Pack
@@ -76,7 +76,7 @@ def _catalogue() -> list[Model]:
     return [_published(pack, cloning) for cloning in (False, True) for pack in PACKS.values()]
 
 
-def _copy(name: str, pack: Pack, files: dict[str, Source], states: Mapping[str, Source]) -> Model:
+def _copy(name: str, pack: Pack, files: dict[str, ModelFile], states: Mapping[str, ModelFile]) -> Model:
     """A pack that is not the published one. `states` are its voices' files, by name."""
     published = {voice.name for voice in VOICES}
     voices = [replace(voice, files=(states[voice.name],)) for voice in VOICES if voice.name in states]

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from engines.codecs import mimi
 from engines.codecs.seanet import SeanetShape
-from engines.nn.transformer import Shape
-from engines.nn.weights import Weights
+from engines.nn.layers.transformer import Shape
+from engines.nn.weights.checkpoint import Weights
 from engines.pocket.flow import LATENT
-from engines.pocket.packs import Codec, Pack
+from engines.pocket.packs import CodecShape, Pack
 
 RATE = 24_000
 FRAME = 1920  # samples
 ENCODER_PARTS = ("encoder", "downsample")
 
 
-def _shape(side: Codec, latent: int) -> mimi.MimiShape:
+def _shape(side: CodecShape, latent: int) -> mimi.MimiShape:
     head_dim = side.dim // side.heads
     return mimi.MimiShape(
         SeanetShape(side.dim, side.filters, (6, 5, 4), side.kernel),
@@ -30,5 +30,5 @@ def decoder(weights: Weights, pack: Pack) -> mimi.Decoder:
 
 
 def encoder(weights: Weights, pack: Pack) -> mimi.Encoder:
-    shape = _shape(Codec(), pack.encoded_dim)  # full size in every pack
+    shape = _shape(CodecShape(), pack.encoded_dim)  # full size in every pack
     return mimi.Encoder(weights, shape, mimi.KYUTAI, block=12 * FRAME, pads=True)

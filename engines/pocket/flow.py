@@ -1,8 +1,9 @@
 """The flow head: from noise and the backbone's output to one latent."""
 
-from engines.nn.backend import Array, columns
-from engines.nn.layers import Linear, Norm
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, columns
+from engines.nn.layers.linear import linear
+from engines.nn.layers.norms import Norm
+from engines.nn.weights.checkpoint import Weights
 from engines.pocket.packs import Pack
 
 LATENT = 32
@@ -12,8 +13,8 @@ class TimeEmbedding:
     def __init__(self, weights: Weights, dim: int) -> None:
         self.xp = weights.backend
         self.frequencies = weights.take("freqs", 128)
-        self.first = Linear.load(weights / "mlp.0", 256, dim)
-        self.second = Linear.load(weights / "mlp.2", dim, dim)
+        self.first = linear(weights / "mlp.0", 256, dim)
+        self.second = linear(weights / "mlp.2", dim, dim)
         self.gain = weights.take("mlp.3.alpha", dim)
 
     def __call__(self, times: Array) -> Array:
@@ -28,10 +29,10 @@ class TimeEmbedding:
 class Block:
     def __init__(self, weights: Weights, dim: int) -> None:
         self.xp = weights.backend
-        self.modulation = Linear.load(weights / "adaLN_modulation.1", dim, 3 * dim)
+        self.modulation = linear(weights / "adaLN_modulation.1", dim, 3 * dim)
         self.norm = Norm(weights / "in_ln", dim, 1e-6)
-        self.first = Linear.load(weights / "mlp.0", dim, dim)
-        self.second = Linear.load(weights / "mlp.2", dim, dim)
+        self.first = linear(weights / "mlp.0", dim, dim)
+        self.second = linear(weights / "mlp.2", dim, dim)
 
     def __call__(self, x: Array, condition: Array) -> Array:
         shift, scale, gate = columns(self.modulation(condition), 3)
@@ -47,11 +48,11 @@ class FlowHead:
         exact = weights.at("fp32")  # for the small matrices
         times = 2 if pack.flow == "lsd" else 0  # where a step starts and ends
         self.times = [TimeEmbedding(exact / "time_embed" / i, dim) for i in range(times)]
-        self.condition = Linear.load(weights / "cond_embed", pack.condition_dim or pack.dim, dim)
-        self.input = Linear.load(exact / "input_proj", LATENT, dim)
+        self.condition = linear(weights / "cond_embed", pack.condition_dim or pack.dim, dim)
+        self.input = linear(exact / "input_proj", LATENT, dim)
         self.blocks = [Block(weights / "res_blocks" / i, dim) for i in range(pack.flow_depth)]
-        self.modulation = Linear.load(weights / "final_layer.adaLN_modulation.1", dim, 2 * dim)
-        self.output = Linear.load(exact / "final_layer.linear", dim, LATENT)
+        self.modulation = linear(weights / "final_layer.adaLN_modulation.1", dim, 2 * dim)
+        self.output = linear(exact / "final_layer.linear", dim, LATENT)
 
     def schedule(self, steps: int) -> Array:
         """What each step adds to the condition, the same for every frame: [steps, dim or 1]."""

@@ -22,7 +22,7 @@ NO_QUOTES = {**dict.fromkeys('"“”„«»()[]', ""), **APOSTROPHES, "–": ",
 
 
 @dataclass(frozen=True)
-class Codec:
+class CodecShape:
     """One side of Mimi: its transformer, then its SEANet."""
 
     dim: int = 512
@@ -57,7 +57,7 @@ class Pack:
     end_threshold: float = -4.0
     # Mimi.
     encoded_dim: int = 32
-    decoder: Codec = field(default_factory=Codec)
+    decoder: CodecShape = field(default_factory=CodecShape)
     # Text: characters that training never saw, and their stand-ins.
     swaps: Mapping[str, str] = field(default_factory=APOSTROPHES.copy)
     no_semicolons: bool = False
@@ -88,7 +88,7 @@ def _small(size: str, **shape: Any) -> list[Pack]:
         "flow_dim": 192,
         "flow_depth": 4,
         "end_threshold": -1.0,
-        "decoder": Codec(dim=128, layers=12, heads=4, hidden=384, window=50, filters=32, kernel=3),
+        "decoder": CodecShape(dim=128, layers=12, heads=4, hidden=384, window=50, filters=32, kernel=3),
         "swaps": {**APOSTROPHES, "–": ",", "—": ","},
     }
     names = f"english_{size}_2026-10", f"english_{size}_refl_2026-10"
@@ -118,7 +118,7 @@ _ALL = [
         text_rank=32,
         flow="pointwise",
         flow_dim=64,
-        decoder=Codec(dim=128, layers=4, heads=4, hidden=384, window=50, filters=24, kernel=3),
+        decoder=CodecShape(dim=128, layers=4, heads=4, hidden=384, window=50, filters=24, kernel=3),
     ),
     _english("_2026-10", OCTOBER, "_2026-09"),
     _english("_2026-09", SEPTEMBER),

@@ -11,15 +11,14 @@ import numpy as np
 from engines.codecs import mimi
 from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream
 from engines.errors import RequestError
-from engines.nn.backend import Array, split
-from engines.nn.frames import Progress, decode_in_chunks
-from engines.nn.pending import Step
-from engines.nn.prepared import construct
-from engines.nn.runtime import Compute, inference
-from engines.nn.stepped import FrameSynthesizer, Job, setting
-from engines.nn.tensors import widen
-from engines.nn.transformer import Cache
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, split
+from engines.nn.backends.dtypes import widen
+from engines.nn.compute import Compute, inference
+from engines.nn.generation.frames import Frames
+from engines.nn.generation.pending import Step
+from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
+from engines.nn.layers.transformer import KVCache
+from engines.nn.weights.checkpoint import Weights
 from engines.pocket import codec, text, voice
 from engines.pocket.backbone import Backbone
 from engines.pocket.flow import LATENT
@@ -28,12 +27,11 @@ from engines.pocket.packs import GATED_REPO, Pack
 TEMPERATURE = 0.3
 EARLIEST_END = 6  # frames; before speech starts, the end logit of some voices is already high
 FADE_IN = codec.RATE // 200  # a fresh decoder starts with a click
-CHUNKS = (1, 2, 4, 8, 12)
 
 
 def draw_noise(random: np.random.Generator, frames: int, sampling: Sampling) -> np.ndarray:
     """[frames, LATENT], with the temperature as its variance."""
-    deviation = math.sqrt(TEMPERATURE if sampling.temperature is None else sampling.temperature)
+    deviation = math.sqrt(sampling.get("temperature", TEMPERATURE))
     clamp = sampling.settings["noise_clamp"]
     if deviation and clamp:
         from statistics import NormalDist
@@ -46,8 +44,8 @@ def draw_noise(random: np.random.Generator, frames: int, sampling: Sampling) -> 
 
 
 @dataclass(eq=False)
-class Row(Progress):
-    cache: Cache
+class Row(Frames):
+    cache: KVCache
     hidden: Array  # [1, dim]: the condition of the frame to come
     noise: Array  # [frames, LATENT]
     limit: int  # frames
@@ -62,31 +60,32 @@ class Rules(NamedTuple):
 
 class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
     sample_rate = codec.RATE
+    chunks = (1, 2, 4, 8, 12)
 
     def __init__(self, pack: Pack, weights: Path, tokenizer: Path, compute: Compute) -> None:
         super().__init__(compute)
         self.pack = pack
         self.prompter = text.Prompter(tokenizer, pack)
-        self.weights = Weights.open(weights, self.xp)
+        self.path = weights
 
         def models(weights: Weights) -> tuple[Backbone, mimi.Decoder]:
-            decoder = codec.decoder(weights.at(compute.codec) / "mimi", pack)
-            return Backbone(weights / "flow_lm", pack, compute.codec), decoder
+            (weights / "mimi").skip(*codec.ENCODER_PARTS)
+            decoder = codec.decoder(weights.for_codec() / "mimi", pack)
+            return Backbone(weights / "flow_lm", pack), decoder
 
-        self.backbone, self.decoder = construct(self.weights.at(compute.backbone), compute.variant, models)
+        self.backbone, self.decoder = compute.load(weights, models)
         self.schedule = cache(self.backbone.flow.schedule)
-        (self.weights / "mimi").skip(*codec.ENCODER_PARTS)
-        self.weights.check_all_used()
 
     @cached_property
     def encoder(self) -> mimi.Encoder:
-        tensors = (tensor for name, tensor in self.weights.tensors.items() if name.startswith("mimi.encoder"))
+        weights = self.compute.open_encoder(self.path)
+        tensors = (tensor for name, tensor in weights.tensors.items() if name.startswith("mimi.encoder"))
         if not any(widen(tensor).any() for tensor in tensors):
             raise RequestError(
                 f"These weights cannot clone --speaker-file: their encoder is zeroed. Accept the terms at "
                 f"https://huggingface.co/{GATED_REPO}, run `hf auth login`, and use -m {self.pack.name}-clone."
             )
-        return codec.encoder(self.weights.on(self.compute.torch_backend()) / "mimi", self.pack)
+        return codec.encoder(weights / "mimi", self.pack)
 
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
         encoder = self.encoder
@@ -95,16 +94,16 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
         return {"latents": xp.numpy(latents)}
 
     @inference
-    def prepare(self, speaker: Speaker) -> Cache:
+    def prepare(self, speaker: Speaker) -> KVCache:
         if speaker.encoding:
-            return self.backbone.hear(self.xp.floats(speaker.encoding["latents"].copy()))
+            return self.backbone.prefill_voice(self.xp.floats(speaker.encoding["latents"].copy()))
         assert speaker.files, "without a voice the model makes silence"
         return voice.read_state(speaker.files[0], self.backbone.transformer)
 
     def rules(self, sampling: Sampling) -> Rules:
-        return Rules(setting(sampling, "eos_threshold", self.pack.end_threshold), sampling.settings["steps"])
+        return Rules(sampling.get("eos_threshold", self.pack.end_threshold), sampling.settings["steps"])
 
-    def start(self, segment: Segment, voice: Cache, sampling: Sampling) -> Row:
+    def start(self, segment: Segment, voice: KVCache, sampling: Sampling) -> Row:
         prompt = self.prompter.prompt(segment.spoken, verbatim=sampling.verbatim)
         if not prompt:
             raise RequestError(
@@ -112,7 +111,7 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
             )
         tokens = self.prompter.tokenize(prompt)
         fixed = sampling.settings["frames"]
-        tail = setting(sampling, "frames_after_eos", 5 if len(prompt.split()) <= 4 else 3)
+        tail = sampling.get("frames_after_eos", 5 if len(prompt.split()) <= 4 else 3)
         limit = fixed or math.ceil((len(tokens) / 3 + 2) * 12.5)
         noise = self.xp.array(draw_noise(np.random.default_rng(segment.seed), limit, sampling))
         fork = voice.fork(len(tokens) + limit)
@@ -140,7 +139,7 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
             if made + 1 >= row.limit:
                 row.ended = row.ending
 
-    def decode(self, job: Job, row: Row, step: Step[Row]) -> Stream:
+    def decode(self, inputs: RowInputs, row: Row, step: Step[Row]) -> Stream:
         xp = self.xp
         state = self.decoder.state()
 
@@ -152,4 +151,4 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
                 samples[:FADE_IN] *= np.linspace(0, 1, FADE_IN, dtype=np.float32)
             return samples
 
-        return decode_in_chunks(row, step, decode, CHUNKS, self.compute.overlaps)
+        return self.in_chunks(row, step, decode)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from engines.characters import folded
 from engines.errors import ModelError
+from engines.nn.tokenizers.files import read_sentencepiece, read_tokenizer
 from engines.pocket.packs import Pack
 
 Tokenize = Callable[[str], list[int]]
@@ -40,11 +41,8 @@ def prepare(text: str, pack: Pack) -> str:
 class Prompter:
     def __init__(self, tokenizer: Path, pack: Pack) -> None:
         self.pack = pack
-        read = _read_json if tokenizer.suffix == ".json" else _read_sentencepiece
-        try:
-            self.tokenize, size, self.bytes = read(tokenizer)
-        except Exception as error:  # tokenizers raises nothing narrower
-            raise ModelError(f"{tokenizer} is damaged or is not a tokenizer.") from error
+        read = _read_json if tokenizer.suffix == ".json" else _read_pieces
+        self.tokenize, size, self.bytes = read(tokenizer)
         if not 0 < size <= VOCABULARY:
             raise ModelError(f"{tokenizer} has {size} tokens, but the model has {VOCABULARY}.")
 
@@ -65,16 +63,12 @@ class Prompter:
 
 
 def _read_json(path: Path) -> tuple[Tokenize, int, set[int]]:
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_str(path.read_text("utf-8"))
+    tokenizer = read_tokenizer(path)
     tokenizer.encode_special_tokens = True  # a user's "</s>" is text
     byte_ids = set(filter(None, map(tokenizer.token_to_id, BYTES)))
     return lambda text: tokenizer.encode(text).ids, tokenizer.get_vocab_size(), byte_ids
 
 
-def _read_sentencepiece(path: Path) -> tuple[Tokenize, int, set[int]]:
-    from sentencepiece import SentencePieceProcessor
-
-    pieces = SentencePieceProcessor(model_proto=path.read_bytes())
+def _read_pieces(path: Path) -> tuple[Tokenize, int, set[int]]:
+    pieces = read_sentencepiece(path)
     return pieces.encode, pieces.vocab_size(), set(map(pieces.piece_to_id, BYTES))

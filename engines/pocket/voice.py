@@ -6,15 +6,16 @@ import numpy as np
 
 from engines.contract import Samples
 from engines.errors import ModelError, RequestError
-from engines.nn.tensors import read_tensors, widen
-from engines.nn.transformer import Cache, Transformer
+from engines.nn.backends.dtypes import widen
+from engines.nn.layers.transformer import KVCache, Transformer
+from engines.nn.weights.tensors import read_tensors
 from engines.pocket.codec import FRAME, RATE
 
 FOREIGN = {"audio_prompt": "in a retired Pocket format", "speaker_wavs": "for another Kyutai model"}
 BLOCK = RATE // 50
 
 
-def read_state(path: Path, transformer: Transformer) -> Cache:
+def read_state(path: Path, transformer: Transformer) -> KVCache:
     tensors = read_tensors(path)
     shape = transformer.shape
     for key, what in FOREIGN.items():
@@ -38,7 +39,7 @@ def read_state(path: Path, transformer: Transformer) -> Cache:
         raise RequestError(misfit)
     if not np.isfinite(kv).all():
         raise ModelError(f"{path} is damaged: it holds NaN.")
-    return Cache(transformer.xp, transformer.xp.array(kv), end - start, start)
+    return KVCache(transformer.xp, transformer.xp.array(kv), end - start, start)
 
 
 def end_on_pause(clip: Samples) -> Samples:

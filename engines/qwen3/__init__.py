@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engines import languages
-from engines.contract import HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice, size_of
 from engines.errors import ModelError, RequestError
 from engines.layout import read_json
 from engines.nn.family import LayeredEngine
@@ -44,12 +44,12 @@ AUDIO_MAGIC = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"ID3", b"FORM")
 
 
 @dataclass(frozen=True)
-class Kind:
+class Variant:
     mode: str  # one of MODES' values
     width: int  # of the talker, and so of an x-vector
 
 
-def _model(name: str, kind: Kind, files: Mapping[str, Source], *, small: bool, **rest: Any) -> Model:
+def _model(name: str, kind: Variant, files: Mapping[str, ModelFile], *, small: bool, **rest: Any) -> Model:
     accepts, requires = {
         "preset": (() if small else ("instruct",), None),  # the makers' code drops it on 0.6B
         "clone": (("speaker_file", "speaker_text"), "speaker_file"),
@@ -65,7 +65,7 @@ def _file(checkpoint: str, path: str, size: int) -> HubFile:
     return HubFile(f"Qwen/Qwen3-TTS-12Hz-{checkpoint}", path, CHECKPOINTS[checkpoint][0], size)
 
 
-def _common() -> dict[str, Source]:
+def _common() -> dict[str, ModelFile]:
     return {role: _file("0.6B-CustomVoice", *entry) for role, entry in COMMON.items()}
 
 
@@ -77,7 +77,7 @@ def _catalogue() -> list[Model]:
         mode = {"customvoice": "preset", "base": "clone", "voicedesign": "design"}[variant]
         weights = _file(checkpoint, OWN["weights"], megabytes * 10**6)
         files = {"config": _file(checkpoint, OWN["config"], 5000), "weights": weights, **_common()}
-        kind = Kind(mode, 1024 if size == "0.6b" else 2048)
+        kind = Variant(mode, 1024 if size == "0.6b" else 2048)
         voices = SPEAKERS if mode == "preset" else ()
         aliases = size, f"{size}-{mode}", weights.repo
         models.append(
@@ -86,7 +86,7 @@ def _catalogue() -> list[Model]:
     return models
 
 
-def _from_config(name: str, path: Path, files: Mapping[str, Source]) -> list[Model]:
+def _from_config(name: str, path: Path, files: Mapping[str, ModelFile]) -> list[Model]:
     """A fine-tune or a local copy. Its config says what it can do."""
     config = read_json(path)
     if config.get("model_type") != "qwen3_tts":
@@ -97,7 +97,7 @@ def _from_config(name: str, path: Path, files: Mapping[str, Source]) -> list[Mod
         )
     try:
         talker = config["talker_config"]
-        kind = Kind(MODES[config["tts_model_type"]], talker["hidden_size"])
+        kind = Variant(MODES[config["tts_model_type"]], talker["hidden_size"])
         named = talker.get("spk_id") if kind.mode == "preset" else None
         speakers = {speaker.lower() for speaker in named or ()}
         tags = [languages.code_of(each) for each in talker["codec_language_id"] if "dialect" not in each]
@@ -111,7 +111,7 @@ def _from_config(name: str, path: Path, files: Mapping[str, Source]) -> list[Mod
 
 
 def _folder(folder: Path) -> list[Model]:
-    files: dict[str, Source] = {role: folder / path for role, path in OWN.items()}
+    files: dict[str, ModelFile] = {role: folder / path for role, path in OWN.items()}
     for role, published in _common().items():  # fine-tunes often leave the unchanged files out
         path = folder / COMMON[role][0]
         files[role] = path if path.is_file() else published

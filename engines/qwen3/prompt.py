@@ -8,9 +8,9 @@ import numpy as np
 
 from engines import languages
 from engines.contract import Speaker
-from engines.nn.backend import Array
-from engines.nn.layers import Linear
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.layers.linear import linear
+from engines.nn.weights.checkpoint import Weights
 from engines.qwen3.talker import Talker
 
 
@@ -34,8 +34,8 @@ class Prompter:
         width = self.ids["text_hidden_size"]
         dim = self.ids["hidden_size"]
         self.table = weights.mapped("model.text_embedding.weight", self.ids["text_vocab_size"], width)
-        self.first = Linear.load(weights / "text_projection.linear_fc1", width, width)
-        self.second = Linear.load(weights / "text_projection.linear_fc2", width, dim)
+        self.first = linear(weights / "text_projection.linear_fc1", width, width)
+        self.second = linear(weights / "text_projection.linear_fc2", width, dim)
         controls = [self.ids["codec_bos_id"], self.ids["codec_pad_id"]]
         self.sound_start, self.sound_pad = talker.embed(controls)[:, None]
         marks = [config[f"tts_{name}_token_id"] for name in ("bos", "eos", "pad")]

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from engines.nn.spectra import mel_filters, vocoder_mel
-from engines.nn.weights import Weights
+from engines.nn.signal.spectra import mel_filters, vocoder_mel
+from engines.nn.weights.checkpoint import Weights
 
 RATE = 24_000
 FFT = 1024

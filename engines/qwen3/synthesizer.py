@@ -10,28 +10,17 @@ import numpy as np
 from engines.codecs.mimi import CodeEncoder
 from engines.codecs.qwen3 import Decoder
 from engines.codecs.state import DecoderState
-from engines.contract import (
-    Encoding,
-    Samples,
-    Sampling,
-    Segment,
-    Setting,
-    Speaker,
-    Stream,
-)
+from engines.contract import Encoding, Samples, Sampling, Segment, Setting, Speaker, Stream
 from engines.errors import RequestError
 from engines.layout import checking_config, read_json
-from engines.nn.backend import Array
-from engines.nn.bpe import Bpe
-from engines.nn.frames import decode_in_chunks
-from engines.nn.pending import Step
-from engines.nn.prepared import construct
-from engines.nn.qwen2_tokenizer import tokenizer_of
-from engines.nn.runtime import Compute, inference
-from engines.nn.sampling import Sampler
-from engines.nn.stepped import FrameSynthesizer, Job
-from engines.nn.transformer import Cache
-from engines.nn.weights import Weights
+from engines.nn.compute import Compute, inference
+from engines.nn.generation.pending import Step
+from engines.nn.generation.sampling import Sampler
+from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
+from engines.nn.layers.transformer import KVCache
+from engines.nn.tokenizers.bpe import Bpe
+from engines.nn.tokenizers.qwen2 import tokenizer_of
+from engines.nn.weights.checkpoint import Weights
 from engines.qwen3 import Qwen3
 from engines.qwen3.prompt import Prompter, Reference
 from engines.qwen3.talker import Row, Rules, Talker
@@ -39,7 +28,6 @@ from engines.qwen3.talker import Row, Rules, Talker
 if TYPE_CHECKING:
     from engines.qwen3.speaker_encoder import SpeakerEncoder
 
-CHUNKS = (1, 2, 3, 4, 6, 8)
 TRAILING_SILENCE = 0.5  # seconds; a clip that ends on speech leaks its last word into the output
 FRAMES_PER_TOKEN = 10  # the cap; ordinary speech takes about four
 SPARE_FRAMES = 50
@@ -66,46 +54,45 @@ def _sampling_defaults(path: Path) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class PreparedVoice:
-    cache: Cache  # after the opening, and the rows that lie under the reference text
+    cache: KVCache  # after the opening, and the rows that lie under the reference text
     opening: int  # its length
     reference: Reference
     decoder: DecoderState  # after the reference's sound
 
 
 class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
+    chunks = (1, 2, 3, 4, 6, 8)
+
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
         self.config = read_json(files["config"])
         self.codec_config = read_json(files["codec_config"])
         self.defaults = _sampling_defaults(files["generation"])
-        self.weights = Weights.open(files["weights"], self.xp)
-        self.codec = Weights.open(files["codec"], self.xp)
+        self.files = files
         self.tokenize = tokenizer_of(Bpe(files["vocab"], files["merges"]))
 
         def models(weights: Weights) -> tuple[Talker, Prompter]:
+            weights.skip("speaker_encoder.")
             talker = Talker(weights / "talker", self.config["talker_config"])
             return talker, Prompter(weights / "talker", self.config, talker, self.tokenize)
 
         def decoder(weights: Weights) -> Decoder:
+            weights.skip("encoder.")
             return Decoder(weights / "decoder", self.codec_config["decoder_config"])
 
         with checking_config(files["config"]):
             self.sample_rate = self.codec_config["output_sample_rate"]
-            self.talker, self.prompter = construct(self.weights.at(compute.backbone), compute.variant, models)
-            self.decoder = construct(self.codec.at(compute.codec), compute.variant, decoder)
-        self.weights.skip("speaker_encoder.")
-        self.codec.skip("encoder.")
-        self.weights.check_all_used()
-        self.codec.check_all_used()
+            self.talker, self.prompter = compute.load(files["weights"], models)
+            self.decoder = compute.load_codec(files["codec"], decoder)
 
     def speaker_encoder(self) -> "SpeakerEncoder":
         from engines.qwen3.speaker_encoder import SpeakerEncoder
 
-        weights = self.weights.afresh().on(self.compute.torch_backend())
+        weights = self.compute.open_encoder(self.files["weights"])
         return SpeakerEncoder(weights / "speaker_encoder", self.config.get("speaker_encoder_config", {}))
 
     def codec_encoder(self) -> CodeEncoder:
-        weights = self.codec.afresh().on(self.compute.torch_backend())
+        weights = self.compute.open_encoder(self.files["codec"])
         groups = self.codec_config["encoder_valid_num_quantizers"]
         return CodeEncoder(weights / "encoder", self.codec_config["encoder_config"], groups)
 
@@ -130,7 +117,8 @@ class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
         reference = self.prompter.reference(speaker.transcript, frames)
         shared = min(len(reference.text), len(reference.sound) - 1)
         cache = self.talker.transformer.cache()
-        self.talker.read(self.xp.concat([opening, reference.text[:shared] + reference.sound[:shared]]), cache)
+        prompt = self.xp.concat([opening, reference.text[:shared] + reference.sound[:shared]])
+        self.talker.transformer.step(prompt, [cache])
         return PreparedVoice(cache, len(opening), reference, self.decoder.state(frames))
 
     def step(self, rows: list[Row], rules: Rules) -> None:
@@ -162,14 +150,10 @@ class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
         body, text = self.prompter.body(voice.reference, tokens, whole)
         known = voice.opening if whole else voice.cache.length
         cache = replace(voice.cache, length=known).fork(len(body) + 4 * len(tokens) + SPARE_FRAMES)
-        hidden = self.talker.read(body[known - voice.opening :], cache)
+        hidden = self.talker.transformer.step(body[known - voice.opening :], [cache])[0]
         random = np.random.default_rng(segment.seed)
-        return Row(cache, hidden, text, random, settings["frames"] or limit, may_end=not settings["frames"])
+        return Row(cache, hidden, random, settings["frames"] or limit, not settings["frames"], text)
 
-    def decode(self, job: Job, row: Row, step: Step[Row]) -> Stream:
-        state = job.voice.decoder.fork()
-
-        def decode(chunk: list[Array]) -> Samples:
-            return self.xp.numpy(self.decoder(np.stack(chunk), state))
-
-        return decode_in_chunks(row, step, decode, CHUNKS, self.compute.overlaps)
+    def decode(self, inputs: RowInputs, row: Row, step: Step[Row]) -> Stream:
+        state = inputs.voice.decoder.fork()
+        return self.in_chunks(row, step, lambda chunk: self.xp.numpy(self.decoder(np.stack(chunk), state)))

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from engines.nn.backend import Array
-from engines.nn.frames import Progress
-from engines.nn.layers import Linear, Norm
-from engines.nn.native_transformer import transformer
-from engines.nn.sampling import Sampler, finite, penalise
-from engines.nn.styles import QWEN3, shape_of
-from engines.nn.tensors import widen
-from engines.nn.transformer import Cache
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array
+from engines.nn.backends.dtypes import widen
+from engines.nn.generation import stepped
+from engines.nn.generation.sampling import Sampler, finite, penalise
+from engines.nn.layers.architectures import QWEN3, shape_of
+from engines.nn.layers.linear import linear
+from engines.nn.layers.native_transformer import transformer
+from engines.nn.weights.checkpoint import Weights
 from engines.qwen3.predictor import NativePredictor, Predictor
 
 CONTROL_CODES = 1024  # the top of the talker's vocabulary, which is never sound
@@ -22,13 +21,8 @@ EARLIEST_END = 2  # frames
 
 
 @dataclass(eq=False)
-class Row(Progress):
-    cache: Cache
-    hidden: Array  # [dim]: the talker's output for the frame to come
+class Row(stepped.Row):
     text: Array  # [n, dim]: one row goes in with each frame, and the last repeats
-    random: np.random.Generator
-    limit: int  # frames
-    may_end: bool
     first_codes: list[int] = field(default_factory=list)
 
 
@@ -49,11 +43,10 @@ class Talker:
         if self.end_code not in range(size):
             raise ValueError(f"the end code {self.end_code} is outside the vocabulary")
         self.transformer = transformer(weights / "model", shape, QWEN3)
-        self.norm = Norm(weights / "model.norm", shape.dim, shape.eps, rms=True)
         self.table = weights.mapped("model.codec_embedding.weight", size, shape.dim)
-        self.head = Linear.load(weights / "codec_head", shape.dim, size, bias=False)
+        self.head = linear(weights / "codec_head", shape.dim, size, bias=False)
         inner = config["code_predictor_config"]
-        kind = NativePredictor if weights.precision == "native" else Predictor
+        kind = NativePredictor if weights.is_native else Predictor
         tables = inner["num_code_groups"] - 1, inner["vocab_size"], shape.dim
         self.predictor = kind(weights / "code_predictor", shape_of(inner), QWEN3, tables)
 
@@ -66,16 +59,11 @@ class Talker:
         parts = [widen(table[codes]) for table, codes in zip(tables, frames.T, strict=True)]
         return self.xp.array(sum(parts[1:], parts[0]))
 
-    def read(self, prompt: Array, cache: Cache) -> Array:
-        return self.norm(self.transformer.step(prompt, [cache]))[0]
-
     def step(self, rows: Sequence[Row], rules: Rules) -> None:
         """Give each row its next frame, or end it."""
         xp = self.xp
-        begun = [row for row in rows if row.frames]
-        if begun:
-            self._advance(begun)
-        logits = finite(xp.numpy(self.head(xp.stack([row.hidden for row in rows]))), self.path)
+        hidden = stepped.advance(self.transformer, rows, self._embed_last)
+        logits = finite(xp.numpy(self.head(hidden)), self.path)
         for row, each in zip(rows, logits, strict=True):
             penalise(each, row.first_codes, rules.penalty)
             end = each[self.end_code] if row.may_end and len(row.first_codes) >= EARLIEST_END else -np.inf
@@ -97,10 +85,7 @@ class Talker:
             for row, frame in zip(live, np.column_stack([first, rest]), strict=True):
                 row.frames.append(frame)
 
-    def _advance(self, rows: Sequence[Row]) -> None:
-        """Read each row's last frame, with its next row of text."""
-        frames = np.stack([row.frames[-1] for row in rows])
+    def _embed_last(self, rows: Sequence[Row]) -> Array:
+        """Each row's last frame, with its next row of text."""
         text = self.xp.stack([row.text[min(len(row.first_codes), len(row.text)) - 1] for row in rows])
-        hidden = self.transformer.step(self.embed_frames(frames) + text, [row.cache for row in rows])
-        for row, each in zip(rows, self.norm(hidden), strict=True):
-            row.hidden = each
+        return self.embed_frames(stepped.last_frames(rows)) + text

@@ -1,15 +1,12 @@
 """Text to tokens. The model knows only a to z, digits and a little punctuation."""
 
-import json
 import re
 import unicodedata
 from pathlib import Path
 
-from tokenizers import Tokenizer
-
 from engines.characters import folded, report_unspoken
 from engines.errors import ModelError
-from engines.layout import read_json
+from engines.nn.tokenizers.files import read_tokenizer
 
 TEXT, START, STOP = 1, 2, 3
 FOLDS = str.maketrans(
@@ -72,11 +69,7 @@ def clean(text: str) -> str:
 class Prompter:
     def __init__(self, path: Path, vocabulary: int) -> None:
         """The 8,004 added tokens are left out: no text may become one, and they are slow to load."""
-        stored: dict[str, object] = {**read_json(path), "added_tokens": [], "padding": None}
-        try:
-            self.tokenizer = Tokenizer.from_str(json.dumps(stored))
-        except Exception as error:  # tokenizers raises the base class
-            raise ModelError(f"{path} is damaged ({error}).") from error
+        self.tokenizer = read_tokenizer(path, added_tokens=[], padding=None)
         if max(self.tokenizer.get_vocab().values(), default=vocabulary) >= vocabulary:
             raise ModelError(f"{path} is not this model's tokenizer.")
 

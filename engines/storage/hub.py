@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from engines.contract import HubFile, Source
+from engines.contract import HubFile, ModelFile
 from engines.errors import TtsError
 from engines.machine import folder
 from engines.storage import derived
@@ -51,7 +51,7 @@ def _snapshot(repo: str, revision: str) -> str:
     return os.path.join(home, "snapshots", revision)
 
 
-def locate(source: Source) -> Path | None:
+def locate(source: ModelFile) -> Path | None:
     """Where the file is, if it is on disk."""
     if isinstance(source, HubFile):
         path = os.path.join(_snapshot(source.repo, source.revision), source.path)
@@ -59,7 +59,7 @@ def locate(source: Source) -> Path | None:
     return source if os.path.isfile(source) else None
 
 
-def missing(sources: Iterable[Source]) -> list[HubFile]:
+def missing(sources: Iterable[ModelFile]) -> list[HubFile]:
     return [s for s in dict.fromkeys(sources) if isinstance(s, HubFile) and not locate(s)]
 
 

@@ -7,8 +7,9 @@ from fnmatch import filter as matching
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Engine, HubFile, Model, Runtime, Setting, Source, Synthesizer, Voice
+from engines.contract import Engine, HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
 from engines.layout import Held, LaidOut, Paths, picked, published, read_json
+from engines.nn.family import NEVER_RUN
 from engines.storage import hub
 
 LICENCE = "OpenRAIL-M"
@@ -52,7 +53,7 @@ def version_of(config: Path) -> int:
     return 2 if str(stated.get("tts_version")).startswith("v1.6") else 3
 
 
-def _model(name: str, version: int, files: Mapping[str, Source], styles: Mapping[str, Source]) -> Model:
+def _model(name: str, version: int, files: Mapping[str, ModelFile], styles: Mapping[str, ModelFile]) -> Model:
     voices = tuple(
         Voice(
             style.lower(), None, LICENCE, files=(file,), gender=GENDERS[style[0]] if style in STYLES else None
@@ -78,7 +79,7 @@ def _catalogue() -> list[Model]:
 class Supertonic(Engine, LaidOut[Synthesizer]):
     name = "supertonic"
     summary = "Ten voices in 31 languages, at 44.1 kHz."
-    verified = "stand-in graphs"
+    verified = NEVER_RUN
     rank = 110
     yields = True
     marker = "onnx/vector_estimator.onnx"

@@ -11,7 +11,7 @@ from engines import languages
 from engines.contract import Runtime, Sampling, Segment, Speaker, Stream, Synthesizer
 from engines.errors import ModelError, RequestError
 from engines.layout import checking_config, read_json
-from engines.nn.graphs import open_session
+from engines.nn.backends.graphs import open_session
 from engines.supertonic import SPEED, version_of
 from engines.supertonic.text import Indexer
 
@@ -27,7 +27,7 @@ LONGEST = 1000  # seconds; a length beyond it comes of a damaged voice
 
 
 @dataclass(frozen=True)
-class Style:
+class PreparedVoice:
     language: str
     tensors: Mapping[str, np.ndarray]  # by the graphs' names for them
 
@@ -65,13 +65,13 @@ class SupertonicSynthesizer(Synthesizer):
             if {each.name for each in session.get_inputs()} != set(INPUTS[graph].split()):
                 raise ModelError(f"{files[graph]} is not Supertonic's {graph}.")
 
-    def prepare(self, speaker: Speaker) -> Style:
-        return Style(languages.family(speaker.language), read_style(speaker.files[0]))
+    def prepare(self, speaker: Speaker) -> PreparedVoice:
+        return PreparedVoice(languages.family(speaker.language), read_style(speaker.files[0]))
 
     def _run(self, graph: str, tensors: Mapping[str, np.ndarray]) -> np.ndarray:
         return self.sessions[graph].run(None, {name: tensors[name] for name in INPUTS[graph].split()})[0]
 
-    def stream(self, segment: Segment, voice: Style, sampling: Sampling) -> Stream:
+    def stream(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Stream:
         ids = np.array([self.indexer(segment.spoken, voice.language)], np.int64)
         tensors = {**voice.tensors, "text_ids": ids, "text_mask": np.ones((1, *ids.shape), np.float32)}
         seconds = self._run("duration_predictor", tensors)[0] / np.float32(SPEED * segment.speed)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from engines.contract import HubFile, Model, Runtime, Source, size_of
+from engines.contract import HubFile, Model, ModelFile, Runtime, size_of
 from engines.errors import ModelError
 from engines.recognition import Recognizer, RecognizerFamily
 from engines.whisper.error_rates import checkable
@@ -28,7 +28,7 @@ PUBLISHED = {  # the revision, and the bytes in each of FILES
 def _published(size: str) -> Model:
     repo = f"openai/whisper-{size}"
     revision, lengths = PUBLISHED[size]
-    files: dict[str, Source] = {
+    files: dict[str, ModelFile] = {
         role: HubFile(repo, path, revision, length)
         for (role, path), length in zip(FILES.items(), lengths, strict=True)
     }

@@ -6,7 +6,7 @@ import numpy as np
 
 from engines.contract import Samples
 from engines.whisper.config import Config
-from engines.whisper.network import Audio, Decoder
+from engines.whisper.network import Decoder, EncodedClip
 
 NO_SPEECH = 0.85
 NO_SPEECH_IN_DOUBT = 0.5
@@ -38,7 +38,7 @@ def _likeliest_language(logits: Samples, config: Config) -> str:
     return max(config.languages, key=lambda name: logits[config.languages[name]], default="en")
 
 
-def decode(decoder: Decoder, config: Config, audio: Audio, language: str | None, most: int) -> Hearing:
+def decode(decoder: Decoder, config: Config, audio: EncodedClip, language: str | None, most: int) -> Hearing:
     """Up to `most` tokens. Nothing discourages a repeat, which the speaker may truly have made."""
     state = decoder.begin(audio)
     opening = decoder.logits(decoder([config.start], state))

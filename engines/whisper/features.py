@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engines.contract import Samples
-from engines.nn.spectra import mel_filters
+from engines.nn.signal.spectra import mel_filters
 
 RATE = 16_000
 WINDOW = 400

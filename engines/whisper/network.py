@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engines.contract import Samples
-from engines.nn.attention import attention, product
-from engines.nn.backend import Array, Backend, split
-from engines.nn.layers import Linear, Norm
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import Array, Backend, split
+from engines.nn.layers.attention import attention, by_head, product
+from engines.nn.layers.linear import linear, of_matrix
+from engines.nn.layers.norms import Norm
+from engines.nn.weights.checkpoint import Weights
 from engines.whisper.config import Config, Stack
 
 EPS = 1e-5
@@ -23,7 +24,7 @@ def _gelu(xp: Backend, x: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Audio:
+class EncodedClip:
     """A clip as the decoder reads it."""
 
     kv: list[Array]  # for each layer: [2, heads, positions, head_dim]
@@ -52,33 +53,29 @@ class Attention:
     def __init__(self, weights: Weights, name: str, stack: Stack) -> None:
         dim = stack.dim
         self.xp = weights.backend
-        self.heads = stack.heads
+        self.head_dim = dim // stack.heads
         self.norm = Norm(weights / f"{name}_layer_norm", dim, EPS)
-        self.q = Linear.load(weights / name / "q_proj", dim, dim)
-        self.k = Linear.load(weights / name / "k_proj", dim, dim, bias=False)
-        self.v = Linear.load(weights / name / "v_proj", dim, dim)
-        self.out = Linear.load(weights / name / "out_proj", dim, dim)
+        self.q = linear(weights / name / "q_proj", dim, dim)
+        self.k = linear(weights / name / "k_proj", dim, dim, bias=False)
+        self.v = linear(weights / name / "v_proj", dim, dim)
+        self.out = linear(weights / name / "out_proj", dim, dim)
 
     def queries(self, x: Array) -> Array:
-        return self._by_head(self.q(x))
+        return by_head(self.q(x), self.head_dim)
 
     def keys_and_values(self, x: Array) -> Array:
-        return self.xp.stack([self._by_head(self.k(x)), self._by_head(self.v(x))])
+        return self.xp.stack([by_head(project(x), self.head_dim) for project in (self.k, self.v)])
 
     def __call__(self, queries: Array, kv: Array, bias: Array | None) -> Array:
-        mixed = attention(self.xp, queries, kv[0], kv[1], bias)
-        return self.out(mixed.swapaxes(0, 1).reshape(queries.shape[1], -1))
-
-    def _by_head(self, x: Array) -> Array:
-        return x.reshape(len(x), self.heads, -1).swapaxes(0, 1)
+        return self.out(attention(self.xp, queries, kv[0], kv[1], bias, kernel="fp32"))
 
 
 class Mlp:
     def __init__(self, weights: Weights, stack: Stack) -> None:
         self.xp = weights.backend
         self.norm = Norm(weights / "final_layer_norm", stack.dim, EPS)
-        self.up = Linear.load(weights / "fc1", stack.dim, stack.hidden)
-        self.down = Linear.load(weights / "fc2", stack.hidden, stack.dim)
+        self.up = linear(weights / "fc1", stack.dim, stack.hidden)
+        self.down = linear(weights / "fc2", stack.hidden, stack.dim)
 
     def __call__(self, x: Array) -> Array:
         return self.down(_gelu(self.xp, self.up(self.norm(x))))
@@ -93,7 +90,7 @@ class Conv:
         bias = weights.take("bias", outputs)
         self.xp = xp
         self.stride = stride
-        self.linear = Linear.of(
+        self.linear = of_matrix(
             weights, (outputs, 3 * inputs), lambda: xp.floats(taps.reshape(outputs, -1)), bias
         )
 
@@ -133,7 +130,7 @@ class Encoder:
 class State:
     """One text's progress through the decoder."""
 
-    audio: Audio
+    audio: EncodedClip
     kv: Array  # [layers, 2, heads, capacity, head_dim]
     length: int = 0
     queries: list[Array] = field(default_factory=list)  # each layer's, to the audio, in the last call
@@ -155,16 +152,16 @@ class Decoder:
             for layer in layers
         ]
         self.norm = Norm(weights / "layer_norm", stack.dim, EPS)
-        self.head = Linear.of(weights / "embed_tokens", shape, lambda: xp.floats(self.embeddings), None)
+        self.head = of_matrix(weights / "embed_tokens", shape, lambda: xp.floats(self.embeddings), None)
 
-    def project(self, encoded: Array, silence: Array | None, length: int) -> Audio:
+    def project(self, encoded: Array, silence: Array | None, length: int) -> EncodedClip:
         kv = [
             _followed(self.xp, cross.keys_and_values(encoded), silence, layer)
             for layer, (_, cross, _) in enumerate(self.layers)
         ]
-        return Audio(kv, _bias(self.xp, len(encoded), silence), length)
+        return EncodedClip(kv, _bias(self.xp, len(encoded), silence), length)
 
-    def begin(self, audio: Audio) -> State:
+    def begin(self, audio: EncodedClip) -> State:
         s = self.stack
         return State(audio, self.xp.empty(s.layers, 2, s.heads, s.positions, s.dim // s.heads))
 
@@ -210,9 +207,8 @@ class Network:
         self.encoder = Encoder(weights / "model" / "encoder", config)
         self.decoder = Decoder(weights / "model" / "decoder", config)
         weights.skip("proj_out.")  # where it is stored, it is a copy of the embeddings
-        weights.check_all_used()
 
-    def listen(self, features: Samples, length: int, silence: Array | None = None) -> Audio:
+    def listen(self, features: Samples, length: int, silence: Array | None = None) -> EncodedClip:
         """Features that do not fill the window need `encoded_silence`, and must end on a STRIDE."""
         encoded, _ = self.encoder(features, silence)
         rest = None if silence is None else silence[self.config.encoder.layers :]

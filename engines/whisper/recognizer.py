@@ -9,16 +9,14 @@ import numpy as np
 from engines.contract import Runtime, Samples
 from engines.errors import RequestError
 from engines.languages import family
-from engines.nn.prepared import construct
-from engines.nn.runtime import inference, settle
-from engines.nn.weights import Weights
+from engines.nn.compute import choose_compute, inference
 from engines.recognition import Recognizer, Transcript, Word
 from engines.whisper import alignment, repeats
 from engines.whisper.config import read_config
 from engines.whisper.decoding import Hearing, decode
 from engines.whisper.energy import sounding
 from engines.whisper.features import HOP, RATE, log_mel
-from engines.whisper.network import STRIDE, Audio, Network
+from engines.whisper.network import STRIDE, EncodedClip, Network
 from engines.whisper.silence import encoded_silence, levelled
 from engines.whisper.tokenizer import UNSPACED, Tokenizer
 
@@ -33,17 +31,16 @@ class WhisperRecognizer(Recognizer):
 
     def __init__(self, files: Mapping[str, Path], runtime: Runtime, needs: Callable[[str], float]) -> None:
         config = read_config(files["config"], files["generation"])
-        compute = settle(runtime, needs)
-        weights = Weights.open(files["weights"], compute.backend).at(compute.backbone)
+        compute = choose_compute(runtime, needs)
         self.config = config
         self.compute = compute
         self.device = compute.device
-        self.precision = compute.precision
+        self.precision = compute.format
         self.longest = 2 * config.encoder.positions / FRAME_RATE
         self.tokenizer = Tokenizer(files["tokenizer"], config)
-        self.network = construct(weights, compute.variant, lambda weights: Network(weights, config))
+        self.network = compute.load(files["weights"], lambda weights: Network(weights, config))
         self.silence = compute.backend.array(encoded_silence(self.network, files["weights"], compute))
-        self._latest: tuple[tuple[bytes, bool], Audio] | None = None
+        self._latest: tuple[tuple[bytes, bool], EncodedClip] | None = None
 
     @inference
     def transcribe(self, clip: Samples, language: str | None, *, thorough: bool = False) -> Transcript:
@@ -93,7 +90,7 @@ class WhisperRecognizer(Recognizer):
             )
         return np.nan_to_num(np.asarray(clip, np.float32)).clip(-1, 1)
 
-    def _encode(self, clip: Samples, is_full: bool) -> Audio:
+    def _encode(self, clip: Samples, is_full: bool) -> EncodedClip:
         """With `is_full`, the padding is encoded along with the clip, as in training."""
         window = 2 * self.config.encoder.positions
         frames = math.ceil((len(clip) / HOP + PADDING) / (2 * STRIDE)) * 2 * STRIDE
@@ -102,7 +99,7 @@ class WhisperRecognizer(Recognizer):
             return self.network.listen(log_mel(clip, window, self.config.mels), length)
         return self.network.listen(levelled(log_mel(clip, frames, self.config.mels)), length, self.silence)
 
-    def _encode_or_recall(self, clip: Samples, is_full: bool) -> Audio:
+    def _encode_or_recall(self, clip: Samples, is_full: bool) -> EncodedClip:
         """The latest result is kept, as a clip is often aligned after it is transcribed."""
         key = clip.tobytes(), is_full
         latest = self._latest
@@ -111,7 +108,7 @@ class WhisperRecognizer(Recognizer):
             self._latest = latest
         return latest[1]
 
-    def _decode(self, clip: Samples, audio: Audio, language: str | None) -> Hearing:
+    def _decode(self, clip: Samples, audio: EncodedClip, language: str | None) -> Hearing:
         most = SPARE_TOKENS + TOKEN_RATE * len(clip) // RATE
         return decode(self.network.decoder, self.config, audio, language, most)
 

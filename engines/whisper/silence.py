@@ -9,8 +9,8 @@ import numpy as np
 
 from engines import native
 from engines.contract import Samples
-from engines.nn.runtime import Compute
-from engines.storage import derived
+from engines.nn.compute import Compute
+from engines.nn.weights import mapped
 from engines.whisper.features import DECADES
 from engines.whisper.network import STRIDE, Network
 
@@ -34,13 +34,8 @@ def _encode(network: Network) -> Samples:
 
 def encoded_silence(network: Network, weights: Path, compute: Compute) -> Samples:
     """Keys and values for the encoder's layers and then the decoder's: [layers, 2, heads, runs, head_dim]."""
-
-    def build(target: Path) -> None:
-        with target.open("wb") as file:
-            np.save(file, _encode(network))
-
-    version = f"{VERSION} {native.VERSION} {native.start(compute.threads)} {compute.variant}"
+    version = f"{VERSION} {native.VERSION} {native.start(compute.threads)} {compute.executor}"
     try:
-        return derived.cached(weights, f"silence-{compute.precision}", version, build, np.load)
+        return mapped.cached(weights, f"silence-{compute.format}", version, lambda _: _encode(network))
     except OSError:
         return _encode(network)

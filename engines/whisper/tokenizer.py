@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import tokenizers
-
 from engines.errors import ModelError
+from engines.nn.tokenizers.files import read_tokenizer
 from engines.whisper.config import Config
 
 UNSPACED = ("ja", "zh")
@@ -13,10 +12,7 @@ UNSPACED = ("ja", "zh")
 
 class Tokenizer:
     def __init__(self, path: Path, config: Config) -> None:
-        try:
-            self.bpe = tokenizers.Tokenizer.from_buffer(path.read_bytes())
-        except Exception as error:  # it raises no class of its own
-            raise ModelError(f"{path} is damaged or is not a tokenizer ({error}).") from error
+        self.bpe = read_tokenizer(path)
         if self.bpe.token_to_id("<|endoftext|>") != config.end:
             raise ModelError(f"{path} is not the tokenizer of this Whisper model.")
         self.end = config.end

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from engines.nn.bpe import Bpe
-from engines.nn.qwen2_tokenizer import tokenizer_of
+from engines.nn.tokenizers.bpe import Bpe
+from engines.nn.tokenizers.qwen2 import tokenizer_of
 from engines.pocket.packs import PACKS
 from tests.support import layouts, pocket, qwen3
 from tests.support import qwen3_configs as configs

@@ -8,7 +8,7 @@ import soundfile
 import torch
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
-from engines.nn.qwen2_tokenizer import SPLIT
+from engines.nn.tokenizers.qwen2 import SPLIT
 from tests.support import layouts, seeded
 from tests.support.outside import makers, published, seeded_cases
 from tests.support.qwen3_configs import full_merges

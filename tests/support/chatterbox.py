@@ -11,7 +11,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from engines.chatterbox import CHECKPOINTS, TAGS
-from engines.nn.spectra import mel_filters
+from engines.nn.signal.spectra import mel_filters
 from tests.support import chatterbox_layouts as parts
 from tests.support import seeded
 from tests.support.layouts import layout

@@ -3,7 +3,7 @@
 Each part yields (name, shape). Nothing here asks our loaders, so a mistake in one cannot hide in both.
 """
 
-from engines.pocket.packs import Codec
+from engines.pocket.packs import CodecShape
 
 
 def layout(tensors, dtype):
@@ -186,7 +186,7 @@ def _pocket_backbone(at, pack):
 
 
 def _pocket_mimi(at, pack):
-    encoder = Codec()
+    encoder = CodecShape()
     ratios = (6, 5, 4)
     scales = ("layer_scale_1", "layer_scale_2")
     for name, side in (("encoder", encoder), ("decoder", pack.decoder)):
@@ -200,7 +200,7 @@ def _pocket_mimi(at, pack):
 
 def pocket(pack):
     """The small packs are stored in fp32, and so are the backbones of the deep English ones."""
-    codec_dtype = "BF16" if pack.decoder == Codec() else "F32"
+    codec_dtype = "BF16" if pack.decoder == CodecShape() else "F32"
     backbone_dtype = "F32" if pack.language == "en" and pack.layers == 24 else codec_dtype
     backbone = layout(_pocket_backbone("flow_lm", pack), backbone_dtype)
     return backbone | layout(_pocket_mimi("mimi", pack), codec_dtype)

@@ -10,9 +10,9 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from engines.contract import Runtime, Sampling, Segment, Speaker
-from engines.nn.runtime import settle
+from engines.nn.compute import choose_compute
 from engines.pocket import Pocket
-from engines.pocket.packs import PACKS, Codec
+from engines.pocket.packs import PACKS, CodecShape
 from engines.pocket.synthesizer import PocketSynthesizer
 from tests.support import seeded
 from tests.support.outside import GOLDEN, read_answer
@@ -55,7 +55,7 @@ TINY = {  # one for each flow head: our pack, and the same changes to the makers
             **_narrow,
             kv_heads=1,
             hidden=128,
-            decoder=Codec(128, 2, 4, 384, 50, 32, 3),
+            decoder=CodecShape(128, 2, 4, 384, 50, 32, 3),
         ),
         _NARROW
         | {
@@ -115,7 +115,7 @@ def voice_tensors(pack, name="alba", form="pad", length=12):
 
 
 def load(pack, folder, precision="fp32"):
-    compute = settle(Runtime("cpu", precision, 2), lambda precision: 0)
+    compute = choose_compute(Runtime("cpu", precision, 2), lambda precision: 0)
     return PocketSynthesizer(pack, folder / "model.safetensors", next(folder.glob("tokenizer.*")), compute)
 
 

@@ -11,9 +11,9 @@ import torch
 from safetensors.torch import save_file
 
 from engines.contract import Runtime
-from engines.nn.numpy_backend import NUMPY
-from engines.nn.torch_backend import TorchBackend
-from engines.nn.weights import Weights
+from engines.nn.backends.numpy_backend import NUMPY
+from engines.nn.backends.torch_backend import TorchBackend
+from engines.nn.weights.checkpoint import Weights
 
 TORCH = TorchBackend()
 BACKENDS = {"numpy": NUMPY, "torch": TORCH}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engines.contract import Runtime, Samples
-from engines.enhancement import Enhancer, Filter
+from engines.enhancement import Enhancer, SignalFilter
 from engines.machine import usable_cores
 from tts_cli.config.request import Request
 from tts_cli.models.cache import ModelCache
@@ -21,7 +21,7 @@ cache: ModelCache[Enhancer] = ModelCache()
 
 
 class _CalledFilter:
-    def __init__(self, inner: Filter, call: Call) -> None:
+    def __init__(self, inner: SignalFilter, call: Call) -> None:
         self.inner = inner
         self.call = call
 
@@ -47,7 +47,7 @@ class LoadedEnhancer:
         self.enhancer: Enhancer = call(partial(load_auxiliary, choice, runtime, cache))
         self.sample_rate = self.enhancer.sample_rate
 
-    def extend(self, rate: int) -> Filter:
+    def extend(self, rate: int) -> SignalFilter:
         return _CalledFilter(self.enhancer.extend(rate), self.call)
 
     def denoise(self, clip: Clip) -> Clip:

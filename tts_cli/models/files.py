@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from engines.contract import HubFile, Loaded, Runtime, Source
+from engines.contract import HubFile, Loaded, ModelFile, Runtime
 from engines.errors import ModelError, TtsError
 from engines.storage import hub
 from tts_cli.models.cache import ModelCache
@@ -29,7 +29,7 @@ class Hashes(NamedTuple):
     as_typed: str  # in records that have "auto" for a precision or language that was left open
 
 
-def path_of(source: Source) -> Path:
+def path_of(source: ModelFile) -> Path:
     path = hub.locate(source)
     if not path:
         raise ModelError(f"{source.path if isinstance(source, HubFile) else source} is missing.")

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from engines import notices
 from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer
-from engines.enhancement import Filter
+from engines.enhancement import SignalFilter
 from tts_cli.audio.resample import Resampler
 from tts_cli.models.pool import model_key
 from tts_cli.pipeline.cast import Cast, Role
@@ -166,7 +166,7 @@ class Synthesis:
     def _is_stored(self, role: Role, segment: Segment) -> bool:
         return bool(self.checkpoint and self.checkpoint.has(self.checkpoint.key(role.identity, segment)))
 
-    def _resampler(self, role: Role, rate: int) -> Filter:
+    def _resampler(self, role: Role, rate: int) -> SignalFilter:
         if self.enhancer and rate < self.enhancer.sample_rate == self.sample_rate:
             return self.enhancer.extend(rate)
         if self.enhancer:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic
 
-from engines.contract import Family, Loaded, Model, Source
+from engines.contract import Family, Loaded, Model, ModelFile
 
 
 @dataclass(frozen=True)
@@ -15,5 +15,5 @@ class Auxiliary(Generic[Loaded]):
         return self.model.name
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[ModelFile]:
         return list(self.model.files.values())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engines import languages
-from engines.contract import Engine, Model, Source, Voice
+from engines.contract import Engine, Model, ModelFile, Voice
 from tts_cli.voices.saved import SavedVoice
 
 
@@ -33,7 +33,7 @@ class Choice:
         return self.voice.name if self.voice else None
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[ModelFile]:
         return [*self.model.files.values(), *(self.voice.files if self.voice else ())]
 
     @property

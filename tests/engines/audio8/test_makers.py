@@ -10,7 +10,7 @@ import soundfile
 import torch
 
 from engines.audio8 import Audio8, synthesizer
-from engines.nn.backend import split
+from engines.nn.backends.arrays import split
 from tests.support import audio8
 from tests.support.outside import GOLDEN, ask, published, read_answer
 from tests.support.seeded import agreement, load, snr, uniform
@@ -65,9 +65,9 @@ def test_a_clip_has_the_makers_codes(subject):
 @torch.inference_mode()
 def test_both_transformers_match_closely(subject, scale):
     model = load(Audio8(), subject.folder).model
-    rows = uniform("rows", (9, model.slow.transformer.shape.dim)) * scale
+    rows = uniform("rows", (9, model.slow.shape.dim)) * scale
     for name, stack in (("layers", model.slow), ("fast_layers", model.fast)):
-        assert snr(subject.answers[f"{name}@{scale}"], stack(rows, [stack.transformer.cache()])) > 100
+        assert snr(subject.answers[f"{name}@{scale}"], stack.step(rows, [stack.cache()])) > 100
 
 
 @torch.inference_mode()
@@ -89,8 +89,8 @@ def test_int8_keeps_the_logits_and_the_sound_when_fed_the_same_codes(subject):
         loaded = load(Audio8(), subject.folder, precision)
         model = loaded.model
         frames = np.random.default_rng(0).integers(0, 64, (20, 10))
-        hidden = model.slow(model.embed_frames(frames), [model.slow.transformer.cache()])
-        logits = model.fast_head(model.fast(hidden, [model.fast.transformer.cache()]))
+        hidden = model.slow.step(model.embed_frames(frames), [model.slow.cache()])
+        logits = model.fast_head(model.fast.step(hidden, [model.fast.cache()]))
         return logits, loaded.decoder(frames, loaded.decoder.state())
 
     logits, sound = map(snr, outputs("fp32"), outputs("int8"))

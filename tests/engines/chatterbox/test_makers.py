@@ -11,7 +11,7 @@ import torch
 
 from engines.chatterbox import Chatterbox, synthesizer
 from engines.codecs.flow import Prompt
-from engines.nn.runtime import Compute
+from engines.nn.compute import Compute
 from tests.support import chatterbox
 from tests.support.outside import GOLDEN, ask, published, read_answer
 from tests.support.seeded import activations, agreement, load, snr, uniform
@@ -85,7 +85,7 @@ def test_each_module_matches_closely(subject, scale, xp, monkeypatch):
     rows = activations(xp, "rows", (40, t3.dim)) * scale
     rows = t3._placed(rows, 0) if model.is_english else rows
     ours = {
-        "t3": t3.norm(t3.transformer.prefill(rows, t3.transformer.cache()))[-2:],
+        "t3": t3.transformer.prefill(rows, t3.transformer.cache())[-2:],
         "conformer": model.flow.encoder(activations(xp, "tokens", (9, 512)) * scale)[-2:],
         "estimator": estimator(state, conditions, estimator.time(0.25, 0.75))[-4:],
         "pitch": model.vocoder.source.pitch(state),
@@ -103,8 +103,8 @@ def test_our_kernels_keep_the_logits_the_mel_and_the_sound(subject):
 
     def outputs(precision):
         model = load(Chatterbox(), subject.folder, precision)
-        t3, cache = model.t3, model.t3.hear(uniform("speaker", 256).numpy(), tokens)
-        logits = t3.logits(t3.read(t3.prompts(range(9), cache.length, 0.5, False)[0], [cache]))
+        t3, cache = model.t3, model.t3.prefill_voice(uniform("speaker", 256).numpy(), tokens)
+        logits = t3.logits(t3.transformer.step(t3.prompts(range(9), cache.length, 0.5, False)[0], [cache]))
         model.vocoder.source = lambda mel, random: source
         sound = model.vocoder(activations(model.xp, "mel", (20, 80)), None)
         return logits, model.flow(prompt, tokens[15:], None, np.random.default_rng(0)), sound

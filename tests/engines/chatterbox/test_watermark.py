@@ -5,16 +5,15 @@ import soundfile
 
 from engines.chatterbox.watermark import Watermark, weights_path
 from engines.contract import Runtime
-from engines.nn.runtime import settle
-from engines.nn.weights import Weights
+from engines.nn.compute import choose_compute
 from tests.support.outside import ask
 from tests.support.seeded import snr
 from tts_cli import Audio
 
 
 def marked(samples, precision):
-    compute = settle(Runtime("cpu", precision, 2), lambda precision: 0)
-    mark = Watermark(Weights.open(weights_path(), compute.backend).at(compute.codec))
+    compute = choose_compute(Runtime("cpu", precision, 2), lambda precision: 0)
+    mark = compute.load_codec(weights_path(), Watermark)
     return compute.backend.inference(mark)(samples, 24_000)
 
 

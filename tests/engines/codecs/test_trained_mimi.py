@@ -14,8 +14,8 @@ import tts_cli
 from engines import native
 from engines.codecs import mimi
 from engines.contract import Runtime
-from engines.nn.runtime import settle
-from engines.nn.weights import Weights
+from engines.nn.compute import choose_compute
+from engines.nn.weights.checkpoint import Weights
 from tests.support.hearing import SENTENCES
 from tests.support.seeded import TORCH, snr
 
@@ -58,10 +58,10 @@ def test_the_encoder_gives_the_makers_codes(folder, reference):
 def decode(folder, compute, latents):
     """A few frames at a time, as a stream is."""
     config = read_config(folder)
-    weights = Weights.open(folder / "model.safetensors", compute.backend).at(compute.codec)
+    weights = compute.open(folder / "model.safetensors").for_codec()
     layout = mimi.TRANSFORMERS
-    if compute.codec == "native":  # our kernels have only this form of GELU
-        layout = replace(layout, style=replace(layout.style, activation="gelu_tanh"))
+    if compute.executor == "native":  # our kernels have only this form of GELU
+        layout = replace(layout, architecture=replace(layout.architecture, activation="gelu_tanh"))
     decoder = mimi.Decoder(weights, mimi.shape_of(config, config["sliding_window"]), layout)
     state = decoder.state()
     parts = [decoder(compute.backend.array(part.numpy()), state) for part in latents.split(5)]
@@ -73,7 +73,7 @@ def decode(folder, compute, latents):
 def test_the_decoder_keeps_the_sound_and_the_silence(folder, reference, monkeypatch, kernel):
     monkeypatch.setenv("TTS_KERNEL", kernel)
     _, _, latents, theirs = reference
-    ours = decode(folder, settle(Runtime("cpu", "int8", 2), lambda precision: 0), latents)
+    ours = decode(folder, choose_compute(Runtime("cpu", "int8", 2), lambda precision: 0), latents)
     loudness, noise = (each.view(-1, FRAME).square().mean(1) for each in (theirs, ours - theirs))
     in_pauses = 10 * np.log10(noise[loudness < 1e-6].mean().item())
     print(kernel, f"{snr(theirs, ours):.1f} dB; noise in pauses {in_pauses:.1f} dBFS")

@@ -3,7 +3,7 @@ import pytest
 
 from engines import native
 from engines.codecs.vocos import Head, Vocos
-from engines.nn.numpy_backend import NUMPY
+from engines.nn.backends.numpy_backend import NUMPY
 from tests.support import layouts, seeded
 from tests.support.seeded import activations, snr
 
@@ -31,5 +31,5 @@ def test_our_kernels_keep_50_db():
     if native.start(2) == "torch" or not native.can_convolve():
         pytest.skip("torch does the convolutions on this machine")
     weights, frames = seeded.weights(TENSORS, NUMPY), activations(NUMPY, "frames", (40, 12))
-    exact, fast = (decode(each, Head(512, True, 100), frames, 9) for each in (weights, weights.at("native")))
+    exact, fast = (decode(each, Head(512, True, 100), frames, 9) for each in (weights, weights.at("int8")))
     assert 50 < snr(exact, fast) < 100

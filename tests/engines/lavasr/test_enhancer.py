@@ -5,7 +5,7 @@ import pytest
 import soxr
 
 from engines.lavasr import LavaSr
-from engines.nn.backend import split
+from engines.nn.backends.arrays import split
 from tests.support import lavasr
 from tests.support.seeded import load, snr
 

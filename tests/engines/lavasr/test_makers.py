@@ -11,9 +11,9 @@ import torch
 from engines.lavasr import LavaSr
 from engines.lavasr.denoiser import Denoiser
 from engines.lavasr.extender import Extending
-from engines.nn.backend import split
-from engines.nn.resample import resample
-from engines.nn.weights import Weights
+from engines.nn.backends.arrays import split
+from engines.nn.signal.resample import resample
+from engines.nn.weights.checkpoint import Weights
 from tests.support import lavasr
 from tests.support.outside import GOLDEN, ask, published, read_answer
 from tests.support.seeded import TORCH, load, snr

@@ -10,8 +10,8 @@ import soundfile
 import torch
 
 from engines.moss import Moss, synthesizer
-from engines.nn.backend import split
-from engines.nn.runtime import Compute
+from engines.nn.backends.arrays import split
+from engines.nn.compute import Compute
 from tests.support import moss
 from tests.support.outside import GOLDEN, ask, published, read_answer
 from tests.support.seeded import activations, agreement, load, snr, uniform
@@ -69,8 +69,8 @@ def test_each_module_matches_closely(subject, scale, xp, monkeypatch):
     monkeypatch.setattr(Compute, "backend", xp)
     loaded = load(Moss(), subject.folder)
     large = loaded.model.large
-    rows = activations(xp, "rows", (9, large.transformer.shape.dim)) * scale
-    assert snr(subject.answers[f"large@{scale}"], large(rows, [large.transformer.cache()])) > 100
+    rows = activations(xp, "rows", (9, large.shape.dim)) * scale
+    assert snr(subject.answers[f"large@{scale}"], large.step(rows, [large.cache()])) > 100
     latents = loaded.encoder().latents(uniform("samples", (50_000,)).numpy() * np.float32(scale))
     assert snr(subject.answers[f"encoder@{scale}"], latents[11:13]) > 100
 
@@ -81,8 +81,8 @@ def test_int8_keeps_the_logits_and_the_sound_when_fed_the_same_codes(subject):
         loaded = load(Moss(), subject.folder, precision)
         model = loaded.model
         frames = np.random.default_rng(0).integers(0, 64, (20, len(model.tables)))
-        hidden = model.large(model.embed_frames(frames, 9), [model.large.transformer.cache()])
-        logits = model.heads[0](model.small(hidden, [model.small.transformer.cache()]))
+        hidden = model.large.step(model.embed_frames(frames, 9), [model.large.cache()])
+        logits = model.heads[0](model.small.step(hidden, [model.small.cache()]))
         return logits, loaded.decoder(frames, loaded.decoder.state())
 
     logits, sound = map(snr, outputs("fp32"), outputs("int8"))

@@ -66,10 +66,10 @@ static Transformer transformer(int llama) {
 
 static float *forward(int llama) {
     Transformer model = transformer(llama);
-    Cache caches[3];
+    KVCache caches[3];
     for (int i = 0; i < 3; i++) {
-        int heads = i + 1, length = 1 + 16 * i; /* of its memory */
-        caches[i] = (Cache){noise(8 * (POSITIONS + i) * HEAD, 1), POSITIONS + i, i, 5 * i,
+        int heads = i + 1, length = 1 + 16 * i; /* of its cross_kv */
+        caches[i] = (KVCache){noise(8 * (POSITIONS + i) * HEAD, 1), POSITIONS + i, i, 5 * i,
                             noise(4 * heads * length * HEAD, 1), heads, length};
     }
     float *x = noise(3 * POSITIONS * DIM, 1);
@@ -105,7 +105,7 @@ static float input_at(const Convolution *c, const float *x, int count, int t, in
 static void convolve_plainly(const Convolution *c, const float *x, int count, float *y) {
     int width = c->inputs + c->inputs % 2, matrices = c->points ? c->points : c->taps, span = RUN + c->taps - 1;
     for (int t = 0; t < count; t++) {
-        int oldest = t - (c->taps - 1) * c->dilation + c->lead, place = t / c->dilation % RUN;
+        int oldest = t - (c->taps - 1) * c->dilation + c->lookahead, place = t / c->dilation % RUN;
         for (int o = 0; o < c->outputs; o++) y[t * c->outputs + o] += c->bias[o];
         for (int m = 0; m < matrices; m++)
             for (int i = 0; i < c->inputs; i++) {
@@ -124,8 +124,8 @@ static void convolve_plainly(const Convolution *c, const float *x, int count, fl
 }
 
 /* In two calls, unless it looks ahead. The second adds its residual in place. */
-static void convolve(int inputs, int outputs, int taps, int dilation, int count, int before, int points, int lead) {
-    int width = inputs + inputs % 2, reach = (taps - 1) * dilation, cut = lead ? 0 : count / 3 / (RUN * dilation) * RUN * dilation;
+static void convolve(int inputs, int outputs, int taps, int dilation, int count, int before, int points, int lookahead) {
+    int width = inputs + inputs % 2, reach = (taps - 1) * dilation, cut = lookahead ? 0 : count / 3 / (RUN * dilation) * RUN * dilation;
     int size = (outputs + STRIP - 1) / STRIP * (points ? points : taps) * width * STRIP;
     int16_t *w = malloc(size * sizeof *w);
     for (int i = 0; i < size; i++) w[i] = (rand() % 65535 - 32767) / sqrtf(width);
@@ -133,7 +133,7 @@ static void convolve(int inputs, int outputs, int taps, int dilation, int count,
     int columns = before == GATE ? 2 * inputs : inputs;
     Convolution c = {w, noise(outputs, 1e-4), noise(outputs, 1), noise(inputs, 9), noise(inputs, 1),
                      noise((points + 3) / 4 * 4 * (RUN + taps - 1), 1), noise(RUN * points, 1), taps, inputs, outputs,
-                     dilation, before, points, lead, lead ? noise(inputs, 1) : NULL, noise(inputs, 1), 0.1, is_float};
+                     dilation, before, points, lookahead, lookahead ? noise(inputs, 1) : NULL, noise(inputs, 1), 0.1, is_float};
     float *x = noise(count * columns, 3), *plain = noise(count * outputs, 1), *y = noise(count * outputs, 0);
     float *past = cut ? memcpy(noise(reach * columns, 0), x + (cut - reach) * columns, reach * columns * sizeof *x) : NULL;
     memcpy(y + cut * outputs, plain + cut * outputs, (count - cut) * outputs * sizeof *y);

@@ -11,7 +11,7 @@ from tests.support.seeded import snr, uniform
 
 @pytest.mark.parametrize("taps", [3, 5, 7, 9, 11])
 def test_winograds_matrices_make_a_convolution(taps):
-    plan, random = winograd.plan(taps), np.random.default_rng(0)
+    plan, random = winograd.transforms(taps), np.random.default_rng(0)
     weights, x = random.normal(size=taps), random.normal(size=winograd.RUN + taps - 1)
     y = plan.gather @ ((plan.taps @ weights) * (plan.spread @ x)[: len(plan.taps)])
     assert np.allclose(y, np.correlate(x, weights), atol=1e-5) and len(plan.taps) < winograd.RUN * taps / 2

@@ -15,7 +15,7 @@ from tests.support.outside import ROOT
 from tests.support.programs import require
 
 pytestmark = pytest.mark.slow
-SOURCES = ROOT / "engines" / "native"
+SOURCES = ROOT / "engines/native/csrc"
 HARNESS = ROOT / "tests/engines/native/harness.c"
 ARM = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
 on_x86_linux = pytest.mark.skipif(

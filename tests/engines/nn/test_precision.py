@@ -10,8 +10,8 @@ import torch
 from benchmarks import checkpoints
 from engines import native
 from engines.contract import Segment, Speaker
-from engines.nn.layers import Linear
-from engines.nn.weights import Weights
+from engines.nn.layers.linear import of_matrix
+from engines.nn.weights.checkpoint import Weights
 from engines.pocket.packs import PACKS
 from tests.support import pocket, qwen3
 from tests.support.seeded import TORCH, activations, snr
@@ -38,10 +38,8 @@ def qwen3_outputs(model, frames):
         x = predictor.transformer.prefill(
             predictor.narrow(x) if predictor.narrow else x, predictor.transformer.cache()
         )
-        logits += [
-            head(each[None])[0] for head, each in zip(predictor.heads, predictor.norm(x)[1:], strict=False)
-        ]
-        row.hidden = talker.read(talker.embed_frames(frame[None]) + row.text[-1], row.cache)
+        logits += [head(each[None])[0] for head, each in zip(predictor.heads, x[1:], strict=False)]
+        row.hidden = talker.transformer.step(talker.embed_frames(frame[None]) + row.text[-1], [row.cache])[0]
     return logits, model.decoder(frames, model.decoder.state())
 
 
@@ -108,11 +106,11 @@ def test_a_trained_language_model_keeps_its_perplexity(kernel, name):
         return math.exp(np.mean([model(row[None], labels=row[None]).loss.item() for row in tokens]))
 
     exact = perplexity()
-    weights = Weights(Path(name), {}, TORCH, precision="int8" if native.start(2) == "torch" else "native")
+    weights = Weights(Path(name), {}, TORCH, "int8", "torch" if native.start(2) == "torch" else "native")
     for layer in model.base_model.modules():
         if (kind := type(layer).__name__) in ("Linear", "Conv1D"):
             matrix = layer.weight.T if kind == "Conv1D" else layer.weight
-            product = Linear.of(weights, matrix.shape, matrix.contiguous, layer.bias)
+            product = of_matrix(weights, matrix.shape, matrix.contiguous, layer.bias)
             layer.forward = lambda x, product=product: product(x[0])[None]
     print(kernel, name, f"perplexity {exact:.3f}, then {(fast := perplexity()):.3f}")
     assert 0 < abs(fast / exact - 1) <= 0.01

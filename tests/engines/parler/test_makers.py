@@ -8,9 +8,9 @@ import pytest
 import torch
 
 from engines.contract import Sampling, Segment, collect
-from engines.nn.frames import Progress
-from engines.nn.runtime import Compute
-from engines.nn.stepped import Job
+from engines.nn.compute import Compute
+from engines.nn.generation.frames import Frames
+from engines.nn.generation.stepped import RowInputs
 from engines.parler import Parler, synthesizer
 from tests.support import parler
 from tests.support.outside import GOLDEN, ask, published, read_answer
@@ -70,7 +70,7 @@ def test_the_decoder_matches_closely(subject, scale):
     model = load(Parler(), subject.folder).model
     stack = model.transformer
     rows, encoded = (uniform(name, (9, stack.shape.dim)) * scale for name in ("rows", "encoded"))
-    hidden = model.norm(stack.step(rows, [stack.cache(0, stack.remember(encoded))]))
+    hidden = stack.step(rows, [stack.cache(0, stack.cross_kv(encoded))])
     assert snr(subject.answers[f"decoder@{scale}"], hidden) > 100
 
 
@@ -82,8 +82,8 @@ def test_t5_matches_and_the_codec_streams_any_length_to_its_last_sample(subject,
     assert snr(subject.answers["t5"], loaded.model.describer(tokens)[::30]) > 100
     for count in (3, 16, 50):
         frames = uniform("codes", (9, count), 0, loaded.model.end_code).long().numpy().T
-        job = Job(Segment("", ""), None, Sampling())
-        samples = collect(loaded.decode(job, Progress(frames=list(frames), ended=True), None)).samples
+        job = RowInputs(Segment("", ""), None, Sampling())
+        samples = collect(loaded.decode(job, Frames(frames=list(frames), ended=True), None)).samples
         assert snr(subject.answers[f"dac@{count}"], samples[:: subject.stride]) > 90
 
 

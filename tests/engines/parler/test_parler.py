@@ -8,7 +8,7 @@ from tokenizers.models import WordLevel
 
 from engines.contract import HubFile
 from engines.parler import INDIC, MINI, MINI_PATHS, Parler
-from engines.parler.model import Model
+from engines.parler.model import LanguageModel
 from engines.parler.text import Texts
 from tests.support import parler
 from tests.support.outside import published
@@ -143,13 +143,13 @@ def test_only_indic_is_taken_for_indic(tts, tiny_parler, name, voice, speaks):
 
 def test_it_cannot_end_in_its_first_ten_steps(tts, tiny_parler, monkeypatch):
     rows = []
-    draw = Model._draw
+    draw = LanguageModel._draw
 
     def eager_to_end(self, row, logits, sampler):
         rows.append(row)
         logits[:, self.end_code] = 1000
         draw(self, row, logits, sampler)
 
-    monkeypatch.setattr(Model, "_draw", eager_to_end)
+    monkeypatch.setattr(LanguageModel, "_draw", eager_to_end)
     tts("synth", "Hi.", "-m", tiny_parler / "mini", "--verbatim", "-o", "a.wav")
     assert rows[0].end == 10

@@ -14,8 +14,8 @@ from piper import PiperConfig, PiperVoice
 
 from engines import native
 from engines.contract import Runtime
-from engines.piper import Piper, packed
-from engines.piper.network import Int16Network, open_network
+from engines.piper import Piper
+from engines.piper.network import NativeNetwork, open_network
 from engines.piper.recognise import recognise
 from engines.storage import derived, download, hub
 from tests.support.hearing import SENTENCES
@@ -117,7 +117,7 @@ def test_a_trained_voice_is_within_50_db_of_its_graph(name):
     graph = hub.locate(voice.files["graph"])
     ours = opened(graph)
     theirs = opened(graph, "fp32")
-    assert (ours.precision, len(ours.flow), theirs.precision) == ("int16", 4, "fp32")
+    assert (ours.format, len(ours.flow), theirs.format) == ("int16", 4, "fp32")
     for text in SENTENCES[:3]:
         inputs = inputs_for(graph, text)
         assert snr(sound(theirs, inputs), sound(ours, inputs)) > 50
@@ -127,7 +127,7 @@ def test_the_comparison_notices_one_wrong_slope(graph, model):
     layout = recognise(model.graph)
     layout["vocoder"]["stages"][-1]["after"]["convolution"]["before"] = 0.1  # as every other; it is 0.01
     inputs = inputs_for(graph)
-    assert snr(sound(opened(graph, "fp32"), inputs), sound(Int16Network(graph, 2, layout), inputs)) < 40
+    assert snr(sound(opened(graph, "fp32"), inputs), sound(NativeNetwork(graph, 2, layout), inputs)) < 40
 
 
 def test_samples_are_the_same_in_any_chunks_and_on_any_threads(graph):
@@ -168,7 +168,7 @@ def test_another_flow_stays_in_the_graph(graph, model):
     path = saved(model)
     ours = opened(path)
     inputs = inputs_for(graph)
-    assert (ours.precision, ours.flow) == ("int16", [])
+    assert (ours.format, ours.flow) == ("int16", [])
     assert snr(sound(opened(path, "fp32"), inputs), sound(ours, inputs)) > 50
 
 
@@ -177,7 +177,7 @@ def test_another_vocoder_runs_as_its_graph(graph, model):
     path = saved(model)
     ours = opened(path)
     inputs = inputs_for(graph)
-    assert ours.precision == "fp32"
+    assert ours.format == "fp32"
     assert np.array_equal(sound(opened(path, "fp32"), inputs), sound(ours, inputs))
 
 
@@ -213,7 +213,7 @@ def test_the_precision_is_reported_and_plain_c_runs_the_graph(tts, graph, monkey
     assert tts(*say).rows[0]["precision"] == "int16"
     assert tts(*say, "--precision", "fp32").rows[0]["precision"] == "fp32"
     monkeypatch.setenv("TTS_KERNEL", "c")
-    assert opened(graph).precision == "fp32"
+    assert opened(graph).format == "fp32"
 
 
 @pytest.mark.slow
@@ -233,13 +233,3 @@ def test_damaged_weights_are_rebuilt_and_whole_ones_need_neither_onnx_nor_torch(
     cached.unlink()  # it may be mapped
     cached.write_bytes(whole[:900_000] + bytes(4000) + whole[904_000:])
     assert run() == [checksum, "onnx"] and cached.read_bytes() == whole
-
-
-@pytest.mark.parametrize("change", [(b"[8]", b"[9]"), (b"<f4", b"|O8"), (b": 0}", b":-8}")])
-def test_an_array_that_is_not_inside_its_file_is_refused(change):
-    path = Path("packed")
-    packed.write([np.arange(8, dtype=np.float32)], path)
-    assert packed.read(path)[0].tolist() == list(range(8))
-    path.write_bytes(path.read_bytes().replace(*change))
-    with pytest.raises((TypeError, ValueError)):
-        packed.read(path)

@@ -9,7 +9,7 @@ import pytest
 import soundfile
 import torch
 
-from engines.nn.runtime import Compute
+from engines.nn.compute import Compute
 from engines.pocket.packs import GATED_REPO, OPEN_REPO, PACKS
 from engines.pocket.text import prepare
 from tests.support import pocket

@@ -9,7 +9,7 @@ import soundfile
 import torch
 
 from engines.codecs.qwen3 import Decoder
-from engines.nn.runtime import Compute
+from engines.nn.compute import Compute
 from tests.support import qwen3
 from tests.support.outside import GOLDEN, ask, read_answer
 from tests.support.seeded import activations, snr, uniform
@@ -95,7 +95,7 @@ def test_each_module_matches_closely(subject, scale, xp, monkeypatch):
 
     def run(module, x=None):
         x = activations(xp, "rows", (9, module.transformer.shape.dim)) * scale if x is None else x
-        return module.norm(module.transformer.prefill(x, module.transformer.cache()))[-9:]
+        return module.transformer.prefill(x, module.transformer.cache())[-9:]
 
     ours = {
         "talker": run(model.talker),

@@ -10,11 +10,11 @@ import torch
 
 from engines.contract import HubFile, Segment, Speaker, collect
 from engines.errors import ModelError
-from engines.nn.bpe import Bpe
-from engines.nn.qwen2_tokenizer import tokenizer_of
-from engines.nn.runtime import Compute
-from engines.nn.sampling import Sampler
-from engines.nn.weights import Weights
+from engines.nn.compute import Compute
+from engines.nn.generation.sampling import Sampler
+from engines.nn.tokenizers.bpe import Bpe
+from engines.nn.tokenizers.qwen2 import tokenizer_of
+from engines.nn.weights.checkpoint import Weights
 from engines.qwen3 import COMMON, OWN, Qwen3
 from engines.qwen3.synthesizer import Qwen3Synthesizer
 from tests.support import qwen3, seeded
@@ -55,7 +55,9 @@ def test_the_loader_accounts_for_every_published_tensor(tmp_path, monkeypatch, n
     layouts = qwen3.copy_published(name, tmp_path)
     for layout, path in zip(layouts, (OWN["weights"], COMMON["codec"][0]), strict=True):
         seeded.hollow(layout, tmp_path / path)
-    monkeypatch.setattr("engines.nn.runtime.settle", lambda *a, **k: Compute("meta", *["fp32"] * 3, 1))
+    monkeypatch.setattr(
+        "engines.nn.compute.choose_compute", lambda *a, **k: Compute("meta", "fp32", "torch", 1)
+    )
     mapped, read = Weights.mapped, set()
 
     def spy(self, name, *shape):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from engines.nn.runtime import Compute
+from engines.nn.compute import Compute
 from engines.soprano import Soprano, synthesizer
 from engines.soprano.text import clean
 from tests.support import soprano
@@ -59,7 +59,7 @@ def test_each_module_matches_closely(subject, scale, xp, monkeypatch):
     monkeypatch.setattr(Compute, "backend", xp)
     loaded = load(Soprano(), subject.folder, "fp32")
     model, vocos, rows = loaded.model, loaded.vocos, activations(xp, "rows", (20, 512)) * scale
-    states = model.norm(model.transformer.prefill(rows, model.transformer.cache()))
+    states = model.transformer.prefill(rows, model.transformer.cache())
     assert snr(subject.answers[f"model@{scale}"], states[-2:]) > 100
     assert snr(subject.answers[f"vocos@{scale}"], vocos.features(rows, vocos.state(), True)[-4:]) > 100
 
@@ -71,7 +71,9 @@ def test_int8_keeps_the_states_and_their_sound_when_fed_the_same_tokens(subject)
     def outputs(precision):
         loaded = load(Soprano(), subject.folder, precision)
         cache = loaded.model.transformer.cache()
-        states = loaded.xp.concat([loaded.model.read([token], [cache]) for token in tokens])
+        states = loaded.xp.concat(
+            [loaded.model.transformer.step(loaded.model.embed([token]), [cache]) for token in tokens]
+        )
         return states, loaded.vocos(states, loaded.vocos.state(), is_last=True)
 
     states, sound = map(snr, outputs("fp32"), outputs("int8"))

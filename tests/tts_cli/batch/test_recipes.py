@@ -128,7 +128,7 @@ def test_the_precision_in_effect_is_hashed(tts, tiny_qwen3, monkeypatch):
 
     assert [status(), status("--precision", "int8")] == [("ok", "int8"), ("skipped", "int8")]
     monkeypatch.setenv("TTS_KERNEL", "torch")
-    monkeypatch.setattr("engines.nn.devices._has_fast_int8", lambda: False)
+    monkeypatch.setattr("engines.nn.backends.devices._has_fast_int8", lambda: False)
     monkeypatch.setattr("tts_cli.models.loader.cache.kept", {})
     monkeypatch.setattr("tts_cli.models.loader.cache.alive", {})
     assert [status(), status("--precision", "fp32")] == [("ok", "fp32"), ("skipped", "fp32")]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tts_cli
-from engines.nn.pending import PendingRow
+from engines.nn.generation.pending import PendingRow
 from tests.support.hearing import SENTENCES
 from tts_cli.pipeline.chunks import Caption, Chunk
 from tts_cli.pipeline.lead import Lead

@@ -1,0 +1,1 @@
+"""What executes a model: numpy beside our kernels, torch, or ONNX Runtime."""

@@ -1,0 +1,127 @@
+"""The array layer, over which a model's maths is written once for numpy and for torch.
+
+A model takes `xp = weights.backend`. What the two libraries spell alike it writes directly: arithmetic, comparisons,
+indexing with positive steps, `len`, `shape`, `T`, `reshape`, `swapaxes`, `clip`, `item`, and `sum`, `mean` or `argmin`
+along one axis. The rest is here. Activations are float32. Tokens, codes and stored tensors stay in numpy.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+Array: TypeAlias = Any  # a numpy array or a torch tensor, whichever the back end makes
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Backend(ABC):
+    device: str
+    library: ModuleType  # for the functions that numpy and torch both have
+
+    @abstractmethod
+    def inference(self, function: Function) -> Function:
+        """The function, or generator function, run without any record for gradients."""
+
+    @abstractmethod
+    def use_threads(self, count: int) -> None:
+        """For the library's own operations. Our kernels have their own pool."""
+
+    @abstractmethod
+    def array(self, values: np.ndarray) -> Array:
+        """Of the same type. On the CPU it shares their memory."""
+
+    @abstractmethod
+    def floats(self, values: np.ndarray) -> Array:
+        """As float32, from any stored type. It may share their memory."""
+
+    @abstractmethod
+    def numpy(self, x: Array) -> np.ndarray:
+        """The inverse of `array`."""
+
+    @abstractmethod
+    def empty(self, *shape: int) -> Array: ...
+
+    def zeros(self, *shape: int) -> Array:
+        return self.library.zeros(shape, dtype=self.library.float32, device=self.device)
+
+    def arange(self, start: int, stop: int, step: int = 1) -> Array:
+        return self.library.arange(start, stop, step, dtype=self.library.float32, device=self.device)
+
+    @abstractmethod
+    def copy(self, x: Array) -> Array:
+        """A contiguous one."""
+
+    def concat(self, parts: Sequence[Array], axis: int = 0) -> Array:
+        return self.library.concatenate(parts, axis)
+
+    def stack(self, parts: Sequence[Array], axis: int = 0) -> Array:
+        return self.library.stack(parts, axis)
+
+    def flip(self, x: Array, axis: int) -> Array:
+        return self.library.flip(x, (axis,))
+
+    def exp(self, x: Array) -> Array:
+        return self.library.exp(x)
+
+    def sin(self, x: Array) -> Array:
+        return self.library.sin(x)
+
+    def cos(self, x: Array) -> Array:
+        return self.library.cos(x)
+
+    @abstractmethod
+    def elu(self, x: Array) -> Array: ...
+
+    @abstractmethod
+    def silu(self, x: Array) -> Array: ...
+
+    @abstractmethod
+    def gelu(self, x: Array, *, tanh: bool = False) -> Array: ...
+
+    @abstractmethod
+    def addcmul(self, x: Array, a: Array, b: Array) -> Array:
+        """x + a * b"""
+
+    @abstractmethod
+    def layer_norm(self, x: Array, weight: Array | None, bias: Array | None, eps: float) -> Array:
+        """Along the last axis."""
+
+    @abstractmethod
+    def rms_norm(self, x: Array, weight: Array, eps: float) -> Array:
+        """Along the last axis."""
+
+    @abstractmethod
+    def linear(self, x: Array, weight: Array, bias: Array | None) -> Array:
+        """x @ weight.T + bias, on [rows, inputs]."""
+
+    @abstractmethod
+    def sum_of_products(self, lefts: Sequence[Array], rights: Sequence[Array]) -> Array:
+        """Each left matrix times its right one, summed."""
+
+    @abstractmethod
+    def attention(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:
+        """Each is [heads, positions, head_dim]; neighbouring query heads share a key head.
+
+        `mask` is [queries, keys], and true where a key is seen. One of floats is added to the scores.
+        """
+
+    @abstractmethod
+    def nearest(self, points: Array, candidates: Array) -> Array:
+        """For each row of `points`, the index of the closest row of `candidates`."""
+
+    def repeat(self, row: Array, count: int) -> Array:
+        """[1, dim] to [count, dim]."""
+        return self.zeros(count, 1) + row
+
+
+def split(x: Array, size: int) -> list[Array]:
+    """Views of `size` rows each. The last may have fewer."""
+    return [x[start : start + size] for start in range(0, len(x), size)]
+
+
+def columns(x: Array, count: int) -> list[Array]:
+    """Views of `count` equal parts of the last axis."""
+    size = x.shape[-1] // count
+    return [x[..., i * size : (i + 1) * size] for i in range(count)]

@@ -1,0 +1,79 @@
+"""The back end for all that our kernels do not cover: fp32, bf16, GPUs and encoders. It is slow to import."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from engines.nn.backends.arrays import Backend, Function
+from engines.nn.backends.dtypes import BFLOAT16
+
+
+@dataclass
+class TorchBackend(Backend):
+    device: str = "cpu"
+    library = torch
+
+    def inference(self, function: Function) -> Function:
+        return torch.inference_mode()(function)
+
+    def use_threads(self, count: int) -> None:
+        torch.set_num_threads(count)
+
+    def array(self, values: np.ndarray) -> Tensor:
+        if values.dtype == BFLOAT16:
+            return torch.from_numpy(values.view(np.int16)).view(torch.bfloat16).to(self.device)
+        return torch.from_numpy(values).to(self.device)
+
+    def floats(self, values: np.ndarray) -> Tensor:
+        if values.dtype == np.float64:  # which Apple's GPUs do not take
+            values = values.astype(np.float32)
+        return self.array(values).float()
+
+    def numpy(self, x: Tensor) -> np.ndarray:
+        if x.dtype == torch.bfloat16:
+            return x.cpu().view(torch.int16).numpy().view(BFLOAT16)
+        return x.cpu().numpy()
+
+    def empty(self, *shape: int) -> Tensor:
+        return torch.empty(shape, device=self.device)
+
+    def copy(self, x: Tensor) -> Tensor:
+        return x.clone(memory_format=torch.contiguous_format)
+
+    def elu(self, x: Tensor) -> Tensor:
+        return F.elu(x)
+
+    def silu(self, x: Tensor) -> Tensor:
+        return F.silu(x)
+
+    def gelu(self, x: Tensor, *, tanh: bool = False) -> Tensor:
+        return F.gelu(x, approximate="tanh" if tanh else "none")
+
+    def addcmul(self, x: Tensor, a: Tensor, b: Tensor) -> Tensor:
+        return torch.addcmul(x, a, b)
+
+    def layer_norm(self, x: Tensor, weight: Tensor | None, bias: Tensor | None, eps: float) -> Tensor:
+        return F.layer_norm(x, x.shape[-1:], weight, bias, eps)
+
+    def rms_norm(self, x: Tensor, weight: Tensor, eps: float) -> Tensor:
+        return F.rms_norm(x, weight.shape, weight, eps)
+
+    def linear(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        return F.linear(x, weight, bias)
+
+    def sum_of_products(self, lefts: Sequence[Tensor], rights: Sequence[Tensor]) -> Tensor:
+        y = lefts[0] @ rights[0]
+        for left, right in zip(lefts[1:], rights[1:], strict=True):
+            y.addmm_(left, right)
+        return y
+
+    def attention(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+        batch = queries[None], keys[None], values[None]
+        return F.scaled_dot_product_attention(*batch, mask, enable_gqa=True)[0]
+
+    def nearest(self, points: Tensor, candidates: Tensor) -> Tensor:
+        return torch.cdist(points, candidates).argmin(1)

@@ -1,0 +1,1 @@
+"""Drawing tokens, and running a model a frame at a time."""

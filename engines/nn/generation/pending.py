@@ -1,0 +1,94 @@
+"""A segment that has been begun, for a model that makes a frame at a time and can step several together."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from typing import Any, Generic, TypeAlias
+
+from engines.contract import Pending, Stream
+from engines.nn.compute import Compute, inference
+from engines.nn.generation.frames import Frames, R
+
+Step: TypeAlias = Callable[[list[R]], None]
+
+
+class _Spoiled(Exception):
+    """A step that the row shared has failed. Whichever row was at fault, all may be left half done."""
+
+
+class PendingRow(Pending, Generic[R]):
+    def __init__(
+        self,
+        compute: Compute,
+        start: Callable[[], R],
+        step: Step[R],
+        rules: object,
+        decode: Callable[[Any, Step[R]], Stream],
+    ) -> None:
+        """`start` reads the prompt. `decode` gives the row's audio, stepping it as needed.
+
+        Two segments can share a step if their `rules` are equal.
+        """
+        self.compute = compute
+        self.start = start
+        self.step = step
+        self.rules = rules
+        self.decode = decode
+        self.row: Any = None
+        self.is_spoiled = False
+        self.given = 0  # samples
+
+    @property
+    def is_made(self) -> bool:
+        return self.is_spoiled or (self.row is not None and self.row.ended is not None)
+
+    @inference
+    def stream(self, beside: Callable[[], Sequence[Pending]]) -> Stream:
+        """A spoiled row starts again by itself. Its seed gives the same audio, or shows the fault to be its own."""
+        with suppress(_Spoiled):
+            self._check()
+            self.row = self.row or self.start()
+            return (yield from self._unheard(self.decode(self.row, lambda _: self._step_with(beside()))))
+        self.row = None
+        return (yield from self._unheard(self.decode(self.start(), self.step)))
+
+    def _check(self) -> None:
+        if self.is_spoiled:
+            raise _Spoiled
+
+    def _unheard(self, audio: Stream) -> Stream:
+        made = 0
+        with closing(audio):
+            while True:
+                try:
+                    samples = next(audio)
+                except StopIteration as stop:
+                    return stop.value
+                new = samples[max(0, self.given - made) :]
+                made += len(samples)
+                self.given += len(new)
+                yield new
+
+    def _joins(self) -> bool:
+        """Whether it takes part in another's step. A prompt that fails does so again in its own turn."""
+        if not self.row and not self.is_spoiled:
+            try:
+                self.row = self.start()
+            except Exception:
+                self.is_spoiled = True
+        return not self.is_made
+
+    def _step_with(self, others: Sequence[Pending]) -> None:
+        self._check()
+        alike = [other for other in others if isinstance(other, PendingRow) and other.rules == self.rules]
+        company = [self, *(other for other in alike if other._joins())]
+        try:
+            self.step([each.row for each in company])
+        except Exception as error:
+            if company == [self]:
+                raise
+            for each in company:
+                each.is_spoiled = True
+            raise _Spoiled from error
+        for each in company:
+            if each.is_made:  # while it waits it keeps its frames, and not its cache
+                each.row = Frames(frames=each.row.frames, ended=each.row.ended)

@@ -1,0 +1,117 @@
+"""What the models that make a frame at a time have in common behind the engine contract."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from engines.contract import (
+    Pending,
+    Samples,
+    Sampling,
+    Segment,
+    SteppedSynthesizer,
+    Stream,
+    Utterance,
+    collect,
+)
+from engines.nn.backends.arrays import Array
+from engines.nn.compute import Compute, inference
+from engines.nn.generation.frames import Frames, R, decode_in_chunks, side_by_side
+from engines.nn.generation.pending import PendingRow, Step
+from engines.nn.layers.transformer import KVCache, Transformer
+
+Rules = TypeVar("Rules")
+AnyRow = TypeVar("AnyRow", bound="Row")
+
+
+class RowInputs(NamedTuple):
+    segment: Segment
+    voice: Any
+    sampling: Sampling
+
+
+@dataclass(eq=False)
+class Row(Frames):
+    """A segment whose frames are drawn from one transformer's outputs."""
+
+    cache: KVCache
+    hidden: Array  # [dim]: its output for the step to come
+    random: np.random.Generator
+    limit: int  # frames
+    may_end: bool  # if not, it has exactly `limit` frames
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.frames)
+
+    def add(self, frame: Array) -> None:
+        self.frames.append(frame)
+        if len(self.frames) == self.limit:
+            self.ended = not self.may_end
+
+
+def advance(
+    transformer: Transformer, rows: Sequence[AnyRow], embed: Callable[[list[AnyRow]], Array]
+) -> Array:
+    """[rows, dim]: the output for each row's next frame. `embed` gives the inputs of those that have begun."""
+    begun = [row for row in rows if row.has_begun]
+    if begun:
+        outputs = transformer.step(embed(begun), [row.cache for row in begun])
+        for row, hidden in zip(begun, outputs, strict=True):
+            row.hidden = hidden
+    return transformer.xp.stack([row.hidden for row in rows])
+
+
+def last_frames(rows: Sequence[Row]) -> np.ndarray:
+    return np.stack([row.frames[-1] for row in rows])
+
+
+class FrameSynthesizer(SteppedSynthesizer, Generic[R, Rules]):
+    """A segment is one row, which is started, stepped among others, and decoded."""
+
+    chunks: Sequence[int] = (1, 2, 4, 8)  # frames decoded at once, as `decode_in_chunks` takes them
+
+    def __init__(self, compute: Compute) -> None:
+        self.compute = compute
+        self.xp = compute.backend
+        self.device = compute.device
+        self.precision = compute.format
+        self.width = compute.width
+
+    @abstractmethod
+    def rules(self, sampling: Sampling) -> Rules:
+        """How frames are drawn. Rows share a step only if theirs are equal."""
+
+    @abstractmethod
+    def start(self, segment: Segment, voice: Any, sampling: Sampling) -> R:
+        """Read the prompt."""
+
+    @abstractmethod
+    def step(self, rows: list[R], rules: Rules) -> None:
+        """Give each row its next frame, or end it."""
+
+    @abstractmethod
+    def decode(self, inputs: RowInputs, row: R, step: Step[R]) -> Stream:
+        """The row's audio, stepping it as needed. A row that has ended may have kept only its `Frames`."""
+
+    def in_chunks(self, row: R, step: Step[R], decode: Callable[[list[Array]], Samples]) -> Stream:
+        return decode_in_chunks(row, step, decode, self.chunks, self.compute.overlaps)
+
+    def begin(self, segment: Segment, voice: Any, sampling: Sampling) -> Pending:
+        inputs = RowInputs(segment, voice, sampling)
+        rules = self.rules(sampling)
+        step = partial(self.step, rules=rules)
+        start = partial(self.start, *inputs)
+        return PendingRow(self.compute, start, step, rules, partial(self.decode, inputs))
+
+    @inference
+    def synthesize(self, segments: Sequence[Segment], voice: Any, sampling: Sampling) -> Iterator[Utterance]:
+        batch = [RowInputs(segment, voice, sampling) for segment in segments]
+        step = partial(self.step, rules=self.rules(sampling))
+        rows = side_by_side((self.start(*inputs) for inputs in batch), step, self.width)
+        for inputs, row in zip(batch, rows, strict=True):
+            yield collect(self.decode(inputs, row, step))

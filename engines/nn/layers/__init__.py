@@ -1,0 +1,1 @@
+"""Matrix products, norms, attention, convolutions and transformers, each written once for every back end."""

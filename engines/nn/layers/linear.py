@@ -1,0 +1,26 @@
+"""Load a linear layer as the matrix product that its weights' format and executor call for."""
+
+from collections.abc import Callable
+
+from engines.nn.backends.arrays import Array
+from engines.nn.layers.matmul import Dense, Linear, Packed
+from engines.nn.weights.checkpoint import Weights
+
+
+def linear(weights: Weights, inputs: int, outputs: int, *, bias: bool = True) -> Linear:
+    stored = weights.mapped("weight", outputs, inputs)
+    offsets = weights.take("bias", outputs) if bias else None
+    return of_matrix(weights, (outputs, inputs), lambda: weights.backend.floats(stored), offsets)
+
+
+def of_matrix(
+    weights: Weights, shape: tuple[int, int], matrix: Callable[[], Array], bias: Array | None
+) -> Linear:
+    """`matrix` is not called if the cache holds what would be made of it."""
+    if weights.is_native:
+        return Packed(weights, shape, matrix, bias)
+    if weights.format == "fp32" or (weights.format == "int8" and shape[1] % 16):
+        return Dense(weights.backend, matrix(), bias)
+    from engines.nn.layers.torch_matmul import Bfloat16, WeightOnly
+
+    return (WeightOnly if weights.format == "int8" else Bfloat16)(weights, matrix, bias)

@@ -1,0 +1,274 @@
+"""The one causal transformer: pre-norm, rotary positions, grouped KV heads, an optional window."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from engines.nn.backends.arrays import Array, Backend, columns, split
+from engines.nn.backends.dtypes import joined, to_bfloat16
+from engines.nn.layers.attention import attention, by_head
+from engines.nn.layers.linear import linear, of_matrix
+from engines.nn.layers.matmul import Linear
+from engines.nn.layers.norms import Norm
+from engines.nn.weights.checkpoint import Weights
+
+LARGEST_COUNT = 2**20
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """What a family of checkpoints calls the parts of a layer, and which variant of each it uses."""
+
+    norms: tuple[str, str]
+    qkv: tuple[str, ...]  # one fused matrix, or three
+    out: str
+    up: tuple[str, ...]  # one matrix, or gate and up
+    down: str
+    activation: Literal["gelu", "gelu_tanh", "swiglu"]
+    rms: bool = False
+    adjacent_pairs: bool = False  # RoPE turns channels (2i, 2i+1), not (i, i + half)
+    qk_norms: tuple[str, ...] = ()
+    layer_scales: tuple[str, ...] = ()
+    cross: tuple[str, ...] = ()  # attention to an encoder's output: its norm, query, key, value and output
+    stack: str = "layers"  # the prefix of the numbered layers
+    final_norm: str | None = None
+    is_transposed: bool = False  # a matrix is stored as [inputs, outputs]
+    rope: Literal["exact", "bfloat16"] | None = "exact"  # its cosines and sines, if it has any
+
+
+class RopeScaling(NamedTuple):
+    """Llama 3's: frequencies that turn fewer than `slow` times in `context` positions are divided by `factor`."""
+
+    factor: float
+    context: int
+    slow: float
+    fast: float  # those that turn more often than this stay, and those between are blended
+
+
+@dataclass(frozen=True)
+class Shape:
+    layers: int
+    dim: int
+    hidden: int
+    heads: int
+    kv_heads: int
+    head_dim: int
+    window: int | None = None  # positions seen, counting one's own
+    theta: float = 10_000
+    eps: float = 1e-5
+    rope_scaling: RopeScaling | None = None
+
+    def __post_init__(self) -> None:
+        """These come from a model's config, and our C kernels take them on trust."""
+        for name in ("layers", "dim", "hidden", "heads", "kv_heads", "head_dim", "window"):
+            value = getattr(self, name)
+            is_count = type(value) is int and 0 < value <= LARGEST_COUNT
+            if not is_count and (name, value) != ("window", None):
+                raise ValueError(f"a transformer's {name} cannot be {value!r}")
+        if self.heads % self.kv_heads:
+            raise ValueError(f"{self.heads} heads cannot share {self.kv_heads} key heads evenly")
+        if self.head_dim % 2:
+            raise ValueError(f"a head of {self.head_dim} channels cannot be turned in pairs")
+        if not (0 < self.theta < math.inf and 0 < self.eps < 1):
+            raise ValueError(f"theta cannot be {self.theta} with an epsilon of {self.eps}")
+
+
+@dataclass
+class KVCache:
+    """One sequence's state. Slot 0 holds position `start`, which only a window moves."""
+
+    xp: Backend
+    kv: Array  # [layers, 2, kv_heads, capacity, head_dim]
+    length: int = 0
+    start: int = 0
+    cross_kv: Array | None = None  # from `Transformer.cross_kv`
+
+    def fork(self, room: int) -> KVCache:
+        """A copy with space for `room` more positions."""
+        return self._tail(self.length, room)
+
+    def reserve(self, room: int, window: int | None) -> None:
+        if self.length + room > self.kv.shape[3]:
+            keep = min(self.length, window or self.length)
+            moved = self._tail(keep, room + keep)
+            self.kv = moved.kv
+            self.length = moved.length
+            self.start = moved.start
+
+    def _tail(self, keep: int, room: int) -> KVCache:
+        kv = self.xp.empty(*self.kv.shape[:3], keep + room, self.kv.shape[4])
+        kv[..., :keep, :] = self.kv[..., self.length - keep : self.length, :]
+        return KVCache(self.xp, kv, keep, self.start + self.length - keep, self.cross_kv)
+
+
+class CrossAttention:
+    """A layer's attention to an encoder's output. Its tensors tell how many key heads it has."""
+
+    def __init__(self, weights: Weights, shape: Shape, architecture: Architecture) -> None:
+        norm, query, key, value, out = (weights / name for name in architecture.cross)
+        queries = shape.heads * shape.head_dim
+        kv_heads = key.shape("weight")[0] // shape.head_dim
+        if not kv_heads or shape.heads % kv_heads:
+            raise ValueError(f"{shape.heads} heads cannot share {kv_heads} key heads evenly")
+        self.norm = Norm(norm, shape.dim, shape.eps, rms=architecture.rms)
+        self.query = linear(query, shape.dim, queries, bias=False)
+        self.kv = [linear(at, shape.dim, kv_heads * shape.head_dim, bias=False) for at in (key, value)]
+        self.out = linear(out, queries, shape.dim, bias=False)
+
+
+class Layer:
+    """One layer's weights. QKV, and gate and up, are fused; layer scales are folded into the products.
+
+    A product has a bias if the checkpoint has one for it.
+    """
+
+    def __init__(self, weights: Weights, shape: Shape, architecture: Architecture) -> None:
+        xp = weights.backend
+
+        def stored(name: str, outputs: int, inputs: int) -> np.ndarray:
+            if architecture.is_transposed:
+                return weights.mapped(f"{name}.weight", inputs, outputs).T
+            return weights.mapped(f"{name}.weight", outputs, inputs)
+
+        def product(
+            names: Sequence[str], rows: Sequence[int], inputs: int, scale: Sequence[str] = ()
+        ) -> Linear:
+            parts = [stored(name, n, inputs) for name, n in zip(names, rows, strict=True)]
+            gains = [weights.take(name, shape.dim) for name in scale]
+
+            def matrix() -> Array:
+                whole = xp.floats(joined(parts))
+                return whole * gains[0][:, None] if gains else whole
+
+            bias = None
+            if f"{names[0]}.bias" in weights:
+                bias = xp.concat(
+                    [weights.take(f"{name}.bias", n) for name, n in zip(names, rows, strict=True)]
+                )
+                bias = bias * gains[0] if gains else bias
+            return of_matrix(weights / names[0], (sum(rows), inputs), matrix, bias)
+
+        q = shape.heads * shape.head_dim
+        kv = shape.kv_heads * shape.head_dim
+        self.norms = [
+            Norm(weights / name, shape.dim, shape.eps, rms=architecture.rms) for name in architecture.norms
+        ]
+        self.qk_norms = [
+            Norm(weights / name, shape.head_dim, shape.eps, rms=True) for name in architecture.qk_norms
+        ]
+        self.qkv = product(
+            architecture.qkv, [q, kv, kv] if len(architecture.qkv) == 3 else [q + 2 * kv], shape.dim
+        )
+        self.out = product([architecture.out], [shape.dim], q, architecture.layer_scales[:1])
+        self.up = product(architecture.up, [shape.hidden] * len(architecture.up), shape.dim)
+        self.down = product([architecture.down], [shape.dim], shape.hidden, architecture.layer_scales[1:])
+        self.cross = CrossAttention(weights, shape, architecture) if architecture.cross else None
+
+
+class Transformer:
+    def __init__(self, weights: Weights, shape: Shape, architecture: Architecture) -> None:
+        self.shape = shape
+        self.architecture = architecture
+        self.xp = weights.backend
+        self.layers = [
+            Layer(weights / architecture.stack / i, shape, architecture) for i in range(shape.layers)
+        ]
+        self.norm = None
+        if architecture.final_norm:
+            self.norm = Norm(weights / architecture.final_norm, shape.dim, shape.eps, rms=architecture.rms)
+        steps = self.xp.arange(0, shape.head_dim, 2) / shape.head_dim
+        self.frequencies = 1 / shape.theta**steps
+        if shape.rope_scaling:
+            factor, context, slow, fast = shape.rope_scaling
+            kept = ((self.frequencies * context / math.tau - slow) / (fast - slow)).clip(0, 1)
+            self.frequencies = self.frequencies * (kept + (1 - kept) / factor)
+
+    def cache(self, room: int = 0, cross_kv: Array | None = None) -> KVCache:
+        s = self.shape
+        assert (cross_kv is not None) == bool(self.architecture.cross)
+        return KVCache(self.xp, self.xp.empty(s.layers, 2, s.kv_heads, room, s.head_dim), cross_kv=cross_kv)
+
+    def cross_kv(self, encoded: Array) -> Array:
+        """Each layer's keys and values of an encoder's output: [layers, 2, key heads, positions, head_dim]."""
+        parts = [project(encoded) for layer in self.layers if layer.cross for project in layer.cross.kv]
+        cross_kv = self.xp.stack(parts).reshape(self.shape.layers, 2, len(encoded), -1, self.shape.head_dim)
+        return self.xp.copy(cross_kv.swapaxes(2, 3))
+
+    def step(self, x: Array, caches: Sequence[KVCache]) -> Array:
+        """Advance several sequences by as many positions each, and return each one's last output.
+
+        x is [sequences * positions, dim], one sequence after another.
+        """
+        positions = len(x) // len(caches)
+        last = self._forward(x, caches)[positions - 1 :: positions]
+        return self.norm(last) if self.norm else last
+
+    def prefill(self, x: Array, cache: KVCache) -> Array:
+        """Advance one sequence by several positions: x is [positions, dim]."""
+        y = self._forward(x, [cache])
+        return self.norm(y) if self.norm else y
+
+    def _forward(self, x: Array, caches: Sequence[KVCache]) -> Array:
+        parts = zip(split(x, len(x) // len(caches)), caches, strict=True)
+        return self.xp.concat([self._forward_one(rows, cache) for rows, cache in parts])
+
+    def _forward_one(self, x: Array, cache: KVCache) -> Array:
+        s = self.shape
+        count = len(x)
+        cache.reserve(count, s.window)
+        begin = cache.length
+        end = cache.length + count
+        first = max(0, begin + 1 - s.window) if s.window else 0
+        cos, sin = self._rotation(cache.start + begin, count)
+        mask = self._mask(begin - first, count) if count > 1 else None
+        for i, (layer, kv) in enumerate(zip(self.layers, cache.kv, strict=True)):
+            qkv = by_head(layer.qkv(layer.norms[0](x)), s.head_dim)
+            qk = qkv[: -s.kv_heads]
+            if layer.qk_norms:
+                qk = self.xp.concat([layer.qk_norms[0](qk[: s.heads]), layer.qk_norms[1](qk[s.heads :])])
+            if self.architecture.rope:
+                qk = self._rotate(qk, cos, sin)
+            kv[0, :, begin:end] = qk[s.heads :]
+            kv[1, :, begin:end] = qkv[-s.kv_heads :]
+            keys, values = kv[:, :, first:end]
+            x = x + layer.out(attention(self.xp, qk[: s.heads], keys, values, mask))
+            if layer.cross and cache.cross_kv is not None:
+                x = x + self._cross_attend(layer.cross, x, cache.cross_kv[i])
+            x = x + layer.down(self._activate(layer.up(layer.norms[1](x))))
+        cache.length = end
+        return x
+
+    def _cross_attend(self, cross: CrossAttention, x: Array, cross_kv: Array) -> Array:
+        queries = by_head(cross.query(cross.norm(x)), self.shape.head_dim)
+        return cross.out(attention(self.xp, queries, cross_kv[0], cross_kv[1]))
+
+    def _rotation(self, position: int, count: int) -> tuple[Array, Array]:
+        xp = self.xp
+        angles = xp.arange(position, position + count)[:, None] * self.frequencies
+        axis = -1 if self.architecture.adjacent_pairs else -2
+        cos, sin = xp.cos(angles), xp.sin(angles)
+        if self.architecture.rope == "bfloat16":
+            cos, sin = (xp.floats(to_bfloat16(xp.numpy(each))) for each in (cos, sin))
+        return xp.stack([cos], axis), xp.stack([-sin, sin], axis)
+
+    def _rotate(self, x: Array, cos: Array, sin: Array) -> Array:
+        axis = -1 if self.architecture.adjacent_pairs else -2
+        pairs = x.reshape(*x.shape[:-1], *sin.shape[1:])
+        return self.xp.addcmul(pairs * cos, self.xp.flip(pairs, axis), sin).reshape(x.shape)
+
+    def _mask(self, past: int, count: int) -> Array:
+        queries = self.xp.arange(past, past + count)[:, None]
+        keys = self.xp.arange(0, past + count)
+        mask = keys <= queries
+        return mask & (keys > queries - self.shape.window) if self.shape.window else mask
+
+    def _activate(self, x: Array) -> Array:
+        if self.architecture.activation == "swiglu":
+            gate, up = columns(x, 2)
+            return self.xp.silu(gate) * up
+        return self.xp.gelu(x, tanh=self.architecture.activation == "gelu_tanh")

@@ -1,0 +1,1 @@
+"""Spectra and resampling, as the networks were trained with them."""
