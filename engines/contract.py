@@ -57,6 +57,7 @@ class Voice:
     card: str | None = None  # the address of a page that gives its source and licence
     caveat: str | None = None  # a known fault, to follow its name in a warning
     gender: str | None = None  # one of GENDERS, only where the voice's publisher states it
+    quality_of: str | None = None  # the speaker, where several voices are the same one at other qualities
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,9 +238,7 @@ class Engine(Family[Synthesizer]):
     """A family that speaks: the description from which validation, listings and help derive."""
 
     rtf: float | None = None  # of its first model, as measured on two cores
-    verified: str = "unknown"  # on what its code has been checked
-    is_fallback: bool = False  # speaks when the default cannot be fetched
-    default_for: frozenset[str] = frozenset()  # flags that choose this engine
+    verified: str = "unknown"  # for users, in a few words: how its code has been checked
     yields: bool = False  # unless it is named, it leaves to the others any request or name that they have
     speeds: tuple[float, float] = (1.0, 1.0)  # how much of --speed it does itself; the rest is stretched
     is_random: bool = True  # another seed gives other audio

@@ -1,6 +1,7 @@
 """Families whose models are known by the paths of their files, alike in a local folder and in a hub repo."""
 
 import json
+import os
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,27 +13,28 @@ from engines.contract import Family, HubFile, Loaded, Model, ModelFile
 from engines.errors import ModelError, RequestError
 
 Held: TypeAlias = Mapping[str, ModelFile]  # a folder's or a repo's files, by path
+Given: TypeAlias = Mapping[str, object]  # the settings that the user gave
 Paths: TypeAlias = Mapping[str, tuple[str, int]]  # by role: a file's path, and its published size
 
 
 class LaidOut(Family[Loaded]):
-    marker: str  # a pattern for a path that only this family's models have
+    marker: str  # a pattern for a path that each of this family's models has
 
     @abstractmethod
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         """The models in a folder or repo that has the marker. Each is named `name`."""
 
-    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
+    def find_models(self, name: str, settings: Given) -> Sequence[Model]:
         folder = Path(name).expanduser()
-        if not any(folder.glob(self.marker)):
-            return super().find_models(name, settings)
-        paths = sorted([*folder.glob("*"), *folder.glob("*/*")])
-        return self.models_in(str(folder), {path.relative_to(folder).as_posix(): path for path in paths})
+        found: Sequence[Model] = []
+        if any(folder.glob(self.marker)):
+            paths = sorted(filter(os.path.isfile, [*folder.glob("*"), *folder.glob("*/*")]))
+            held = {path.relative_to(folder).as_posix(): path for path in paths}
+            found = self.find_in_repo(str(folder), held, settings)
+        return found or super().find_models(name, settings)
 
-    def find_in_repo(
-        self, repo: str, files: Mapping[str, HubFile], settings: Mapping[str, object]
-    ) -> Sequence[Model]:
-        return self.models_in(repo, files) if matching(files, self.marker) else []
+    def find_in_repo(self, repo: str, files: Held, settings: Given) -> Sequence[Model]:
+        return self.models_in(repo, files, settings) if matching(files, self.marker) else []
 
 
 def published(repo: str, revision: str, paths: Paths) -> dict[str, ModelFile]:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engines.contract import Model, Runtime, Synthesizer, size_of
+from engines.contract import Model, Runtime, Synthesizer
 from engines.errors import RequestError
-from engines.layout import Held, LaidOut, picked, published, read_json
-from engines.nn.family import LayeredEngine
+from engines.layout import Given, Held, LaidOut, picked, published, read_json
+from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 
 AIR = "Edge0/Audio8-TTS-Realistic-Air"
@@ -69,12 +69,13 @@ class Audio8(LayeredEngine, LaidOut[Synthesizer]):
     marker = "codec.pth"
     max_chars = 150  # as its makers advise
     is_large = True
+    footprint = Footprint(int8=(5e8, 0.45), bf16=(1e9, 2), fp32=(1e9, 2))
     settings = sampling_settings(top_k=50, top_p=0.95)
 
     def models(self) -> Sequence[Model]:
         return MODELS
 
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         files = picked(name, held, PATHS, AIR)
         if isinstance(files["config"], Path):
             refuse_hybrid(files["config"])
@@ -82,10 +83,6 @@ class Audio8(LayeredEngine, LaidOut[Synthesizer]):
 
     def cloner(self, model: Model, settings: Mapping[str, object]) -> str:
         return model.name
-
-    def memory(self, model: Model, precision: str) -> float:
-        size = size_of(model.files["weights"])
-        return 1e9 + 2 * size if precision in ("fp32", "bf16") else 5e8 + 0.45 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.audio8.synthesizer import Audio8Synthesizer

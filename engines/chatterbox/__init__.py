@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Model, ModelFile, Runtime, Setting, Synthesizer, Voice, size_of
+from engines.contract import Model, ModelFile, Runtime, Setting, Synthesizer, Voice
 from engines.errors import RequestError
-from engines.layout import Held, LaidOut, Paths, picked, published
-from engines.nn.family import LayeredEngine
+from engines.layout import Given, Held, LaidOut, Paths, picked, published
+from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 from engines.storage import hub
 
@@ -85,6 +85,8 @@ class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
     min_chars = 20
     join_chars = 200  # each segment pays for the flow over the clip
     is_large = True
+    footprint = Footprint(int8=(5e8, 0.3), bf16=(1.2e9, 1), fp32=(1.2e9, 1))
+    weighed = ("t3",)
     settings = (
         Setting(
             "exaggeration", float, "Multilingual: how intense the delivery is; 0.5 is usual.", bounds=(0, 2)
@@ -105,7 +107,7 @@ class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
         has_only_second = hub.locate(second.files["t3"]) and not hub.locate(third.files["t3"])
         return [*english, second, third] if has_only_second else _catalogue()
 
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         found = []
         for repo, path, _ in CHECKPOINTS.values():
             if path in held:
@@ -119,10 +121,6 @@ class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
             raise RequestError(
                 f"{model.name} has no --set {unhonoured[0]}. Use -m chatterbox-multilingual-v3."
             )
-
-    def memory(self, model: Model, precision: str) -> float:
-        size = size_of(model.files["t3"])
-        return 1.2e9 + size if precision in ("fp32", "bf16") else 5e8 + 0.3 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.chatterbox.synthesizer import ChatterboxSynthesizer

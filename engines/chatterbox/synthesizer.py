@@ -85,8 +85,10 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
     def rules(self, sampling: Sampling) -> Rules:
         usual = ENGLISH if self.is_english else MULTILINGUAL
         top_k, top_p, min_p, guidance = (sampling.get(name, value) for name, value in usual.items())
-        sampler = Sampler(sampling.get("temperature", TEMPERATURE), top_k, top_p, min_p)
-        return Rules(sampler, sampling.settings["repetition_penalty"], guidance)
+        penalty = sampling.settings["repetition_penalty"]
+        return Rules(
+            Sampler(sampling.get("temperature", TEMPERATURE), top_k, top_p, min_p, penalty), guidance
+        )
 
     def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
         text = self.tokenize(segment.spoken, voice.language)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engines.nn.backends.arrays import Array, columns, split
 from engines.nn.generation.frames import Frames
-from engines.nn.generation.sampling import Logits, Sampler, finite, penalise
+from engines.nn.generation.sampling import Logits, Sampler, finite
 from engines.nn.layers.architectures import GPT2, LLAMA
 from engines.nn.layers.attention import Kernel, attention, by_head
 from engines.nn.layers.conv import Taps, fused, of_taps, pointwise
@@ -35,7 +35,6 @@ class Row(Frames):
 @dataclass(frozen=True)
 class Rules:
     sampler: Sampler
-    penalty: float
     guidance: float
 
 
@@ -131,7 +130,7 @@ class EnglishT3(T3):
         """The penalty comes after the cuts."""
         temperature = rules.sampler.temperature
         kept = rules.sampler.distribution(logits)[0] if temperature else np.arange(len(logits))
-        penalise(logits, row.drawn or [START], rules.penalty)
+        rules.sampler.penalise(logits, row.drawn or [START])
         return int(kept[Sampler(temperature)(logits[kept], row.random)])
 
 
@@ -197,5 +196,5 @@ class MultilingualT3(T3):
         return self._sounds(row.drawn[-1:], len(row.drawn))[0]
 
     def draw(self, logits: Logits, row: Row, rules: Rules) -> int:
-        penalise(logits, [START, *row.drawn], rules.penalty)
+        rules.sampler.penalise(logits, [START, *row.drawn])
         return rules.sampler(logits, row.random)

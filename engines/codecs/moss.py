@@ -32,18 +32,9 @@ class Stage:
     def __init__(self, weights: Weights, config: dict[str, Any], rate: float) -> None:
         """`rate` is its positions a second."""
         dim = config["d_model"]
-        heads = config["num_heads"]
+        sizes = config["num_layers"], dim, config["dim_feedforward"], config["num_heads"]
         window = round(rate * config["context_duration"])
-        shape = Shape(
-            config["num_layers"],
-            dim,
-            config["dim_feedforward"],
-            heads,
-            heads,
-            dim // heads,
-            window,
-            config["max_period"],
-        )
+        shape = Shape.multi_head(*sizes, window=window, theta=config["max_period"])
         self.narrow = pointwise(weights / "input_proj", config["input_dimension"], dim)
         self.transformer = transformer(weights / "transformer", shape, ARCHITECTURE)
         self.widen = pointwise(weights / "output_proj", dim, config["output_dimension"])

@@ -1,19 +1,20 @@
 """Kokoro-82M, with the voices whose languages espeak can spell out."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
+from engines.contract import HubFile, Model, Runtime, Setting, Synthesizer, Voice
 from engines.errors import RequestError, suggest
+from engines.layout import Given, Held, LaidOut
 from engines.nn.family import GraphEngine
 
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 REVISION = "1939ad2a8e416c0acfeecc08a694d14ef25f2231"
 LICENCE = "Apache-2.0"
-FILES = {"graph": ("onnx/model.onnx", 325_532_232), "tokenizer": ("tokenizer.json", 3497)}
+PATHS = {"graph": ("onnx/model.onnx", 325_532_232), "tokenizer": ("tokenizer.json", 3497)}
 LANGUAGES = {  # by the first letter of a voice's name
     "a": "en-US",
     "b": "en-GB",
@@ -40,40 +41,39 @@ def blend(name: str) -> list[tuple[str, float]]:
     return [(match[1].lower(), float(match[2] or 1)) for match in matches if match]
 
 
-def _model(name: str, source: Callable[[str, int], ModelFile], names: Sequence[str]) -> Model:
+def _model(name: str, held: Held) -> Model:
+    """With the voices in a language that we can speak, the published ones first."""
+    matches = (re.fullmatch(rf"voices/([{''.join(LANGUAGES)}]._[^/]*)\.bin", path) for path in held)
+    found = {match[1] for match in matches if match}
+    names = [each for each in VOICES if each in found] + sorted(found - set(VOICES))
     voices = tuple(
         Voice(
             each,
             LANGUAGES[each[0]],
             LICENCE,
-            files=(source(f"voices/{each}.bin", 522_240),),
+            files=(held[f"voices/{each}.bin"],),
             is_monolingual=True,
             gender=GENDERS[each[1]] if each in VOICES else None,
         )
         for each in names
     )
-    files = {role: source(*entry) for role, entry in FILES.items()}
+    files = {role: held[path] for role, (path, _) in PATHS.items()}
     return Model(name, tuple(dict.fromkeys(LANGUAGES[each[0]] for each in names)), LICENCE, files, voices)
-
-
-def _voices_among(paths: Iterable[str]) -> list[str]:
-    """Those in a language that we can speak, the published ones first."""
-    matches = (re.fullmatch(rf"voices/([{''.join(LANGUAGES)}]._[^/]*)\.bin", path) for path in paths)
-    found = {match[1] for match in matches if match}
-    return [each for each in VOICES if each in found] + sorted(found - set(VOICES))
 
 
 @cache
 def _published() -> Model:
-    model = _model("kokoro-82m", lambda path, size: HubFile(REPO, path, REVISION, size), VOICES)
-    return replace(model, aliases=("kokoro", REPO))
+    sizes = dict(PATHS.values()) | {f"voices/{each}.bin": 522_240 for each in VOICES}
+    held = {path: HubFile(REPO, path, REVISION, size) for path, size in sizes.items()}
+    return replace(_model("kokoro-82m", held), aliases=("kokoro", REPO))
 
 
-class Kokoro(GraphEngine):
+class Kokoro(GraphEngine, LaidOut[Synthesizer]):
     name = "kokoro"
     summary = "Natural voices in 6 languages, and blends such as af_heart+af_bella."
     rtf = 0.26
     rank = 40
+    marker = PATHS["graph"][0]
     is_random = False
     settings = (
         Setting("pace", float, "The model's own speed; it rephrases rather than stretches.", 1.0, (0.5, 1.5)),
@@ -82,22 +82,15 @@ class Kokoro(GraphEngine):
     def models(self) -> Sequence[Model]:
         return [_published()]
 
-    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
-        folder = Path(name).expanduser()
-        if not all((folder / path).is_file() for path, _ in FILES.values()):
-            return super().find_models(name, settings)
-        names = _voices_among(f"voices/{path.name}" for path in folder.glob("voices/*"))
-        if not names:
-            raise RequestError(f"{folder} has no voices. Copy voices/af_heart.bin from {REPO} into it.")
-        return [_model(str(folder), lambda path, size: folder / path, names)]
-
-    def find_in_repo(
-        self, repo: str, files: Mapping[str, HubFile], settings: Mapping[str, object]
-    ) -> Sequence[Model]:
-        names = _voices_among(files)
-        if not names or not all(path in files for path, _ in FILES.values()):
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
+        if PATHS["tokenizer"][0] not in held:
             return []
-        return [replace(_model(repo, lambda path, size: files[path], names), licence="unconfirmed")]
+        model = _model(name, held)
+        if isinstance(model.files["graph"], HubFile):
+            return [replace(model, licence="unconfirmed")] if model.voices else []
+        if not model.voices:
+            raise RequestError(f"{name} has no voices. Copy voices/af_heart.bin from {REPO} into it.")
+        return [model]
 
     def find_voice(self, model: Model, name: str) -> Voice | None:
         known = {voice.name.lower(): voice for voice in model.voices}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engines.contract import Model, Runtime
 from engines.enhancement import Enhancer, EnhancerFamily
-from engines.layout import Held, LaidOut, picked, published
+from engines.layout import Given, Held, LaidOut, picked, published
 
 REPO = "YatharthS/LavaSR"
 REVISION = "b98dc8be472da45ab7b6346ad7997e1dfeb5911d"
@@ -25,7 +25,7 @@ class LavaSr(EnhancerFamily, LaidOut[Enhancer]):
     def models(self) -> Sequence[Model]:
         return [PUBLISHED]
 
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         return [Model(name, (), "unconfirmed", picked(name, held, PATHS, REPO))]
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Enhancer:

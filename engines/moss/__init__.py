@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engines.contract import Model, ModelFile, Runtime, Synthesizer, size_of
-from engines.layout import Held, LaidOut, picked, published
-from engines.nn.family import LayeredEngine
+from engines.contract import Model, ModelFile, Runtime, Synthesizer
+from engines.layout import Given, Held, LaidOut, picked, published
+from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 
 REPO = "OpenMOSS-Team/MOSS-TTS-Nano-100M"
@@ -51,12 +51,13 @@ class Moss(LayeredEngine, LaidOut[Synthesizer]):
     min_chars = 20  # it repeats very short text
     max_chars = 200
     max_tokens = 75  # as its makers cut it
+    footprint = Footprint(int8=(1.5e8, 0.6), bf16=(4e8, 2), fp32=(4e8, 2))
     settings = sampling_settings(top_k=25, top_p=0.95, repetition_penalty=1.2)
 
     def models(self) -> Sequence[Model]:
         return [PUBLISHED]
 
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         if PATHS["tokenizer"][0] not in held:  # many models have weights of this name
             return []
         files = picked(name, held, PATHS, REPO)
@@ -69,10 +70,6 @@ class Moss(LayeredEngine, LaidOut[Synthesizer]):
 
         pieces = read_sentencepiece(files["tokenizer"])
         return lambda text: len(pieces.encode(clean(text)))
-
-    def memory(self, model: Model, precision: str) -> float:
-        size = size_of(model.files["weights"])
-        return 4e8 + 2 * size if precision in ("fp32", "bf16") else 1.5e8 + 0.6 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.moss.synthesizer import MossSynthesizer

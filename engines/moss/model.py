@@ -8,7 +8,7 @@ import numpy as np
 
 from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import widen
-from engines.nn.generation.sampling import Sampler, finite, penalise
+from engines.nn.generation.sampling import Sampler, finite
 from engines.nn.generation.stepped import Row, advance, last_frames
 from engines.nn.layers.architectures import GPT2
 from engines.nn.layers.linear import linear
@@ -26,14 +26,11 @@ ARCHITECTURE = replace(
 class Rules:
     ending: Sampler  # chooses between going on and ending
     codes: Sampler
-    penalty: float
 
 
 def _gpt(weights: Weights, config: dict[str, Any], layers: int) -> Transformer:
-    dim = config["n_embd"]
-    heads = config["n_head"]
-    eps = config["layer_norm_epsilon"]
-    shape = Shape(layers, dim, config["n_inner"], heads, heads, dim // heads, None, config["rope_base"], eps)
+    sizes = layers, config["n_embd"], config["n_inner"], config["n_head"]
+    shape = Shape.multi_head(*sizes, theta=config["rope_base"], eps=config["layer_norm_epsilon"])
     return transformer(weights, shape, ARCHITECTURE)
 
 
@@ -86,7 +83,7 @@ class LanguageModel:
         for book, (table, head) in enumerate(zip(self.tables, self.heads, strict=True)):
             logits = finite(self.xp.numpy(head(self.small.step(x, list(caches.values())))), self.path)
             for at, row in enumerate(rows):
-                penalise(logits[at], earlier[at][:, book], rules.penalty)
+                rules.codes.penalise(logits[at], earlier[at][:, book])
                 frames[at, book] = rules.codes(logits[at], row.random)
             x = self.xp.floats(table[frames[:, book]])
         for row, frame in zip(rows, frames, strict=True):

@@ -78,7 +78,7 @@ class MossSynthesizer(FrameSynthesizer[Row, Rules]):
 
     def rules(self, sampling: Sampling) -> Rules:
         ending = Sampler(sampling.get("temperature", ENDING_TEMPERATURE))
-        return Rules(ending, Sampler.of(sampling, TEMPERATURE), sampling.settings["repetition_penalty"])
+        return Rules(ending, Sampler.of(sampling, TEMPERATURE))
 
     def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
         text = voice.transcript + segment.spoken

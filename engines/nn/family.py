@@ -1,9 +1,9 @@
 """What the descriptions of our engines share. It imports nothing heavy."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from engines.contract import Engine, Model, Runtime
+from engines.contract import Engine, Model, Runtime, size_of
 
 if TYPE_CHECKING:
     from engines.nn.compute import Compute
@@ -22,6 +22,14 @@ class GraphEngine(Engine):
         return "int16" if graph_executor(runtime.precision) == "native" else "fp32"
 
 
+class Footprint(NamedTuple):
+    """In each format: so many bytes of memory, and so many more for each byte of weights."""
+
+    int8: tuple[float, float]
+    bf16: tuple[float, float]
+    fp32: tuple[float, float]
+
+
 class LayeredEngine(Engine):
     """One that runs on our own layers."""
 
@@ -29,6 +37,12 @@ class LayeredEngine(Engine):
     devices = ("cpu", "cuda", "mps")
     precisions = ("int8", "bf16", "fp32")
     is_large = False  # so that a GPU is worth using
+    footprint: Footprint
+    weighed: tuple[str, ...] = ("weights",)  # the files that count as its weights
+
+    def memory(self, model: Model, precision: str) -> float:
+        fixed, share = getattr(self.footprint, precision, self.footprint.int8)
+        return fixed + share * sum(size_of(model.files[role]) for role in self.weighed)
 
     def compute(self, model: Model, runtime: Runtime) -> "Compute":
         from engines.nn.compute import choose_compute

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from engines.contract import HubFile, Model, Runtime, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, Runtime, Synthesizer, Voice
 from engines.errors import ModelError
-from engines.layout import Held, LaidOut, picked, published, read_json
-from engines.nn.family import LayeredEngine
+from engines.layout import Given, Held, LaidOut, picked, published, read_json
+from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 
 MINI_REPO = "parler-tts/parler-tts-mini-v1"
@@ -118,12 +118,13 @@ class Parler(LayeredEngine, LaidOut[Synthesizer]):
     max_chars = 220  # it is often cut off near 20 s
     join_chars = 220  # the voice drifts from one segment to the next
     is_large = True
+    footprint = Footprint(int8=(2e8, 0.27), bf16=(5e8, 1), fp32=(5e8, 1))
     settings = sampling_settings(top_k=50, top_p=1.0)
 
     def models(self) -> Sequence[Model]:
         return [MINI, INDIC]
 
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         """No path tells it from other models, so a folder is known by its config, and a repo by its name."""
         source = held.get("config.json")
         origin = ""
@@ -140,10 +141,6 @@ class Parler(LayeredEngine, LaidOut[Synthesizer]):
         files = picked(name, held, MINI_PATHS, MINI_REPO) | {"pieces": held.get(T5_PIECES, FLAN_PIECES)}
         like = _kin(f"{Path(name).name} {origin}") if has_own_words else MINI
         return [replace(like, name=name, licence="unconfirmed", files=files, aliases=())]
-
-    def memory(self, model: Model, precision: str) -> float:
-        size = size_of(model.files["weights"])
-        return 5e8 + size if precision in ("fp32", "bf16") else 2e8 + 0.27 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.parler.synthesizer import ParlerSynthesizer

@@ -58,13 +58,14 @@ def _published(locale: str, entry: str) -> Model:
     note = f"{count[0]} speakers, as NAME/SPEAKER" if count else ""
     language = locale.replace("_", "-")
     speakers = int(count[0]) if count else 1
-    gender = GENDERS.get(name.rpartition("-")[0])
+    speaker = name.rpartition("-")[0]
+    voice = Voice(name, language, licence, note, card=card, caveat=CAVEATS.get(name))
     return Model(
         name,
         (language,),
         licence,
         {"graph": HubFile(REPO, path, REVISION, int(megabytes) * 10**6), "config": config},
-        (Voice(name, language, licence, note, card=card, caveat=CAVEATS.get(name), gender=gender),),
+        (replace(voice, gender=GENDERS.get(speaker), quality_of=speaker),),
         aliases=(REPO,),
         preflight=(config,),
         details=speakers,
@@ -163,7 +164,6 @@ class Piper(GraphEngine):
     summary = "Small, quick voices in over 50 languages."
     rtf = 0.04
     rank = 30
-    is_fallback = True
     max_chars = 400
     settings = (
         Setting("noise_scale", float, "Variation in the sound; --temperature multiplies it.", bounds=(0, 2)),

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatch
+from fnmatch import filter as matching
 from functools import cache
 from pathlib import Path
 
-from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, Runtime, Setting, Synthesizer, Voice
 from engines.errors import RequestError, suggest
-from engines.nn.family import LayeredEngine
+from engines.layout import Given, Held, LaidOut
+from engines.nn.family import Footprint, LayeredEngine
 from engines.pocket.packs import GATED_REPO, OPEN_REPO, PACKS, VOICES_REVISION, Pack
+from engines.setting import sampling_settings
 
 LICENCE = "CC-BY-4.0"
 WEIGHTS = "model.safetensors"
@@ -76,21 +78,27 @@ def _catalogue() -> list[Model]:
     return [_published(pack, cloning) for cloning in (False, True) for pack in PACKS.values()]
 
 
-def _copy(name: str, pack: Pack, files: dict[str, ModelFile], states: Mapping[str, ModelFile]) -> Model:
-    """A pack that is not the published one. `states` are its voices' files, by name."""
+def _copy(name: str, pack: Pack, held: Held, folder: str) -> list[Model]:
+    """The pack in this folder of `held`, if it is there. It may borrow its tokenizer from elsewhere in the repo."""
+    places = folder + Path(pack.tokenizer[0]).name, pack.tokenizer[0], *(folder + each for each in TOKENIZERS)
+    tokenizer = next((held[path] for path in places if path in held), None)
+    if not tokenizer or folder + WEIGHTS not in held:
+        return []
+    states = {Path(path).stem: held[path] for path in matching(held, folder + "embeddings/*.safetensors")}
     published = {voice.name for voice in VOICES}
     voices = [replace(voice, files=(states[voice.name],)) for voice in VOICES if voice.name in states]
     voices += [Voice(each, pack.language, files=(states[each],)) for each in states if each not in published]
-    return Model(
+    model = Model(
         name,
         (pack.language,),
         LICENCE,
-        files,
+        {"weights": held[folder + WEIGHTS], "tokenizer": tokenizer},
         _natives_first(voices, pack),
         accepts=frozenset({"speaker_file"}),
         requires=None if voices else "speaker_file",
         details=pack,
     )
+    return [model]
 
 
 def _pack(name: str, holder: object) -> Pack:
@@ -102,63 +110,51 @@ def _pack(name: str, holder: object) -> Pack:
     return PACKS[name]
 
 
-def _local(folder: Path, pack: Pack) -> Model:
-    # A pack may borrow its tokenizer from elsewhere in the repo.
-    places = folder / Path(pack.tokenizer[0]).name, folder.absolute().parent.parent / pack.tokenizer[0]
-    others = (folder / name for name in TOKENIZERS)
-    tokenizer = next((path for path in (*places, *others) if path.is_file()), None)
-    if not tokenizer:
+def _local(folder: Path, pack: Pack, held: Held) -> list[Model]:
+    borrowed = folder.absolute().parent.parent / pack.tokenizer[0]
+    found = _copy(
+        str(folder), pack, {**held, pack.tokenizer[0]: borrowed} if borrowed.is_file() else held, ""
+    )
+    if not found:
         raise RequestError(f"{folder} has no tokenizer. Copy {pack.tokenizer[0]} from {OPEN_REPO} into it.")
-    states = {path.stem: path for path in sorted(folder.glob("embeddings/*.safetensors"))}
-    return _copy(str(folder), pack, {"weights": folder / WEIGHTS, "tokenizer": tokenizer}, states)
+    return found
 
 
-def _in_repo(repo: str, held: Mapping[str, HubFile], folder: str, pack: Pack) -> list[Model]:
-    places = folder + Path(pack.tokenizer[0]).name, pack.tokenizer[0], *(folder + name for name in TOKENIZERS)
-    tokenizer = next((held[path] for path in places if path in held), None)
-    if not tokenizer or folder + WEIGHTS not in held:
-        return []
-    states = {
-        Path(path).stem: held[path] for path in held if fnmatch(path, folder + "embeddings/*.safetensors")
-    }
-    return [_copy(repo, pack, {"weights": held[folder + WEIGHTS], "tokenizer": tokenizer}, states)]
-
-
-class Pocket(LayeredEngine):
+class Pocket(LayeredEngine, LaidOut[Synthesizer]):
     name = "pocket"
     summary = "Natural, streaming voices in 7 languages. The default."
     rtf = 0.1
     rank = 10
+    marker = f"*{WEIGHTS}"
     min_chars = 10
     max_chars = 150
     max_tokens = 50  # beyond this it drops clauses
+    footprint = Footprint(int8=(3e8, 0.5), bf16=(3e8, 1), fp32=(3e8, 2))
     settings = (
         Setting("steps", int, "Steps of the flow head, in packs that have the lsd head.", 1, (1, 64)),
         Setting("noise_clamp", float, "Largest magnitude of the noise.", bounds=(0.1, 10)),
         Setting("eos_threshold", float, "End logit at which speech ends; higher is later.", bounds=(-20, 20)),
         Setting("frames_after_eos", int, "80 ms frames kept after the end.", bounds=(0, 50)),
-        Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 2000)),
+        *sampling_settings(),
         Setting("pack", str, "Which pack a local folder holds, if its name does not say."),
     )
 
     def models(self) -> Sequence[Model]:
         return _catalogue()
 
-    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
-        folder = Path(name).expanduser()
-        if (folder / WEIGHTS).is_file() and not (folder / "config.json").exists():
-            return [_local(folder, _pack(str(settings.get("pack") or folder.resolve().name), folder))]
-        return super().find_models(name, settings)
-
-    def find_in_repo(
-        self, repo: str, files: Mapping[str, HubFile], settings: Mapping[str, object]
-    ) -> Sequence[Model]:
-        """It is laid out as the makers' repo, or is one pack's folder."""
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
+        """It is laid out as the makers' repo, or is one pack's folder, which has no config."""
         packs = [pack for pack in PACKS.values() if settings.get("pack", pack.name) == pack.name]
-        found = [model for pack in packs for model in _in_repo(repo, files, f"languages/{pack.name}/", pack)]
-        if found or "config.json" in files or WEIGHTS not in files or not files.keys() & TOKENIZERS:
+        found = [model for pack in packs for model in _copy(name, pack, held, f"languages/{pack.name}/")]
+        if found or "config.json" in held or WEIGHTS not in held:
             return found
-        return _in_repo(repo, files, "", _pack(str(settings.get("pack") or repo.partition("/")[2]), repo))
+        if isinstance(held[WEIGHTS], Path):
+            return _local(
+                Path(name), _pack(str(settings.get("pack") or Path(name).resolve().name), name), held
+            )
+        if not held.keys() & TOKENIZERS:
+            return []
+        return _copy(name, _pack(str(settings.get("pack") or Path(name).name), name), held, "")
 
     def check(self, model: Model, settings: Mapping[str, object]) -> None:
         pack: Pack = model.details
@@ -180,9 +176,6 @@ class Pocket(LayeredEngine):
 
         prompter = Prompter(files["tokenizer"], model.details)
         return lambda text: len(prompter.tokenize(prompter.prompt(text)))
-
-    def memory(self, model: Model, precision: str) -> float:
-        return 3e8 + {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.5) * size_of(model.files["weights"])
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.pocket.synthesizer import PocketSynthesizer

@@ -15,10 +15,9 @@ ENCODER_PARTS = ("encoder", "downsample")
 
 
 def _shape(side: CodecShape, latent: int) -> mimi.MimiShape:
-    head_dim = side.dim // side.heads
     return mimi.MimiShape(
         SeanetShape(side.dim, side.filters, (6, 5, 4), side.kernel),
-        Shape(side.layers, side.dim, side.hidden, side.heads, side.heads, head_dim, side.window),
+        Shape.multi_head(side.layers, side.dim, side.hidden, side.heads, window=side.window),
         stride=16,
         latent=latent,
     )

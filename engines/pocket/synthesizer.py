@@ -14,7 +14,7 @@ from engines.errors import RequestError
 from engines.nn.backends.arrays import Array, split
 from engines.nn.backends.dtypes import widen
 from engines.nn.compute import Compute, inference
-from engines.nn.generation.frames import Frames
+from engines.nn.generation import stepped
 from engines.nn.generation.pending import Step
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
 from engines.nn.layers.transformer import KVCache
@@ -44,13 +44,11 @@ def draw_noise(random: np.random.Generator, frames: int, sampling: Sampling) -> 
 
 
 @dataclass(eq=False)
-class Row(Frames):
-    cache: KVCache
-    hidden: Array  # [1, dim]: the condition of the frame to come
+class Row(stepped.Row):
+    """`hidden` is [1, dim]. Once the model signals the end, it has exactly `tail` frames more."""
+
     noise: Array  # [frames, LATENT]
-    limit: int  # frames
-    tail: int  # frames kept after the end
-    ending: bool  # whether `limit` is the speech's end, and not the cap
+    tail: int
 
 
 class Rules(NamedTuple):
@@ -113,9 +111,10 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
         fixed = sampling.settings["frames"]
         tail = sampling.get("frames_after_eos", 5 if len(prompt.split()) <= 4 else 3)
         limit = fixed or math.ceil((len(tokens) / 3 + 2) * 12.5)
-        noise = self.xp.array(draw_noise(np.random.default_rng(segment.seed), limit, sampling))
+        random = np.random.default_rng(segment.seed)
+        noise = self.xp.array(draw_noise(random, limit, sampling))
         fork = voice.fork(len(tokens) + limit)
-        return Row(fork, self.backbone.start(tokens, fork), noise, limit, tail, ending=bool(fixed))
+        return Row(fork, self.backbone.start(tokens, fork), random, limit, not fixed, noise, tail)
 
     def step(self, rows: list[Row], rules: Rules) -> None:
         xp = self.xp
@@ -130,14 +129,14 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
         latents = backbone.flow(xp.concat([row.hidden for row in rows]), noise, self.schedule(rules.steps))
         for row, latent in zip(rows, latents, strict=True):
             made = len(row.frames)
-            may_end = not row.ending and made >= EARLIEST_END
+            may_end = row.may_end and made >= EARLIEST_END
             if may_end and backbone.end(row.hidden).item() > rules.end_threshold:
-                row.ending = True
+                row.may_end = False
                 row.limit = min(row.limit, made + row.tail)
             if made < row.limit:
                 row.frames.append(latent)
             if made + 1 >= row.limit:
-                row.ended = row.ending
+                row.ended = not row.may_end
 
     def decode(self, inputs: RowInputs, row: Row, step: Step[Row]) -> Stream:
         xp = self.xp

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from engines import languages
-from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice, size_of
+from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
 from engines.errors import ModelError, RequestError
-from engines.layout import read_json
-from engines.nn.family import LayeredEngine
+from engines.layout import Given, Held, LaidOut, Paths, published, read_json
+from engines.nn.family import Footprint, LayeredEngine
+from engines.setting import sampling_settings
 from engines.storage import hub
 
 LICENCE = "Apache-2.0"
@@ -24,6 +25,7 @@ SPEAKERS = (  # with the genders that the makers' README gives
     Voice("ono_anna", "ja", LICENCE, gender="female"),
     Voice("sohee", "ko", LICENCE, gender="female"),
 )
+REPOS = "Qwen/Qwen3-TTS-12Hz-"  # and then a checkpoint's name
 CHECKPOINTS = {  # revision and megabytes, smallest first
     "0.6B-CustomVoice": ("85e237c12c027371202489a0ec509ded67b5e4b5", 1812),
     "0.6B-Base": ("5d83992436eae1d760afd27aff78a71d676296fc", 1829),
@@ -49,39 +51,35 @@ class Variant:
     width: int  # of the talker, and so of an x-vector
 
 
-def _model(name: str, kind: Variant, files: Mapping[str, ModelFile], *, small: bool, **rest: Any) -> Model:
+def _model(name: str, variant: Variant, files: Mapping[str, ModelFile], *, small: bool, **rest: Any) -> Model:
     accepts, requires = {
         "preset": (() if small else ("instruct",), None),  # the makers' code drops it on 0.6B
         "clone": (("speaker_file", "speaker_text"), "speaker_file"),
         "design": (("instruct",), "instruct"),
-    }[kind.mode]
+    }[variant.mode]
     defaults: dict[str, Any] = {"languages": LANGUAGES, "licence": LICENCE}
     return Model(
-        name, files=files, accepts=frozenset(accepts), requires=requires, details=kind, **defaults | rest
+        name, files=files, accepts=frozenset(accepts), requires=requires, details=variant, **defaults | rest
     )
 
 
-def _file(checkpoint: str, path: str, size: int) -> HubFile:
-    return HubFile(f"Qwen/Qwen3-TTS-12Hz-{checkpoint}", path, CHECKPOINTS[checkpoint][0], size)
-
-
-def _common() -> dict[str, ModelFile]:
-    return {role: _file("0.6B-CustomVoice", *entry) for role, entry in COMMON.items()}
+def _published(checkpoint: str, paths: Paths) -> dict[str, ModelFile]:
+    return published(f"{REPOS}{checkpoint}", CHECKPOINTS[checkpoint][0], paths)
 
 
 @cache
 def _catalogue() -> list[Model]:
     models = []
     for checkpoint, (_, megabytes) in CHECKPOINTS.items():
-        size, variant = checkpoint.lower().split("-")
-        mode = {"customvoice": "preset", "base": "clone", "voicedesign": "design"}[variant]
-        weights = _file(checkpoint, OWN["weights"], megabytes * 10**6)
-        files = {"config": _file(checkpoint, OWN["config"], 5000), "weights": weights, **_common()}
-        kind = Variant(mode, 1024 if size == "0.6b" else 2048)
+        size, suffix = checkpoint.lower().split("-")
+        mode = {"customvoice": "preset", "base": "clone", "voicedesign": "design"}[suffix]
+        own = {"config": (OWN["config"], 5000), "weights": (OWN["weights"], megabytes * 10**6)}
+        files = _published(checkpoint, own) | _published("0.6B-CustomVoice", COMMON)
+        variant = Variant(mode, 1024 if size == "0.6b" else 2048)
         voices = SPEAKERS if mode == "preset" else ()
-        aliases = size, f"{size}-{mode}", weights.repo
+        aliases = size, f"{size}-{mode}", REPOS + checkpoint
         models.append(
-            _model(checkpoint.lower(), kind, files, small=size == "0.6b", voices=voices, aliases=aliases)
+            _model(checkpoint.lower(), variant, files, small=size == "0.6b", voices=voices, aliases=aliases)
         )
     return models
 
@@ -97,8 +95,8 @@ def _from_config(name: str, path: Path, files: Mapping[str, ModelFile]) -> list[
         )
     try:
         talker = config["talker_config"]
-        kind = Variant(MODES[config["tts_model_type"]], talker["hidden_size"])
-        named = talker.get("spk_id") if kind.mode == "preset" else None
+        variant = Variant(MODES[config["tts_model_type"]], talker["hidden_size"])
+        named = talker.get("spk_id") if variant.mode == "preset" else None
         speakers = {speaker.lower() for speaker in named or ()}
         tags = [languages.code_of(each) for each in talker["codec_language_id"] if "dialect" not in each]
     except (LookupError, TypeError) as error:
@@ -107,46 +105,22 @@ def _from_config(name: str, path: Path, files: Mapping[str, ModelFile]) -> list[
     voices += map(Voice, sorted(speakers - {voice.name for voice in voices}))
     small = config.get("tts_model_size") == "0b6"
     rest = {"languages": (*tags, "auto"), "licence": "unconfirmed", "voices": tuple(voices)}
-    return [_model(name, kind, files, small=small, **rest)]
+    return [_model(name, variant, files, small=small, **rest)]
 
 
-def _folder(folder: Path) -> list[Model]:
-    files: dict[str, ModelFile] = {role: folder / path for role, path in OWN.items()}
-    for role, published in _common().items():  # fine-tunes often leave the unchanged files out
-        path = folder / COMMON[role][0]
-        files[role] = path if path.is_file() else published
-    return _from_config(str(folder), folder / OWN["config"], files)
-
-
-def _repo(repo: str, held: Mapping[str, HubFile]) -> list[Model]:
-    if not all(path in held for path in OWN.values()):
-        return []
-    paths = OWN | {role: path for role, (path, _) in COMMON.items()}
-    files = {role: held.get(path, HubFile(repo, path, "main")) for role, path in paths.items()}
-    config = held[OWN["config"]]
-    path = hub.locate(config)
-    if path:
-        return _from_config(repo, path, files)
-    anything = frozenset({"speaker_file", "speaker_text", "instruct"})
-    return [Model(repo, LANGUAGES, "unconfirmed", files, accepts=anything, preflight=(config,))]
-
-
-class Qwen3(LayeredEngine):
+class Qwen3(LayeredEngine, LaidOut[Synthesizer]):
     name = "qwen3"
     summary = "Expressive preset, cloned and designed voices in 10 languages."
     rtf = 0.8
     rank = 20
-    default_for = frozenset({"speaker_file", "instruct"})
+    marker = OWN["config"]
     min_chars = 10
     max_chars = 300
     join_chars = 100  # it is at its worst on very short input
     is_large = True
+    footprint = Footprint(int8=(4e8, 0.45), bf16=(9e8, 1), fp32=(9e8, 2))
     settings = (
-        Setting("top_k", int, "Draw a frame's first code from this many; 0 is all.", bounds=(0, 4096)),
-        Setting("top_p", float, "Draw it from this much of the probability.", bounds=(0.01, 1)),
-        Setting(
-            "repetition_penalty", float, "Above 1, a first code is less likely to recur.", bounds=(0.5, 3)
-        ),
+        *sampling_settings(top_k=None, top_p=None, repetition_penalty=None),  # of a frame's first code
         Setting("do_sample", bool, "False always takes the likeliest first code."),
         Setting("subtalker_temperature", float, "For the other 15 codes, over --temperature.", bounds=(0, 5)),
         Setting("subtalker_top_k", int, "top_k for the other 15 codes.", bounds=(0, 4096)),
@@ -154,23 +128,37 @@ class Qwen3(LayeredEngine):
         Setting("subtalker_dosample", bool, "do_sample for the other 15 codes."),
         Setting("max_new_tokens", int, "Cap on a segment's frames, counting the end.", bounds=(2, 32_768)),
         Setting("non_streaming_mode", bool, "Read all the text first, not a token a frame; off for clones."),
-        Setting("frames", int, "Make each segment exactly this long, for benchmarks.", bounds=(1, 8000)),
         Setting("clone_model", str, "The model that carries a designed voice through a long text."),
     )
 
     def models(self) -> Sequence[Model]:
         return _catalogue()
 
-    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
-        folder = Path(name).expanduser()
-        if (folder / OWN["config"]).is_file():
-            return _folder(folder)
-        return super().find_models(name, settings)
-
-    def find_in_repo(
-        self, repo: str, files: Mapping[str, HubFile], settings: Mapping[str, object]
-    ) -> Sequence[Model]:
-        return _repo(repo, files)
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
+        """Fine-tunes often leave the unchanged files out. A folder then takes the published ones."""
+        config = held[OWN["config"]]
+        paths = OWN | {role: path for role, (path, _) in COMMON.items()}
+        if isinstance(config, Path):
+            absent = {**_catalogue()[0].files, "weights": config.with_name(OWN["weights"])}
+        elif OWN["weights"] in held:
+            absent = {role: HubFile(name, path, "main") for role, path in paths.items()}
+        else:
+            return []
+        files = {role: held.get(path, absent[role]) for role, path in paths.items()}
+        path = hub.locate(config)
+        if path:
+            return _from_config(name, path, files)
+        anything = frozenset({"speaker_file", "speaker_text", "instruct"})
+        return [
+            Model(
+                name,
+                LANGUAGES,
+                "unconfirmed",
+                files,
+                accepts=anything,
+                preflight=tuple(hub.missing([config])),
+            )
+        ]
 
     def find_voice(self, model: Model, name: str) -> Voice | None:
         return Voice(name, "en", LICENCE) if model.preflight else super().find_voice(model, name)
@@ -180,11 +168,6 @@ class Qwen3(LayeredEngine):
             raise RequestError(
                 "--set clone_model is for a voice designed with --instruct alone. Leave it out."
             )
-
-    def memory(self, model: Model, precision: str) -> float:
-        share = {"fp32": 2.0, "bf16": 1.0}.get(precision, 0.45)  # of the file, which is bf16
-        codec = 5e8 if precision in ("fp32", "bf16") else 0
-        return 4e8 + share * size_of(model.files["weights"]) + codec
 
     def cloner(self, model: Model, settings: Mapping[str, object]) -> str | None:
         if not model.details or model.details.mode != "design":

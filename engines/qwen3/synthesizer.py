@@ -134,9 +134,10 @@ class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
             values["temperature"] = 0.0
         if not values["subtalker_dosample"]:
             values["subtalker_temperature"] = 0.0
-        first = Sampler(values["temperature"], values["top_k"], values["top_p"])
+        penalty = values["repetition_penalty"]
+        first = Sampler(values["temperature"], values["top_k"], values["top_p"], penalty=penalty)
         rest = Sampler(values["subtalker_temperature"], values["subtalker_top_k"], values["subtalker_top_p"])
-        return Rules(first, rest, values["repetition_penalty"])
+        return Rules(first, rest)
 
     def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
         settings = sampling.settings

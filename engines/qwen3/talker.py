@@ -9,7 +9,7 @@ import numpy as np
 from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import widen
 from engines.nn.generation import stepped
-from engines.nn.generation.sampling import Sampler, finite, penalise
+from engines.nn.generation.sampling import Sampler, finite
 from engines.nn.layers.architectures import QWEN3, shape_of
 from engines.nn.layers.linear import linear
 from engines.nn.layers.native_transformer import transformer
@@ -30,7 +30,6 @@ class Row(stepped.Row):
 class Rules:
     first: Sampler
     rest: Sampler
-    penalty: float
 
 
 class Talker:
@@ -65,7 +64,7 @@ class Talker:
         hidden = stepped.advance(self.transformer, rows, self._embed_last)
         logits = finite(xp.numpy(self.head(hidden)), self.path)
         for row, each in zip(rows, logits, strict=True):
-            penalise(each, row.first_codes, rules.penalty)
+            rules.first.penalise(each, row.first_codes)
             end = each[self.end_code] if row.may_end and len(row.first_codes) >= EARLIEST_END else -np.inf
             each[-CONTROL_CODES:] = -np.inf
             each[self.end_code] = end

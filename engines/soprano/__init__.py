@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from engines.contract import Model, Runtime, Synthesizer, size_of
-from engines.layout import Held, LaidOut, picked, published
-from engines.nn.family import LayeredEngine
+from engines.contract import Model, Runtime, Synthesizer
+from engines.layout import Given, Held, LaidOut, picked, published
+from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 
 REPO = "ekwek/Soprano-1.1-80M"
@@ -29,17 +29,15 @@ class Soprano(LayeredEngine, LaidOut[Synthesizer]):
     yields = True
     marker = "decoder.pth"
     min_chars = 30
+    footprint = Footprint(int8=(1e8, 0.55), bf16=(3e8, 1.6), fp32=(3e8, 1.6))
+    weighed = ("weights", "decoder")
     settings = sampling_settings(top_k=50, top_p=0.95, repetition_penalty=1.2)
 
     def models(self) -> Sequence[Model]:
         return [PUBLISHED]
 
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         return [Model(name, ("en",), "unconfirmed", picked(name, held, PATHS, REPO))]
-
-    def memory(self, model: Model, precision: str) -> float:
-        size = size_of(model.files["weights"]) + size_of(model.files["decoder"])
-        return 3e8 + 1.6 * size if precision in ("fp32", "bf16") else 1e8 + 0.55 * size
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.soprano.synthesizer import SopranoSynthesizer

@@ -14,7 +14,7 @@ from engines.nn.backends.arrays import Array
 from engines.nn.compute import Compute
 from engines.nn.generation import stepped
 from engines.nn.generation.pending import Step
-from engines.nn.generation.sampling import Sampler, finite, penalise
+from engines.nn.generation.sampling import Sampler, finite
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
 from engines.nn.layers.architectures import QWEN3, shape_of
 from engines.nn.layers.linear import linear
@@ -33,12 +33,6 @@ class Row(stepped.Row):
     tokens: list[int]  # the prompt's too, as the penalty covers them
 
 
-@dataclass(frozen=True)
-class Rules:
-    sampler: Sampler
-    penalty: float
-
-
 class LanguageModel:
     def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
         shape = shape_of(config)
@@ -51,7 +45,7 @@ class LanguageModel:
         return self.xp.floats(self.table[tokens])
 
 
-class SopranoSynthesizer(FrameSynthesizer[Row, Rules]):
+class SopranoSynthesizer(FrameSynthesizer[Row, Sampler]):
     sample_rate = 32_000
     chunks = (4, 4, 8, 16)  # the decoder looks three states ahead
 
@@ -66,8 +60,8 @@ class SopranoSynthesizer(FrameSynthesizer[Row, Rules]):
                 raise ValueError(f"the decoder takes states of {self.vocos.inputs} values")
         self.prompt = Prompter(files["tokenizer"], len(self.model.table))
 
-    def rules(self, sampling: Sampling) -> Rules:
-        return Rules(Sampler.of(sampling, TEMPERATURE), sampling.settings["repetition_penalty"])
+    def rules(self, sampling: Sampling) -> Sampler:
+        return Sampler.of(sampling, TEMPERATURE)
 
     def start(self, segment: Segment, voice: Speaker, sampling: Sampling) -> Row:
         tokens = self.prompt(segment.spoken)
@@ -77,17 +71,17 @@ class SopranoSynthesizer(FrameSynthesizer[Row, Rules]):
         limit = exactly + 1 if exactly else LONGEST
         return Row(cache, hidden, np.random.default_rng(segment.seed), limit, not exactly, tokens)
 
-    def step(self, rows: list[Row], rules: Rules) -> None:
+    def step(self, rows: list[Row], rules: Sampler) -> None:
         model = self.model
         hidden = stepped.advance(
             model.transformer, rows, lambda begun: model.embed([row.tokens[-1] for row in begun])
         )
         logits = self.xp.numpy(model.head(hidden))
         for row, each in zip(rows, finite(logits, self.path), strict=True):
-            penalise(each, row.tokens, rules.penalty)
+            rules.penalise(each, row.tokens)
             if not row.may_end:
                 each[STOP] = -np.inf
-            token = rules.sampler(each, row.random)
+            token = rules(each, row.random)
             if token == STOP:
                 row.ended = True
             else:

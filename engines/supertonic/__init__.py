@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from engines.contract import Engine, HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
-from engines.layout import Held, LaidOut, Paths, picked, published, read_json
+from engines.layout import Given, Held, LaidOut, Paths, picked, published, read_json
 from engines.nn.family import NEVER_RUN
 from engines.storage import hub
 
@@ -91,7 +91,7 @@ class Supertonic(Engine, LaidOut[Synthesizer]):
     def models(self) -> Sequence[Model]:
         return _catalogue()
 
-    def models_in(self, name: str, held: Held) -> Sequence[Model]:
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         origin = REPOS[3][0]
         files = picked(name, held, _paths(3), origin)
         found = {Path(path).stem: held[path] for path in matching(held, "voice_styles/*.json")}

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from engines.contract import HubFile, Model, ModelFile, Runtime, size_of
+from engines.contract import Model, Runtime, size_of
 from engines.errors import ModelError
+from engines.layout import Given, Held, LaidOut, published
 from engines.recognition import Recognizer, RecognizerFamily
 from engines.whisper.error_rates import checkable
 
@@ -28,10 +29,8 @@ PUBLISHED = {  # the revision, and the bytes in each of FILES
 def _published(size: str) -> Model:
     repo = f"openai/whisper-{size}"
     revision, lengths = PUBLISHED[size]
-    files: dict[str, ModelFile] = {
-        role: HubFile(repo, path, revision, length)
-        for (role, path), length in zip(FILES.items(), lengths, strict=True)
-    }
+    paths = {role: (FILES[role], length) for role, length in zip(FILES, lengths, strict=True)}
+    files = published(repo, revision, paths)
     return Model(f"whisper-{size}", checkable(size), LICENCE, files, aliases=(repo,))
 
 
@@ -50,22 +49,20 @@ def _languages_in(folder: Path) -> tuple[str, ...] | None:
         raise ModelError(f"A config in {folder} is damaged ({error}).") from error
 
 
-class Whisper(RecognizerFamily):
+class Whisper(RecognizerFamily, LaidOut[Recognizer]):
     name = "whisper"
     summary = "Hears what was said, and when each word was."
     rank = 10
+    marker = FILES["generation"]
     precisions = ("int8", "fp32")
 
     def models(self) -> Sequence[Model]:
         return [_published(size) for size in PUBLISHED]
 
-    def find_models(self, name: str, settings: Mapping[str, object]) -> Sequence[Model]:
-        folder = Path(name).expanduser()
-        files = {role: folder / path for role, path in FILES.items()}
-        if not all(path.is_file() for path in files.values()):
-            return super().find_models(name, settings)
-        languages = _languages_in(folder)
-        return [Model(str(folder), languages, "unconfirmed", files)] if languages else []
+    def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
+        files = {role: held[path] for role, path in FILES.items() if path in held}
+        languages = _languages_in(Path(name)) if len(files) == len(FILES) else None
+        return [Model(name, languages, "unconfirmed", files)] if languages else []
 
     def memory(self, model: Model, precision: str) -> float:
         stored = size_of(model.files["weights"])

@@ -49,3 +49,11 @@ def test_an_unknown_name_is_refused_by_its_kind(meters):
 def test_a_family_of_another_kind_is_refused(meters):
     with pytest.raises(TtsError, match=r"The meter tone .* not a subclass of Meter"):
         meters.get("tone")
+
+
+def test_an_engine_that_was_never_run_with_its_trained_weights_says_so():
+    ours = {
+        each.name: each.verified for each in registry.installed() if each.__module__.startswith("engines.")
+    }
+    assert {ours.pop("piper"), ours.pop("kokoro")} == {"real speech"}
+    assert set(ours.values()) == {"never run with its trained weights"}

@@ -50,7 +50,6 @@ class SlippingSynthesizer(Synthesizer):
 class Slipping(Piper):
     name = "slipping"
     rank = 200
-    is_fallback = False
     settings = (
         *Piper.settings,
         Setting(

@@ -6,8 +6,9 @@ from typing import Any
 
 from engines.errors import RequestError, either
 from tts_cli.config.request import Request
-from tts_cli.planning.candidates import is_meant, listed
+from tts_cli.planning.candidates import listed
 from tts_cli.planning.choice import Choice
+from tts_cli.planning.precedence import is_meant
 
 MOST_OTHERS = 4
 

@@ -9,7 +9,7 @@ from engines.contract import Engine, HubFile, Model
 from engines.errors import RequestError, suggest
 from engines.storage import hub
 from tts_cli.config.request import Request
-from tts_cli.planning import enhancers, recognizers
+from tts_cli.planning import enhancers, precedence, recognizers
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.unlisted import Unlisted
 
@@ -20,19 +20,12 @@ def candidates(request: Request, engines: Sequence[Engine] = ()) -> list[Choice]
     if request.model:
         return _named(request.model, request.settings, engines)
     if not request.voice and not has_own_format(request):
-        meant = [engine for engine in engines if is_meant(request, engine)]
-        if meant:  # for a language that those lack, the ones that yield come after
-            engines = meant + [engine for engine in engines if engine.yields and engine not in meant]
+        engines = precedence.for_flags(request, engines)
     return [Choice(engine, model) for engine in engines for model in engine.models()]
 
 
 def listed() -> list[Choice]:
     return [Choice(engine, model) for engine in registry.installed() for model in engine.models()]
-
-
-def is_meant(request: Request, engine: Engine) -> bool:
-    """Whether the request has a flag that chooses this engine."""
-    return any(getattr(request, name) for name in engine.default_for)
 
 
 def has_own_format(request: Request) -> bool:

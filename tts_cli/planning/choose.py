@@ -12,10 +12,12 @@ from engines.contract import Engine, Voice
 from engines.errors import RequestError, suggest
 from tts_cli.config.options import flag
 from tts_cli.config.request import Request
+from tts_cli.planning import precedence
 from tts_cli.planning.advice import Refusal, advice
 from tts_cli.planning.candidates import candidates
 from tts_cli.planning.choice import NO_CLUES, Choice, Clues
 from tts_cli.planning.filters import narrow
+from tts_cli.planning.short_names import full_name
 from tts_cli.voices import saved
 from tts_cli.voices.saved import SavedVoice
 from tts_cli.voices.window import parse_window
@@ -23,6 +25,11 @@ from tts_cli.voices.window import parse_window
 
 def choose(request: Request, clues: Clues = NO_CLUES, engines: Sequence[Engine] = ()) -> Choice:
     """`engines` replaces the installed ones."""
+    return choose_exactly(replace(request, voice=full_name(request)), clues, engines)
+
+
+def choose_exactly(request: Request, clues: Clues = NO_CLUES, engines: Sequence[Engine] = ()) -> Choice:
+    """Without taking its voice for a part of a longer name."""
     request = _split_voice(request)
 
     def attempt(changed: Request) -> Choice | None:
@@ -43,7 +50,7 @@ def _choose(request: Request, clues: Clues, engines: Sequence[Engine]) -> Choice
     if mine:
         pool = _recorded_first(request, mine, pool)
     elif request.voice:
-        pool = _without_namesakes(request.voice, pool)
+        pool = precedence.for_voice(request.voice, pool)
     pool = narrow(request, mine, pool)
     if mine:
         pool = [replace(choice, voice=Voice(mine.name, mine.language), saved=mine) for choice in pool]
@@ -107,17 +114,6 @@ def _saved_voice(request: Request, pool: list[Choice]) -> SavedVoice | None:
     if any(voice.name == request.voice.lower() for choice in named for voice in choice.model.voices):
         return None
     return saved.find(request.voice)
-
-
-def _without_namesakes(name: str, pool: list[Choice]) -> list[Choice]:
-    """An engine that yields does not stand in with its own voice of that name, whatever the other flags."""
-
-    def has_it(choices: list[Choice]) -> bool:
-        return any(choice.engine.find_voice(choice.model, name) for choice in choices)
-
-    others = [choice for choice in pool if not choice.engine.yields]
-    yielding = [choice for choice in pool if choice.engine.yields]
-    return others if has_it(yielding) and has_it(others) else pool
 
 
 def _recorded_first(request: Request, voice: SavedVoice, pool: list[Choice]) -> list[Choice]:

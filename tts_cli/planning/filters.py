@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engines import languages
-from engines.errors import RequestError, suggest
+from engines.errors import RequestError, either, suggest
 from tts_cli.config.options import flag
 from tts_cli.config.request import OF_A_CLIP, Request
 from tts_cli.planning.advice import Refusal
 from tts_cli.planning.candidates import has_own_format, listed
 from tts_cli.planning.choice import Choice
+from tts_cli.planning.short_names import meanings
 from tts_cli.voices import saved
 from tts_cli.voices.saved import SavedVoice
+
+MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -109,14 +112,20 @@ def _speaks(request: Request, lang: str, voice: str | None) -> Filter:
     return Filter(passes, f"does not speak --lang {lang}", "lang")
 
 
+def _unknown_voice(name: str, model: str | None, pool: list[Choice]) -> RequestError:
+    listing = f"`tts voices -m {model}`" if model else "`tts voices`"
+    meant = [str(choice.voice_name) for choice in meanings(name, pool)]
+    if len(meant) > 1:
+        more = [f"{len(meant) - MOST_NAMED} more in {listing}"] if len(meant) > MOST_NAMED else []
+        return RequestError(f"--voice {name} may mean {either(meant[:MOST_NAMED] + more)}. Give one in full.")
+    known = [voice.name for choice in pool for voice in choice.model.voices] + saved.names()
+    return RequestError(f"Unknown voice {name!r}.{suggest(name, known)} See {listing}.")
+
+
 def _refusal(request: Request, pool: list[Choice], failed: Filter, filters: list[Filter]) -> RequestError:
     is_first = failed is filters[0]
     if request.voice and is_first and not any(map(failed.passes, listed())):
-        known = [voice.name for choice in pool for voice in choice.model.voices] + saved.names()
-        where = f" -m {request.model}" if request.model else ""
-        return RequestError(
-            f"Unknown voice {request.voice!r}.{suggest(request.voice, known)} See `tts voices{where}`."
-        )
+        return _unknown_voice(request.voice, request.model, pool)
     owners = list(dict.fromkeys(choice.engine.name for choice in pool))
     if request.voice and not is_first:
         who = f"--voice {request.voice} ({owners[0]})"

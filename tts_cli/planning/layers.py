@@ -11,7 +11,8 @@ from engines.errors import RequestError
 from tts_cli.config.request import OF_A_CLIP, Request
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.planning.choice import Choice, Clues
-from tts_cli.planning.choose import choose
+from tts_cli.planning.choose import choose_exactly
+from tts_cli.planning.short_names import full_name
 
 YIELDING = ("engine", "model", "voice", "speaker_file", "instruct", "lang")  # the last yields first
 ENGINE_BOUND = ("device", "precision", "settings")
@@ -28,6 +29,23 @@ class Merged:
 
 
 def merge(settings: Settings, clues: Clues) -> Merged:
+    """A voice is taken for a part of a name only if the settings fail without that, so an exact name always wins."""
+    try:
+        return _merge(settings, clues)
+    except RequestError:
+        in_full = Settings(tuple(map(_with_full_name, settings.layers)))
+        if in_full == settings:
+            raise
+        return _merge(in_full, clues)
+
+
+def _with_full_name(layer: Layer) -> Layer:
+    values = {name: value for name, value in layer.values.items() if name in VOICE_BOUND}
+    voice = full_name(Request(**values))
+    return replace(layer, values={**layer.values, "voice": voice}) if voice else layer
+
+
+def _merge(settings: Settings, clues: Clues) -> Merged:
     defaults = list(_defaults(settings))
     merged, kept = _with_most(settings, defaults, clues)
     for layer in settings.layers[1:]:
@@ -46,7 +64,7 @@ def _with_most(settings: Settings, defaults: list[Default], clues: Clues) -> tup
         values = {name: layer.values[name] for name, layer in (*_with_transcript(kept, settings), *fixed)}
         request = Request(**values)
         try:
-            choice = choose(request, clues)
+            choice = choose_exactly(request, clues)
         except RequestError as error:
             refusal = error
         else:
@@ -91,7 +109,7 @@ def _check_alone(layer: Layer) -> None:
     if "model" in layer.values:
         names.append("settings")
     try:
-        choose(Request(**{name: value for name, value in layer.values.items() if name in names}))
+        choose_exactly(Request(**{name: value for name, value in layer.values.items() if name in names}))
     except RequestError as error:
         given = ", ".join(layer.label(name) for name in YIELDING if name in layer.values)
         raise RequestError(f"From {given}: {error}") from error

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from engines import languages, registry
+from engines import languages
 from engines.contract import HubFile, Value
 from engines.errors import RequestError
 from engines.storage import hub
@@ -15,6 +15,7 @@ from tts_cli.planning.choice import Choice, Clues
 from tts_cli.planning.choose import choose, parse_settings
 from tts_cli.planning.enhancers import choose_enhancer
 from tts_cli.planning.layers import merge
+from tts_cli.planning.precedence import for_fallback
 from tts_cli.planning.recognizers import check_hears, choose_recognizer
 from tts_cli.text.detection import detect
 from tts_cli.text.lexicon import read_lexicons
@@ -118,7 +119,7 @@ def or_fallback_on_disk(plan: Plan) -> Plan:
 def fallback(plan: Plan) -> Plan | None:
     """What may speak in its place, if the user named no engine, model or voice."""
     request = plan.request
-    engines = [engine for engine in registry.installed() if engine.is_fallback]
+    engines = for_fallback()
     if request.engine or request.model or request.voice or plan.choice.engine in engines or not engines:
         return None
     try:

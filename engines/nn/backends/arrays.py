@@ -5,10 +5,9 @@ indexing with positive steps, `len`, `shape`, `T`, `reshape`, `swapaxes`, `clip`
 along one axis. The rest is here. Activations are float32. Tokens, codes and stored tensors stay in numpy.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from types import ModuleType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,31 +15,26 @@ Array: TypeAlias = Any  # a numpy array or a torch tensor, whichever the back en
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class Backend(ABC):
+class Backend(Protocol):
     device: str
     library: ModuleType  # for the functions that numpy and torch both have
 
-    @abstractmethod
     def inference(self, function: Function) -> Function:
         """The function, or generator function, run without any record for gradients."""
+        return function
 
-    @abstractmethod
     def use_threads(self, count: int) -> None:
         """For the library's own operations. Our kernels have their own pool."""
 
-    @abstractmethod
     def array(self, values: np.ndarray) -> Array:
         """Of the same type. On the CPU it shares their memory."""
 
-    @abstractmethod
     def floats(self, values: np.ndarray) -> Array:
         """As float32, from any stored type. It may share their memory."""
 
-    @abstractmethod
     def numpy(self, x: Array) -> np.ndarray:
         """The inverse of `array`."""
 
-    @abstractmethod
     def empty(self, *shape: int) -> Array: ...
 
     def zeros(self, *shape: int) -> Array:
@@ -49,7 +43,6 @@ class Backend(ABC):
     def arange(self, start: int, stop: int, step: int = 1) -> Array:
         return self.library.arange(start, stop, step, dtype=self.library.float32, device=self.device)
 
-    @abstractmethod
     def copy(self, x: Array) -> Array:
         """A contiguous one."""
 
@@ -71,43 +64,37 @@ class Backend(ABC):
     def cos(self, x: Array) -> Array:
         return self.library.cos(x)
 
-    @abstractmethod
     def elu(self, x: Array) -> Array: ...
 
-    @abstractmethod
     def silu(self, x: Array) -> Array: ...
 
-    @abstractmethod
     def gelu(self, x: Array, *, tanh: bool = False) -> Array: ...
 
-    @abstractmethod
     def addcmul(self, x: Array, a: Array, b: Array) -> Array:
-        """x + a * b"""
+        return x + a * b
 
-    @abstractmethod
     def layer_norm(self, x: Array, weight: Array | None, bias: Array | None, eps: float) -> Array:
         """Along the last axis."""
 
-    @abstractmethod
     def rms_norm(self, x: Array, weight: Array, eps: float) -> Array:
         """Along the last axis."""
 
-    @abstractmethod
     def linear(self, x: Array, weight: Array, bias: Array | None) -> Array:
         """x @ weight.T + bias, on [rows, inputs]."""
 
-    @abstractmethod
     def sum_of_products(self, lefts: Sequence[Array], rights: Sequence[Array]) -> Array:
         """Each left matrix times its right one, summed."""
+        y = lefts[0] @ rights[0]
+        for left, right in zip(lefts[1:], rights[1:], strict=True):
+            y += left @ right
+        return y
 
-    @abstractmethod
     def attention(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:
         """Each is [heads, positions, head_dim]; neighbouring query heads share a key head.
 
         `mask` is [queries, keys], and true where a key is seen. One of floats is added to the scores.
         """
 
-    @abstractmethod
     def nearest(self, points: Array, candidates: Array) -> Array:
         """For each row of `points`, the index of the closest row of `candidates`."""
 

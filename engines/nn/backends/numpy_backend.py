@@ -5,12 +5,11 @@ one row depends on how many others there are.
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from engines.native.convolution import aligned
-from engines.nn.backends.arrays import Array, Backend, Function
+from engines.nn.backends.arrays import Array, Backend
 from engines.nn.backends.dtypes import widen
 
 # Abramowitz and Stegun's formula 7.1.26 for erfc, which is within 1.5e-7. The highest power is first.
@@ -37,9 +36,6 @@ def _erfc(x: Array) -> Array:
 class NumpyBackend(Backend):
     device = "cpu"
     library = np
-
-    def inference(self, function: Function) -> Function:
-        return function
 
     def use_threads(self, count: int) -> None:
         """It uses only its caller's."""
@@ -71,9 +67,6 @@ class NumpyBackend(Backend):
         size = np.abs(x)
         return np.maximum(x, 0) - 0.5 * size * _erfc(size * math.sqrt(0.5))
 
-    def addcmul(self, x: Array, a: Array, b: Array) -> Array:
-        return x + a * b
-
     def layer_norm(self, x: Array, weight: Array | None, bias: Array | None, eps: float) -> Array:
         y = x - _mean(x)
         y /= np.sqrt(_mean(y * y) + eps)
@@ -89,12 +82,6 @@ class NumpyBackend(Backend):
     def linear(self, x: Array, weight: Array, bias: Array | None) -> Array:
         y = np.einsum("ri,oi->ro", x, weight)
         return y if bias is None else y + bias
-
-    def sum_of_products(self, lefts: Sequence[Array], rights: Sequence[Array]) -> Array:
-        y = lefts[0] @ rights[0]
-        for left, right in zip(lefts[1:], rights[1:], strict=True):
-            y += left @ right
-        return y
 
     def attention(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:
         grouped = queries.reshape(len(keys), -1, *queries.shape[1:])

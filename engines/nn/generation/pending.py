@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias
 
 from engines.contract import Pending, Stream
@@ -15,27 +16,16 @@ class _Spoiled(Exception):
     """A step that the row shared has failed. Whichever row was at fault, all may be left half done."""
 
 
+@dataclass(eq=False)
 class PendingRow(Pending, Generic[R]):
-    def __init__(
-        self,
-        compute: Compute,
-        start: Callable[[], R],
-        step: Step[R],
-        rules: object,
-        decode: Callable[[Any, Step[R]], Stream],
-    ) -> None:
-        """`start` reads the prompt. `decode` gives the row's audio, stepping it as needed.
-
-        Two segments can share a step if their `rules` are equal.
-        """
-        self.compute = compute
-        self.start = start
-        self.step = step
-        self.rules = rules
-        self.decode = decode
-        self.row: Any = None
-        self.is_spoiled = False
-        self.given = 0  # samples
+    compute: Compute
+    start: Callable[[], R]  # reads the prompt
+    step: Step[R]
+    rules: object  # two segments can share a step if theirs are equal
+    decode: Callable[[Any, Step[R]], Stream]  # gives the row's audio, stepping it as needed
+    row: Any = None
+    is_spoiled: bool = False
+    given: int = 0  # samples
 
     @property
     def is_made(self) -> bool:

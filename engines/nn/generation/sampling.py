@@ -1,6 +1,6 @@
 """Draw a token from logits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,12 +22,6 @@ def damaged(path: object) -> ModelError:
     return ModelError(f"{path} gave NaN, so it may be damaged.")
 
 
-def penalise(logits: Logits, seen: list[int] | np.ndarray, penalty: float) -> None:
-    """Make each token that was already drawn less likely, in place, once however often it came."""
-    values = logits[seen]
-    logits[seen] = np.where(values < 0, values * penalty, values / penalty)
-
-
 def _likeliest(logits: Logits, count: int) -> NDArray[np.intp]:
     """So many tokens, or all of them for 0, from the likeliest down."""
     count = min(count or len(logits), len(logits))
@@ -41,6 +35,7 @@ class Sampler:
     top_k: int = 0  # 0 is no limit
     top_p: float = 1.0
     min_p: float = 0.0  # of the likeliest token's probability
+    penalty: float = 1.0  # for repeats
 
     def __post_init__(self) -> None:
         """Our C kernels take these on trust."""
@@ -50,9 +45,14 @@ class Sampler:
     @classmethod
     def of(cls, sampling: Sampling, temperature: float) -> Self:
         """For an engine whose `sampling_settings` have defaults. `temperature` is the model's own."""
-        return cls(
-            sampling.get("temperature", temperature), sampling.settings["top_k"], sampling.settings["top_p"]
-        )
+        settings = sampling.settings
+        sampler = cls(sampling.get("temperature", temperature), settings["top_k"], settings["top_p"])
+        return replace(sampler, penalty=settings.get("repetition_penalty", 1.0))
+
+    def penalise(self, logits: Logits, seen: list[int] | np.ndarray) -> None:
+        """Make each token that was already drawn less likely, in place, once however often it came."""
+        values = logits[seen]
+        logits[seen] = np.where(values < 0, values * self.penalty, values / self.penalty)
 
     def distribution(self, logits: Logits) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The tokens left after temperature, top-k, min-p and top-p, in that order, and their probabilities."""

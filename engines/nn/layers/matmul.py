@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,11 +26,11 @@ class Linear(ABC):
         return self(x) if len(x) == 1 else self.xp.concat([self(row) for row in split(x, 1)])
 
 
+@dataclass(eq=False)
 class Dense(Linear):
-    def __init__(self, xp: Backend, weight: Array, bias: Array | None = None) -> None:
-        self.xp = xp
-        self.weight = weight
-        self.bias = bias
+    xp: Backend
+    weight: Array
+    bias: Array | None = None
 
     def __call__(self, x: Array) -> Array:
         return self.xp.linear(x, self.weight, self.bias)

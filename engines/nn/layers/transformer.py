@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -62,6 +62,11 @@ class Shape:
     theta: float = 10_000
     eps: float = 1e-5
     rope_scaling: RopeScaling | None = None
+
+    @classmethod
+    def multi_head(cls, layers: int, dim: int, hidden: int, heads: int, **rest: Any) -> Shape:
+        """With a key head for each query head, and heads that share out `dim`."""
+        return cls(layers, dim, hidden, heads, heads, dim // heads, **rest)
 
     def __post_init__(self) -> None:
         """These come from a model's config, and our C kernels take them on trust."""

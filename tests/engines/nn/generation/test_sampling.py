@@ -3,7 +3,7 @@ import pytest
 import torch
 import transformers
 
-from engines.nn.generation.sampling import Sampler, penalise
+from engines.nn.generation.sampling import Sampler
 from tests.support.seeded import uniform
 
 
@@ -19,8 +19,9 @@ def test_penalty_temperature_top_k_and_top_p_apply_in_the_makers_order(temperatu
             transformers.TopPLogitsWarper(top_p),
         ]
     )(torch.tensor([seen]), logits.clone()).softmax(1)[0]
-    penalise(ours := logits[0].numpy(), seen, 1.3)
-    tokens, probabilities = Sampler(temperature, top_k, top_p).distribution(ours)
+    sampler = Sampler(temperature, top_k, top_p, penalty=1.3)
+    sampler.penalise(ours := logits[0].numpy(), seen)
+    tokens, probabilities = sampler.distribution(ours)
     assert set(tokens) == set(theirs.nonzero()[:, 0].tolist())
     assert probabilities == pytest.approx(theirs.numpy()[tokens], rel=1e-4)
 
