@@ -7,7 +7,7 @@ from engines import languages
 from engines.errors import RequestError
 from engines.storage import hub
 from tts_cli.config.request import Request
-from tts_cli.planning.candidates import candidates
+from tts_cli.planning.candidates import candidates, listed
 from tts_cli.planning.choice import Choice
 from tts_cli.voices import saved
 
@@ -31,19 +31,27 @@ def meanings(name: str, pool: list[Choice]) -> list[Choice]:
     return [min(each, key=lambda choice: bool(hub.missing(choice.sources))) for each in by_speaker.values()]
 
 
+def _is_whole(name: str, pool: list[Choice]) -> bool:
+    return any(choice.engine.find_voice(choice.model, name) for choice in pool)
+
+
 def _speaks(choice: Choice, lang: str) -> bool:
     tag = languages.parse(lang)
     return tag in choice.languages if "-" in tag else choice.speaks(tag)
 
 
 def full_name(request: Request) -> str | None:
-    """The request's voice as ENGINE:NAME, if it is no voice's whole name and can mean only one. Otherwise as it is."""
+    """The request's voice as ENGINE:NAME, if it is no voice's whole name and can mean only one. Otherwise as it is.
+
+    Another engine's whole name wins even against --engine, which a batch's row may override. Not so in ENGINE:PART.
+    """
     engine, _, name = (request.voice or "").rpartition(":")
     with suppress(RequestError):  # it is raised again when the request is judged
         if name and not saved.find(name):
             pool = candidates(replace(request, engine=engine or request.engine))
-            is_exact = any(choice.engine.find_voice(choice.model, name) for choice in pool)
-            found = [] if is_exact else meanings(name, pool)
+            if _is_whole(name, pool) or (not engine and _is_whole(name, listed())):
+                return request.voice
+            found = meanings(name, pool)
             if len(found) > 1 and request.lang:
                 found = [choice for choice in found if _speaks(choice, request.lang)]
             if len(found) == 1:

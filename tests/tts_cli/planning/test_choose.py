@@ -111,7 +111,7 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("ሰላም", ["Ethiopic"]),
         ("Hi -v alab", ["Unknown voice", "alba"]),
         ("Hi -v javert", ["pocket:javert or tone:javert"]),
-        ("Hi -v marius -e piper", ["--voice marius", "-e pocket"]),
+        ("Hi -v alba -e piper", ["--voice alba", "-e pocket"]),
         ("Hi -v pocket:alba -e piper", ["different engines"]),
         ("Hi -v alba --speaker-file me.wav", ["--voice", "--speaker-file"]),
         ("Hi --speaker-text Hi", ["Add --speaker-file"]),

@@ -58,6 +58,7 @@ def test_a_quality_that_is_on_disk_comes_first(chosen):
     [
         ("-v siwis", ["may mean fr_FR-siwis-medium or ff_siwis"]),
         ("-v medium", ["en_US-ljspeech-medium, ", "more in `tts voices`"]),
+        ("-v ryan -e piper", ["piper has no --voice ryan", "-e qwen3"]),
         ("-v cor", ["Unknown voice", "en_GB-cori-high"]),
         ("-v george -l en-GB --set pace=1", ["pocket"]),
     ],
