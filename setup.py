@@ -148,7 +148,11 @@ def main() -> None:
         setup_requires=[ZIG] if zig_platform() else [],  # pip asks for these before it builds
         ext_modules=[] if BUILD_FOR == "any" else [kernels],
         cmdclass={"build_ext": BuildKernels, "bdist_wheel": WheelForAnyPython},
-        packages=[*find_packages(include=["tts_cli*", "engines*"]), "tts_cli.completions"],
+        packages=[
+            *find_packages(include=["tts_cli*", "engines*"]),
+            "engines.native.csrc",
+            "tts_cli.completions",
+        ],
         package_dir={"tts_cli.completions": "completions"},
     )
 

@@ -99,9 +99,9 @@ def test_the_first_frame_comes_alone_and_a_voice_is_never_changed(model):
 
 def test_sampling_comes_from_the_checkpoint_then_the_temperature_then_the_settings(model):
     rules = model.rules(qwen3.sampling(None))
-    assert (rules.first, rules.rest, rules.penalty) == (Sampler(0.8, 40), Sampler(0.9, 50), 1.2)
+    assert (rules.first, rules.rest) == (Sampler(0.8, 40, penalty=1.2), Sampler(0.9, 50))
     rules = model.rules(qwen3.sampling(0.5, top_p=0.7, subtalker_top_k=3, subtalker_temperature=0.1))
-    assert (rules.first, rules.rest) == (Sampler(0.5, 40, 0.7), Sampler(0.1, 3))
+    assert (rules.first, rules.rest) == (Sampler(0.5, 40, 0.7, penalty=1.2), Sampler(0.1, 3))
     assert model.rules(qwen3.sampling(None, do_sample=False)).first.temperature == 0
 
 
