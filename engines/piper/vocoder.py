@@ -30,14 +30,14 @@ class Buffer:
     def __init__(self) -> None:
         self.values = np.empty(0, np.float32)
 
-    def span(self, times: range, channels: int, length: int) -> Span:
+    def excerpt(self, times: range, channels: int, length: int) -> Excerpt:
         size = len(times) * channels
         if size > len(self.values):
             self.values = aligned((2 * size,), np.float32)  # what is never touched costs nothing
-        return Span(self.values[:size].reshape(-1, channels), times.start, length, self)
+        return Excerpt(self.values[:size].reshape(-1, channels), times.start, length, self)
 
 
-class Span(NamedTuple):
+class Excerpt(NamedTuple):
     """Some times of a signal, which is silent before 0 and from `length` on."""
 
     values: Samples  # [times, channels]
@@ -54,7 +54,7 @@ class Span(NamedTuple):
         self.values[max(0, self.length - self.start) :] = 0
 
 
-def _apart_from(x: Span, spare: list[Buffer]) -> list[Buffer]:
+def _apart_from(x: Excerpt, spare: list[Buffer]) -> list[Buffer]:
     return [buffer for buffer in spare if buffer is not x.buffer]
 
 
@@ -78,14 +78,16 @@ class Layer:
         rows = self._rows(times)
         return range(rows.start + self.ahead - self.convolve.reach, rows.stop + self.ahead)
 
-    def __call__(self, x: Span, times: range, spare: list[Buffer], residual: Span | None = None) -> Span:
+    def __call__(
+        self, x: Excerpt, times: range, spare: list[Buffer], residual: Excerpt | None = None
+    ) -> Excerpt:
         rows = self._rows(times)
         count = min(rows.stop, x.length + math.ceil(self.offset / self.stride)) - rows.start
         start = rows.start * self.stride - self.offset
         stop = start + count * self.stride
         channels = self.convolve.outputs // self.stride
         buffer = _apart_from(x, spare)[0]
-        y = buffer.span(_hull(times, range(start, stop)), channels, x.length * self.stride)
+        y = buffer.excerpt(_hull(times, range(start, stop)), channels, x.length * self.stride)
         newest = rows.start + self.ahead
         self.convolve(
             x.at(newest, newest + count),
@@ -105,7 +107,7 @@ def _ranges(parts: Sequence[Layer | Step | Sum], times: range) -> list[range]:
     return ranges
 
 
-def _through(parts: Sequence[Layer | Step | Sum], x: Span, times: range, spare: list[Buffer]) -> Span:
+def _through(parts: Sequence[Layer | Step | Sum], x: Excerpt, times: range, spare: list[Buffer]) -> Excerpt:
     for part, made in zip(parts, _ranges(parts, times)[1:], strict=True):
         x = part(x, made, spare)
     return x
@@ -120,7 +122,7 @@ class Step:
     def needs(self, times: range) -> range:
         return _ranges(self.inner, self.last.needs(times))[0]
 
-    def __call__(self, x: Span, times: range, spare: list[Buffer]) -> Span:
+    def __call__(self, x: Excerpt, times: range, spare: list[Buffer]) -> Excerpt:
         spare = _apart_from(x, spare)
         inner = _through(self.inner, x, self.last.needs(times), spare)
         return self.last(inner, times, spare, residual=x)
@@ -135,13 +137,13 @@ class Sum:
     def needs(self, times: range) -> range:
         return _hull(*(_ranges(block, times)[0] for block in self.blocks))
 
-    def __call__(self, x: Span, times: range, spare: list[Buffer]) -> Span:
+    def __call__(self, x: Excerpt, times: range, spare: list[Buffer]) -> Excerpt:
         spare = _apart_from(x, spare)
         total = _through(self.blocks[0], x, times, spare)
         values = total.at(times.start, times.stop)
         for block in self.blocks[1:]:
             values += _through(block, x, times, _apart_from(total, spare)).at(times.start, times.stop)
-        return Span(values, times.start, x.length, total.buffer)
+        return Excerpt(values, times.start, x.length, total.buffer)
 
 
 class Vocoder:
@@ -166,7 +168,7 @@ class Vocoder:
         spare = self.local.buffers
         times = range(frames.start * self.hop, frames.stop * self.hop)
         read, made, *_ = _ranges([self.first, *self.parts], times)
-        x = spare[0].span(read, latents.shape[1], len(latents))
+        x = spare[0].excerpt(read, latents.shape[1], len(latents))
         latents.take(np.arange(read.start, read.stop), axis=0, out=x.values, mode="clip")
         x.silence_outside()
         x = self.first(x, made, spare)

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     float *kv; /* [layers][2][kv_heads][capacity][head_dim] */
     int capacity, length, start; /* slot 0 holds position `start` */
-    const float *cross_kv;         /* [layers][2][cross_heads][cross_length][head_dim], or NULL */
+    const float *cross_kv;       /* [layers][2][cross_heads][cross_length][head_dim], or NULL */
     int cross_heads, cross_length;
 } KVCache;
 
@@ -57,7 +57,7 @@ typedef struct {
     const float *bias, *frequency, *gain; /* the last two are Snake's */
     const float *spread, *gather;         /* as in winograd.py, if there are points */
     int taps, inputs, outputs, dilation, before, points;
-    int lookahead;                   /* how far the newest tap looks ahead */
+    int lookahead;              /* how far the newest tap looks ahead */
     const float *slope, *shift; /* [inputs], applied before the activation, or NULL; GATE has none */
     float leak;                 /* LEAKY's slope below zero, from 0 to 1 */
     int is_float;               /* a float takes the place of each pair of int16, in the weights and the staged rows */

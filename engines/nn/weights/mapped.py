@@ -27,7 +27,7 @@ DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 TRAILER = struct.Struct("<QQ")
 
 
-class Writer:
+class ArrayWriter:
     def __init__(self, file: BinaryIO) -> None:
         self.file = file
         self.pending = bytearray()
@@ -71,12 +71,12 @@ def read(path: Path) -> Any:
     return json.loads(index, object_hook=resolve)
 
 
-def cached(source: Path, kind: str, version: str, make: Callable[[Writer], Any]) -> Any:
+def cached(source: Path, kind: str, version: str, make: Callable[[ArrayWriter], Any]) -> Any:
     """What `make` returns, as `derived.cached` keeps it. To save memory, it may add arrays as it makes them."""
 
     def build(target: Path) -> None:
         with target.open("wb") as file:
-            writer = Writer(file)
+            writer = ArrayWriter(file)
             writer.finish(make(writer))
 
     return derived.cached(source, kind, f"{VERSION} {version}", build, read, checks_itself=True)

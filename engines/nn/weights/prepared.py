@@ -15,7 +15,7 @@ VERSION = 4
 
 
 def _prepare_all(
-    weights: Weights, make: Callable[[Weights], object], writer: mapped.Writer
+    weights: Weights, make: Callable[[Weights], object], writer: mapped.ArrayWriter
 ) -> dict[str, Any]:
     """Build the model only to see what its layers prepare, and write each tensor as it comes."""
     if weights.path.stat().st_size > 5e8:
