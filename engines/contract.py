@@ -37,10 +37,10 @@ class HubFile:
     size: int = field(default=0, compare=False)
 
 
-Source: TypeAlias = HubFile | Path
+ModelFile: TypeAlias = HubFile | Path
 
 
-def size_of(source: Source) -> int:
+def size_of(source: ModelFile) -> int:
     if isinstance(source, HubFile):
         return source.size
     return source.stat().st_size if source.exists() else 0
@@ -52,11 +52,12 @@ class Voice:
     language: str | None = None  # the speaker's own; the model decides what can be spoken
     licence: str = "unconfirmed"
     note: str = ""
-    files: tuple[Source, ...] = ()  # fetched only when this voice is used
+    files: tuple[ModelFile, ...] = ()  # fetched only when this voice is used
     is_monolingual: bool = False  # it speaks only `language`, whatever else its model does
     card: str | None = None  # the address of a page that gives its source and licence
     caveat: str | None = None  # a known fault, to follow its name in a warning
     gender: str | None = None  # one of GENDERS, only where the voice's publisher states it
+    quality_of: str | None = None  # the speaker, where several voices are the same one at other qualities
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ class Model:
     name: str
     languages: tuple[str, ...]  # tags such as "de" or "en-US", and "auto" if it has that
     licence: str
-    files: Mapping[str, Source]  # by role; `Family.load` gets them as paths under the same keys
+    files: Mapping[str, ModelFile]  # by role; `Family.load` gets them as paths under the same keys
     voices: tuple[Voice, ...] = ()  # in order of preference as the default
     accepts: frozenset[str] = frozenset()  # of "speaker_file", "speaker_text", "instruct"
     requires: str | None = None  # one of `accepts` without which it has no voice
@@ -107,6 +108,11 @@ class Sampling:
     settings: Mapping[str, Any] = field(default_factory=dict)  # every one of `Engine.settings`
     verbatim: bool = False
     live: bool = True  # someone is waiting for the first sound, so small first chunks are worth their cost
+
+    def get(self, name: str, default: Any) -> Any:
+        """A setting, or `temperature`: what the user gave, or else the model's own."""
+        value = self.temperature if name == "temperature" else self.settings[name]
+        return default if value is None else value
 
 
 @dataclass(frozen=True)
@@ -232,9 +238,7 @@ class Engine(Family[Synthesizer]):
     """A family that speaks: the description from which validation, listings and help derive."""
 
     rtf: float | None = None  # of its first model, as measured on two cores
-    verified: str = "unknown"  # on what its code has been checked
-    is_fallback: bool = False  # speaks when the default cannot be fetched
-    default_for: frozenset[str] = frozenset()  # flags that choose this engine
+    verified: str = "unknown"  # for users, in a few words: how its code has been checked
     yields: bool = False  # unless it is named, it leaves to the others any request or name that they have
     speeds: tuple[float, float] = (1.0, 1.0)  # how much of --speed it does itself; the rest is stretched
     is_random: bool = True  # another seed gives other audio

@@ -4,21 +4,20 @@ from dataclasses import replace
 
 from engines.codecs import mimi
 from engines.codecs.seanet import SeanetShape
-from engines.nn.transformer import Shape
-from engines.nn.weights import Weights
+from engines.nn.layers.transformer import Shape
+from engines.nn.weights.checkpoint import Weights
 from engines.pocket.flow import LATENT
-from engines.pocket.packs import Codec, Pack
+from engines.pocket.packs import CodecShape, Pack
 
 RATE = 24_000
 FRAME = 1920  # samples
 ENCODER_PARTS = ("encoder", "downsample")
 
 
-def _shape(side: Codec, latent: int) -> mimi.MimiShape:
-    head_dim = side.dim // side.heads
+def _shape(side: CodecShape, latent: int) -> mimi.MimiShape:
     return mimi.MimiShape(
         SeanetShape(side.dim, side.filters, (6, 5, 4), side.kernel),
-        Shape(side.layers, side.dim, side.hidden, side.heads, side.heads, head_dim, side.window),
+        Shape.multi_head(side.layers, side.dim, side.hidden, side.heads, window=side.window),
         stride=16,
         latent=latent,
     )
@@ -30,5 +29,5 @@ def decoder(weights: Weights, pack: Pack) -> mimi.Decoder:
 
 
 def encoder(weights: Weights, pack: Pack) -> mimi.Encoder:
-    shape = _shape(Codec(), pack.encoded_dim)  # full size in every pack
+    shape = _shape(CodecShape(), pack.encoded_dim)  # full size in every pack
     return mimi.Encoder(weights, shape, mimi.KYUTAI, block=12 * FRAME, pads=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engines.contract import Samples
-from engines.enhancement import Enhancer, Filter
+from engines.enhancement import Enhancer, SignalFilter
 from tts_cli.models.files import with_remedy
 from tts_cli.planning.enhancers import EnhancerChoice
 from tts_cli.voices.recordings import Clip
@@ -17,7 +17,7 @@ Call = Callable[[Callable[[], Any]], Any]
 
 
 class _CalledFilter:
-    def __init__(self, inner: Filter, call: Call) -> None:
+    def __init__(self, inner: SignalFilter, call: Call) -> None:
         self.inner = inner
         self.call = call
 
@@ -40,7 +40,7 @@ class LoadedEnhancer:
     def _denoised(self, samples: bytes, rate: int) -> Samples:
         return self.enhancer.denoise(np.frombuffer(samples, np.float32), rate)
 
-    def extend(self, rate: int) -> Filter:
+    def extend(self, rate: int) -> SignalFilter:
         return _CalledFilter(self.enhancer.extend(rate), self.call)
 
     def denoise(self, clip: Clip) -> Clip:

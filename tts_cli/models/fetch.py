@@ -7,7 +7,7 @@ from functools import partial
 from typing import NoReturn
 
 from engines import languages, machine, notices
-from engines.contract import Source
+from engines.contract import ModelFile
 from engines.errors import DownloadError, RequestError, TtsError
 from engines.storage import hub
 from tts_cli.config.request import Request
@@ -76,7 +76,7 @@ class Fetcher:
         self.download(choice.sources, choice, offline=request.offline)
         return choice
 
-    def download(self, sources: Iterable[Source], what: Choice | Auxiliary[object], *, offline: bool) -> None:
+    def download(self, sources: Iterable[ModelFile], what: Choice | Auxiliary[object], *, offline: bool) -> None:
         """Those that are missing."""
         files = hub.missing(sources)
         if not files or self.is_dry:

@@ -132,7 +132,7 @@ def test_the_precision_in_effect_is_hashed(tts, tiny_qwen3, monkeypatch, unload)
 
     assert [status(), status("--precision", "int8")] == [("ok", "int8"), ("skipped", "int8")]
     monkeypatch.setenv("TTS_KERNEL", "torch")
-    monkeypatch.setattr("engines.nn.devices._has_fast_int8", lambda: False)
+    monkeypatch.setattr("engines.nn.backends.devices._has_fast_int8", lambda: False)
     unload()
     assert [status(), status("--precision", "fp32")] == [("ok", "fp32"), ("skipped", "fp32")]
 
