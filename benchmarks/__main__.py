@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from benchmarks import commands, models, ports, sharing
+from benchmarks.timing import compile_source
 from engines import machine, native
-from tests.support.outside import NO_ORACLE, find_oracle
+from tests.support.outside import NO_ORACLE, ROOT, find_oracle
 
 BENCHMARKS = {
     "pocket": models.pocket,
@@ -50,6 +51,7 @@ def hardware():
 
 def main():
     names = chosen()
+    compile_source(ROOT)
     if USE_ORACLE.intersection(names) and not find_oracle():
         print(f"Some comparisons are skipped, as {NO_ORACLE}.", file=sys.stderr)
     print(f"{hardware()}\n")

@@ -43,7 +43,7 @@ QWEN3_READS = {
 
 
 @contextmanager
-def _worker(python, name, options):
+def _worker(python, name, options, checkout=ROOT, environment=None):
     """A loaded model in a process of its own, which has spoken once. Yields a function that times a text."""
     command = [python, "-m", "benchmarks.worker", name, json.dumps(options, default=str)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -59,14 +59,14 @@ def _worker(python, name, options):
 
     with (
         tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen(command, cwd=ROOT, text=True, stderr=log, **pipes) as process,
+        subprocess.Popen(command, cwd=checkout, env=environment, text=True, stderr=log, **pipes) as process,
     ):
         speak()
         yield speak
 
 
-def our_side(**options):
-    return _worker(sys.executable, "ours", options)
+def our_side(checkout=ROOT, environment=None, **options):
+    return _worker(sys.executable, "ours", options, checkout, environment)
 
 
 def their_side(package, **options):

@@ -1,5 +1,6 @@
 """What the benchmarks share: their sentence, their rounds, and the rows of their table."""
 
+import compileall
 import statistics
 from typing import NamedTuple
 
@@ -54,3 +55,9 @@ def alternate(rounds, ours, theirs):
         return repeat(rounds, ours), None
     pairs = [(ours(), theirs()) for _ in range(rounds)]
     return [_medians(results) for results in zip(*pairs, strict=True)]
+
+
+def compile_source(checkout):
+    """As an install does. Where Python may not write bytecode, each start would otherwise compile it."""
+    for package in ("tts_cli", "engines"):
+        compileall.compile_dir(checkout / package, quiet=1)

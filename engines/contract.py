@@ -8,8 +8,9 @@ Importing this module, or any engine's description, must not import numpy, torch
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
@@ -185,6 +186,21 @@ class SteppedSynthesizer(Synthesizer):
     def stream(self, segment: Segment, voice: Any, sampling: Sampling) -> Stream:
         return self.begin(segment, voice, sampling).stream(beside=list)
 
+    def synthesize(self, segments: Sequence[Segment], voice: Any, sampling: Sampling) -> Iterator[Utterance]:
+        begun = [self.begin(segment, voice, sampling) for segment in segments]
+        return map(collect, side_by_side(begun, self.width))
+
+
+def unmade(later: Iterable[Pending], count: int) -> list[Pending]:
+    """The first `count` that still need steps."""
+    return [pending for pending in later if not pending.is_made][:count]
+
+
+def side_by_side(begun: Sequence[Pending], width: int) -> Iterator[Stream]:
+    """Each one's audio in turn, with every step as wide as it can be."""
+    for at, pending in enumerate(begun):
+        yield pending.stream(partial(unmade, begun[at + 1 :], width - 1))
+
 
 def collect(stream: Stream) -> Utterance:
     import numpy as np
@@ -239,6 +255,7 @@ class Engine(Family[Synthesizer]):
 
     rtf: float | None = None  # of its first model, as measured on two cores
     verified: str = "unknown"  # for users, in a few words: how its code has been checked
+    recommended: Mapping[str, str] = {}  # what we advise it for, such as "a book", and with which model
     yields: bool = False  # unless it is named, it leaves to the others any request or name that they have
     speeds: tuple[float, float] = (1.0, 1.0)  # how much of --speed it does itself; the rest is stretched
     is_random: bool = True  # another seed gives other audio

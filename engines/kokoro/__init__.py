@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 
 from engines.contract import HubFile, Model, Runtime, Setting, Synthesizer, Voice
 from engines.errors import RequestError, suggest
@@ -72,6 +73,7 @@ class Kokoro(GraphEngine, LaidOut[Synthesizer]):
     name = "kokoro"
     summary = "Natural voices in 6 languages, and blends such as af_heart+af_bella."
     rtf = 0.26
+    recommended = MappingProxyType({"a book": "kokoro-82m"})
     rank = 40
     marker = PATHS["graph"][0]
     is_random = False

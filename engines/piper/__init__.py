@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote
 
@@ -163,6 +164,7 @@ class Piper(GraphEngine):
     name = "piper"
     summary = "Small, quick voices in over 50 languages."
     rtf = 0.04
+    recommended = MappingProxyType({"a quick reply": "en_US-ljspeech-medium"})
     rank = 30
     max_chars = 400
     settings = (

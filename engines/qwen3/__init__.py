@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from engines import languages
@@ -112,6 +113,7 @@ class Qwen3(LayeredEngine, LaidOut[Synthesizer]):
     name = "qwen3"
     summary = "Expressive preset, cloned and designed voices in 10 languages."
     rtf = 0.8
+    recommended = MappingProxyType({"a clone": "0.6b-base"})
     rank = 20
     marker = OWN["config"]
     min_chars = 10

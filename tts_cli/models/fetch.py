@@ -76,7 +76,9 @@ class Fetcher:
         self.download(choice.sources, choice, offline=request.offline)
         return choice
 
-    def download(self, sources: Iterable[ModelFile], what: Choice | Auxiliary[object], *, offline: bool) -> None:
+    def download(
+        self, sources: Iterable[ModelFile], what: Choice | Auxiliary[object], *, offline: bool
+    ) -> None:
         """Those that are missing."""
         files = hub.missing(sources)
         if not files or self.is_dry:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from engines.contract import HubFile, Model, Runtime, ModelFile
+from engines.contract import HubFile, Model, ModelFile, Runtime
 from engines.errors import ModelError, TtsError
 from engines.storage import hub
 from tts_cli.planning.auxiliary import Auxiliary

@@ -131,14 +131,11 @@ class _OnWorker(Synthesizer):
         return self.worker.each(self.inner.synthesize, segments, voice, sampling)
 
 
-class _SteppedOnWorker(_OnWorker, SteppedSynthesizer):
+class _SteppedOnWorker(SteppedSynthesizer, _OnWorker):
     inner: SteppedSynthesizer
 
     def begin(self, segment: Segment, voice: Any, sampling: Sampling) -> Pending:
         return _Shared(self.worker, self.inner, self.inner.begin(segment, voice, sampling))
-
-    def stream(self, segment: Segment, voice: Any, sampling: Sampling) -> Stream:
-        return self.begin(segment, voice, sampling).stream(beside=list)
 
 
 class _Shared(Pending):

@@ -1,11 +1,9 @@
 """Run a model that makes a frame at a time: one segment as it comes, or several side by side."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from threading import Lock
 from typing import TypeVar
 
@@ -23,21 +21,6 @@ class Frames:
 
 
 R = TypeVar("R", bound=Frames)
-
-
-def side_by_side(rows: Iterable[R], step: Callable[[list[R]], None], width: int) -> Iterator[R]:
-    """Yield the rows finished, in order. One that ends gives its place to the next."""
-    rows = iter(rows)
-    started = deque[R]()
-    while True:
-        started.extend(islice(rows, width - sum(row.ended is None for row in started)))
-        if not started:
-            return
-        live = [row for row in started if row.ended is None]
-        if live:
-            step(live)
-        while started and started[0].ended is not None:
-            yield started.popleft()
 
 
 def _beside(work: Callable[[], Samples], other: Callable[[], bool]) -> Samples:

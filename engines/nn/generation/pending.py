@@ -5,6 +5,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias
 
+import numpy as np
+
 from engines.contract import Pending, Stream
 from engines.nn.compute import Compute, inference
 from engines.nn.generation.frames import Frames, R
@@ -23,6 +25,7 @@ class PendingRow(Pending, Generic[R]):
     step: Step[R]
     rules: object  # two segments can share a step if theirs are equal
     decode: Callable[[Any, Step[R]], Stream]  # gives the row's audio, stepping it as needed
+    is_live: bool  # someone is waiting for its first sound
     row: Any = None
     is_spoiled: bool = False
     given: int = 0  # samples
@@ -37,6 +40,12 @@ class PendingRow(Pending, Generic[R]):
         with suppress(_Spoiled):
             self._check()
             self.row = self.row or self.start()
+            while not (self.is_live or self.is_made) and (others := beside()):
+                self._step_with(
+                    others
+                )  # a wide step needs every core, so the codec comes after, and not beside
+                yield np.zeros(0, np.float32)  # so that another job can have a turn
+            self._check()
             return (yield from self._unheard(self.decode(self.row, lambda _: self._step_with(beside()))))
         self.row = None
         return (yield from self._unheard(self.decode(self.start(), self.step)))

@@ -1,7 +1,8 @@
 """What the models that make a frame at a time have in common behind the engine contract."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,12 +16,10 @@ from engines.contract import (
     Segment,
     SteppedSynthesizer,
     Stream,
-    Utterance,
-    collect,
 )
 from engines.nn.backends.arrays import Array
-from engines.nn.compute import Compute, inference
-from engines.nn.generation.frames import Frames, R, decode_in_chunks, side_by_side
+from engines.nn.compute import Compute
+from engines.nn.generation.frames import Frames, R, decode_in_chunks
 from engines.nn.generation.pending import PendingRow, Step
 from engines.nn.layers.transformer import KVCache, Transformer
 
@@ -105,13 +104,5 @@ class FrameSynthesizer(SteppedSynthesizer, Generic[R, Rules]):
         inputs = RowInputs(segment, voice, sampling)
         rules = self.rules(sampling)
         step = partial(self.step, rules=rules)
-        start = partial(self.start, *inputs)
-        return PendingRow(self.compute, start, step, rules, partial(self.decode, inputs))
-
-    @inference
-    def synthesize(self, segments: Sequence[Segment], voice: Any, sampling: Sampling) -> Iterator[Utterance]:
-        batch = [RowInputs(segment, voice, sampling) for segment in segments]
-        step = partial(self.step, rules=self.rules(sampling))
-        rows = side_by_side((self.start(*inputs) for inputs in batch), step, self.width)
-        for inputs, row in zip(batch, rows, strict=True):
-            yield collect(self.decode(inputs, row, step))
+        start = partial(copy_context().run, self.start, *inputs)  # as another job's step may call it
+        return PendingRow(self.compute, start, step, rules, partial(self.decode, inputs), sampling.live)

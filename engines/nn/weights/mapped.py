@@ -20,9 +20,8 @@ from engines.storage import derived
 
 VERSION = 1
 ALIGNMENT = 64
-HUGE_PAGE = (
-    2**21
-)  # Linux maps a file in these if it was written or read in them; steps then take 3% less time
+# Linux maps a file in these if it was written or read in them; steps then take 3% less time.
+HUGE_PAGE = 2**21
 DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 TRAILER = struct.Struct("<QQ")
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import soundfile
 import torch
-from tts_cli.models.pool import Pool
 
 from engines import native
 from engines.chatterbox import TAGS, Chatterbox
@@ -18,6 +17,8 @@ from tests.support.beeps import RATE as BEEP_RATE
 from tests.support.beeps import beeps as beeps_of
 from tests.support.outside import published
 from tts_cli.config.settings import Settings
+from tts_cli.models.fetch import Fetcher
+from tts_cli.models.store import ModelStore
 from tts_cli.pipeline.stages.cast import Cast
 from tts_cli.planning.plan import make_plan
 from tts_cli.text.sources import Source
@@ -148,6 +149,6 @@ def test_version_3_is_the_default_unless_only_version_2_is_on_disk(tts, hub):
 )
 def test_a_voice_of_another_language_gets_no_guidance(beeps, monkeypatch, options, guidance):
     soundfile.write("me.wav", beeps_of("An English clip, of a few words."), BEEP_RATE)
-    monkeypatch.setattr(Pool, "fetch", lambda self, plan: plan)
+    monkeypatch.setattr(Fetcher, "plan", lambda self, plan: plan)
     plan = make_plan(Settings.of({"model": "chatterbox-multilingual", **options}))
-    assert Cast(plan, Source([]), Pool()).lead.sampling.settings["guidance"] == guidance
+    assert Cast(plan, Source([]), ModelStore(), Fetcher()).primary.sampling.settings["guidance"] == guidance

@@ -10,7 +10,7 @@ from engines.kokoro import phonemes
 from engines.kokoro.synthesizer import KokoroSynthesizer, _read_styles
 from tests.support.hearing import SENTENCES, hear, hear_together, word_errors
 from tts_cli.config.settings import Settings
-from tts_cli.models import loader
+from tts_cli.models.store import ModelStore
 from tts_cli.planning.plan import make_plan
 
 
@@ -58,13 +58,13 @@ def test_each_language_gets_its_own_voice_and_sounds(kokoro, lang):
 
 
 def test_a_blend_is_a_weighted_mean(kokoro):
-    model, voice = loader.prepare(
-        make_plan(Settings.of({"model": kokoro, "voice": "AF_heart(3) + af_bella"}))
-    )
+    plan = make_plan(Settings.of({"model": kokoro, "voice": "AF_heart(3) + af_bella"}))
+    model = ModelStore().model(plan)
+    voice = model.voice(plan, None)
     heart, bella = (_read_styles(kokoro / f"voices/af_{name}.bin") for name in ("heart", "bella"))
     assert np.allclose(voice.rows, 0.75 * heart + 0.25 * bella, atol=1e-6)
     with pytest.raises(tts_cli.ModelError, match="not a Kokoro voice"):
-        model.prepare(Speaker("en", "af_heart", (kokoro / "tokenizer.json",)))
+        model.synthesizer.prepare(Speaker("en", "af_heart", (kokoro / "tokenizer.json",)))
 
 
 @pytest.mark.slow

@@ -19,7 +19,6 @@ from engines.qwen3 import COMMON, OWN, Qwen3
 from engines.qwen3.synthesizer import Qwen3Synthesizer
 from tests.support import qwen3, seeded
 from tests.support.outside import published
-from tts_cli.models import loader
 
 SHORT = ("--set", "frames=3", "-o", "a.wav")
 
@@ -230,7 +229,7 @@ def test_no_impossible_size_in_a_config_reaches_the_kernels(folder, file, sectio
         ),
     ],
 )
-def test_the_model_is_told_the_language_when_that_is_sure(tts, folder, monkeypatch, arguments, told):
+def test_the_model_is_told_the_language_when_that_is_sure(tts, folder, monkeypatch, arguments, told, unload):
     Path("a.html").write_text('<html lang="fr"><p>Bonjour.</p></html>')
     languages, prepare = [], Qwen3Synthesizer.prepare
 
@@ -239,7 +238,6 @@ def test_the_model_is_told_the_language_when_that_is_sure(tts, folder, monkeypat
         return prepare(self, speaker)
 
     monkeypatch.setattr(Qwen3Synthesizer, "prepare", watched)
-    monkeypatch.setattr(loader, "cache", type(loader.cache)())
     assert tts("synth", *arguments, "-m", folder, "-v", "ryan", *SHORT).status == 0 and languages == told
 
 

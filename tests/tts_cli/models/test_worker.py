@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engines import notices
 from engines.contract import Segment, collect
 from engines.errors import ModelError
 from tests.support.processes import until
@@ -167,3 +168,28 @@ def test_a_first_segment_shares_its_steps_only_with_those_who_cannot_wait(client
     with Turn(is_opening=True).taken():
         next(client("eric", "Two."))
     assert set(widths) == {rows}
+
+
+@pytest.fixture
+def telling(monkeypatch):
+    """Reading a prompt gives a notice that quotes it."""
+    from engines.qwen3.synthesizer import Qwen3Synthesizer
+
+    start = Qwen3Synthesizer.start
+
+    def told(self, segment, voice, sampling):
+        notices.warn("unspoken", segment.spoken)
+        return start(self, segment, voice, sampling)
+
+    monkeypatch.setattr(Qwen3Synthesizer, "start", told)
+
+
+def test_a_prompt_that_is_read_in_anothers_step_gives_its_notice_to_its_own_job(
+    tts, tiny_qwen3, widths, telling
+):
+    Path("a.txt").write_text("The first.\nThe second.\nThe third.")
+    done = tts(
+        "batch", "a.txt", "-o", "out", "-m", tiny_qwen3 / "0.6B-CustomVoice", "--set", "frames=3", "--json"
+    )
+    told = [[notice["message"] for notice in row["notices"]] for row in done.rows]
+    assert 3 in widths and told == [["The first."], ["The second."], ["The third."]]

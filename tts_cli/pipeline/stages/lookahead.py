@@ -1,14 +1,13 @@
-"""While one line is being made, the lines after it share its steps."""
+"""Live speech: while one line is being heard, the lines after it share its steps."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Generic, TypeVar
 
-from engines.contract import Pending, Stream
+from engines.contract import Pending, Stream, unmade
 from tts_cli.pipeline.stages.buffer import PlaybackBuffer
 from tts_cli.pipeline.stages.script import Line
 
@@ -23,19 +22,7 @@ class Begun:
     width: int
 
 
-def _unmade(later: Iterable[Pending], count: int) -> list[Pending]:
-    return [pending for pending in later if not pending.is_made][:count]
-
-
-def in_company(begun: Sequence[Pending], width: int) -> Iterator[Stream]:
-    """For speech that nobody is waiting for: every step is as wide as it can be."""
-    for at, pending in enumerate(begun):
-        yield pending.stream(partial(_unmade, begun[at + 1 :], width - 1))
-
-
 class Lookahead(Generic[T]):
-    """For live speech, whose steps are only as wide as its listener can bear."""
-
     def __init__(
         self, items: Iterable[Line | T], begin: Callable[[Line], Begun | None], buffer: PlaybackBuffer
     ) -> None:
@@ -72,6 +59,6 @@ class Lookahead(Generic[T]):
 
     def _stream(self, begun: Begun) -> Stream:
         def beside() -> list[Pending]:
-            return _unmade((other.pending for other in self.later), self.buffer.rows(begun.width) - 1)
+            return unmade((other.pending for other in self.later), self.buffer.rows(begun.width) - 1)
 
         return begun.pending.stream(beside)

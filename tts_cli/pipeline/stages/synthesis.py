@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from engines import notices
-from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer
+from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer, side_by_side
 from engines.enhancement import SignalFilter
 from tts_cli.audio.resample import Resampler
 from tts_cli.models.loaded import LoadedModel
@@ -22,7 +22,7 @@ from tts_cli.pipeline.stages.buffer import PlaybackBuffer
 from tts_cli.pipeline.stages.cast import Cast, Role
 from tts_cli.pipeline.stages.design import Design
 from tts_cli.pipeline.stages.guards import Fault, Misspoken
-from tts_cli.pipeline.stages.lookahead import Begun, Lookahead, in_company
+from tts_cli.pipeline.stages.lookahead import Begun, Lookahead
 from tts_cli.pipeline.stages.script import Line
 from tts_cli.pipeline.stages.tries import Tries, replay, seeded
 
@@ -175,7 +175,7 @@ class Synthesis:
             for line, segment in zip(lines, segments, strict=True):
                 with line.notices.collecting():
                     begun.append(synthesizer.begin(segment, voice, sampling))
-            yield from in_company(begun, synthesizer.width)
+            yield from side_by_side(begun, synthesizer.width)
             return
         try:
             yield from map(replay, synthesizer.synthesize(segments, voice, sampling))
