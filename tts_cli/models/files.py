@@ -44,8 +44,8 @@ def with_remedy(choice: Choice | Auxiliary[object]) -> Iterator[None]:
     """Say how to mend a damaged model, unless the fault is this machine's."""
     try:
         yield
-    except ModelError as error:
-        fault = _machine_fault(error.__cause__)
+    except (ModelError, ImportError) as error:
+        fault = _machine_fault(error if isinstance(error, ImportError) else error.__cause__)
         if fault:
             raise TtsError(f"{choice} could not be loaded: {fault}") from error
         if all(isinstance(source, HubFile) for source in choice.sources):

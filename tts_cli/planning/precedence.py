@@ -11,10 +11,8 @@ from engines.contract import Engine
 from tts_cli.config.request import Request
 from tts_cli.planning.choice import Choice
 
-FIRST_FOR_FLAG = {
-    "speaker_file": "qwen3",
-    "instruct": "qwen3",
-}  # Pocket ranks before it, but its clones are gated
+# Pocket ranks before Qwen3, but its clones are gated.
+FIRST_FOR_FLAG = {"speaker_file": "qwen3", "instruct": "qwen3"}
 FALLBACK = "piper"  # speaks when the winner cannot be fetched
 
 

@@ -66,14 +66,16 @@ def poisoned(monkeypatch):
     """A step with a row of 12 frames in it fails, halfway, once that row has five."""
     from engines.qwen3.talker import Talker
 
-    advance = Talker._advance
+    embed = Talker._embed_last
 
     def failing(self, rows):
-        advance(self, rows)
         if any(row.limit == 12 and len(row.frames) == 5 for row in rows):
+            for row in rows:
+                row.frames.append(row.frames[-1])
             raise ModelError("NaN")
+        return embed(self, rows)
 
-    monkeypatch.setattr(Talker, "_advance", failing)
+    monkeypatch.setattr(Talker, "_embed_last", failing)
 
 
 @pytest.mark.parametrize("steps_first", ["the sound one", "the faulty one"])
