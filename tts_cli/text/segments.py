@@ -16,6 +16,7 @@ from tts_cli.text.passes.foreign import ForeignWords
 from tts_cli.text.sentences import sentences
 from tts_cli.text.spelling import Span, greek, respell, rules_for, spell
 from tts_cli.text.spelling.rules import Pattern, any_of
+from tts_cli.text.spelling.shapes import plain_letters
 
 Item: TypeAlias = Segment | Mark
 CLAUSE_PAUSE, SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.2, 0.4, 0.8  # seconds from sound to sound, at speed 1
@@ -24,9 +25,6 @@ WIDEST = 3  # the `weight` of one character, at most
 TWO_WORDS = 25  # by `weight`, at most
 NO_HINTS = str.maketrans("", "", CARDINAL + ORDINAL)
 TERMINAL_CODES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\x1b")
-OTHER_SHAPES = re.compile(
-    "[ﬀ-ﬆ０-９Ａ-Ｚａ-ｚⅠ-Ⅻ\U0001d400-\U0001d7ff]"
-)  # ligatures, and wide or styled letters
 
 
 @dataclass(frozen=True)
@@ -52,12 +50,21 @@ class Segmenter:
     """Spells out and cuts the text of one voice, in one language."""
 
     def __init__(
-        self, language: str, speaks: Iterable[str], entries: Mapping[str, str], tags: Sequence[str] = ()
+        self,
+        language: str,
+        speaks: Iterable[str],
+        entries: Mapping[str, str],
+        tags: Sequence[str] = (),
+        *,
+        reads_digits: bool = False,
     ) -> None:
-        """`speaks` are all the voice's languages, `entries` the user's lexicon, and `tags` what it performs."""
+        """`speaks` are all the voice's languages, `entries` the user's lexicon, and `tags` what it performs.
+
+        A voice that `reads_digits` from their context is left those whose reading is not certain.
+        """
         self.language = languages.family(language)
         self.foreign = ForeignWords(speaks)
-        usual = rules_for(language)
+        usual = rules_for(language, reads_digits)
         own = [lexicon.as_rule(entries, usual)] if entries else []
         kept = [Pattern(f"(?i){any_of(tags)}", lambda tag: tag[0].lower())] if tags else []
         self.rules = (*kept, *own, *usual)
@@ -111,8 +118,7 @@ def _fitted(spans: Sequence[Span], lengths: Lengths) -> list[Span]:
 
 def _tidy(sentence: str) -> str:
     sentence = unicodedata.normalize("NFC", TERMINAL_CODES.sub("", sentence))
-    sentence = OTHER_SHAPES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), sentence)
-    return sentence.replace("\u2011", "-")
+    return plain_letters(sentence).replace("\u2011", "-")
 
 
 def _joined(first: Segment, second: Segment) -> Segment:

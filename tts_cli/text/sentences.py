@@ -25,12 +25,15 @@ ELIDED = re.compile(r"^\w*['’](?=\w\w)")  # the "l'" of "l'Avv"
 STREET = re.compile(r"\w (?:[A-Z][a-z]+|\d+[a-z]{2}) (?:St|Dr)$")
 INITIAL_I = re.compile(r"(?:\w [A-Z][a-z]+ |\b[A-Z]\. |^\s*)I$")  # "see Albert I. Jones", not "you and I."
 ONE_LETTER_WORDS = frozenset("я é è à".split())
+FIRST_SYLLABLE = "\u2e80"  # from here on, one character of Chinese, Japanese or Korean may be a word
 UNIT_LETTER = re.compile(r"(?:[°º] ?|\d)[A-Za-z]$|\d [ghlmstA-Z]$")
 SMALL_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)?")
+SECTION = re.compile(r"\s*\d\d?(?:\.\d\d?){2,5}")
+DOTTED_NUMBER = re.compile(r"\d{3,4}|\d{4}(?:\.\d\d?){1,2}|(?:\d\d?\.){2}\d{4}|[IVX]{2,5}")
+UNIT = re.compile(r"\d ?(?:[a-z]{1,4}|(?:sq|cu|fl)\.? [a-z]{2,3})$")  # or another short word after a number
 LINE_START = re.compile(r"[^\S\n]*(\d{1,3}[.)]\s|\d{1,3}[.)]?(?=[^\d.)])|[^\s\d](?=[\s\S])|\d{4}|\d+[.)]\S)")
 LEADING_ON = frozenset("a an the of to in on at by for from with and or but as that is was are were".split())
 COMPOUNDING = frozenset("self well half twenty thirty forty fifty sixty seventy eighty ninety".split())
-DOTTED_ORDINALS = frozenset("de da no fi cs sk sl pl hu et lv is tr sr lb".split())
 GERMAN_ORDINAL = re.compile(
     r"\b(?:(?i:der|die|das|den|dem|des|am|im|zum|zur|ihren|seinen) \d{3}|[IVX]{2,5})$"
 )
@@ -39,9 +42,9 @@ GERMAN_ORDINAL = re.compile(
 def _candidates(language: str) -> re.Pattern[str]:
     closer = f"[{CLOSERS}]" + (r"|[^\S\n]»(?=\s)" if language == "fr" else "")
     return re.compile(
-        r"(?=[\n。！？｡।॥.!?…؟$\\]| [\d•⁃])"  # only for speed
+        r"(?=[\n。！？｡।॥۔։.!?…؟$\\]| [\d•⁃])"  # only for speed
         r"(?:(?P<blank>\n[^\S\n]*\n)|(?P<line>\n)"
-        rf"|(?P<wide>[。！？｡।॥]+[{CLOSERS.replace('“', '')}]*)"
+        rf"|(?P<wide>[。！？｡।॥۔։]+[{CLOSERS.replace('“', '')}]*)"
         rf"|(?<![.!?…؟])(?P<stop>[.!?…؟]+)[*_]*(?P<closers>(?:{closer})*)[*_]*(?P<notes>{NOTE_MARKS})(?=\s)"
         rf"|(?P<formula>{OPENER})|(?P<item> )(?={ITEM}))"
     )
@@ -124,7 +127,12 @@ class _EndFinder:
         if match["line"]:
             return _ends_line(before, after)
         if match["wide"]:
-            return True if after else None
+            is_quoted = match[0][-1] in CLOSERS
+            return (
+                not (is_quoted and abbreviations.goes_on_after_quote(after[0], self.language))
+                if after
+                else None
+            )
         if match["item"]:
             return _is_next_item(before, after)
         following = NEXT.match(after)
@@ -134,6 +142,8 @@ class _EndFinder:
             return True
         if match["stop"] == "." and not match["closers"] and before[-1:].strip():
             return _ends_at_point(before, after, self.language)
+        if match["closers"] and following and abbreviations.goes_on_after_quote(following[1], self.language):
+            return False
         return _ends_at_mark(before, match, following[1] if following else None)
 
 
@@ -195,32 +205,47 @@ def _ends_at_point(before: str, after: str, language: str) -> bool | None:
     wrapped = initial and "\n" in before.lstrip()
     if following and following[1] in "\n\0" and not wrapped:
         return True
-    if SMALL_NUMBER.fullmatch(word) or (language == "de" and GERMAN_ORDINAL.search(recent)):
+    if _may_go_on_after_number(before, word, language):
         return _ends_after_number(before[: -len(word)], word, after, language)
     is_shortened = len(word) > 1 and abbreviations.may_be_shortened(word, language)
     if not (initial or is_shortened):
-        return True
+        return _ends_after_unit(after) if UNIT.search(recent) else True
     if initial or abbreviations.may_lead_to_a_name(word, language) or ". " in recent[-len(word) - 2 :]:
         return _ends_after_abbreviation(initial, after, language)
     return _ends_after_doubtful_word(after)
+
+
+def _may_go_on_after_number(before: str, word: str, language: str) -> bool:
+    if SMALL_NUMBER.fullmatch(word) or SECTION.fullmatch(before):
+        return True
+    if language == "de":
+        return bool(GERMAN_ORDINAL.search(before[-40:]))
+    return bool(DOTTED_NUMBER.fullmatch(word)) and abbreviations.has_dotted_numbers(language)
+
+
+def _ends_after_unit(after: str) -> bool | None:
+    """Not in "3 mi. from here"."""
+    following = NEXT.match(after)
+    return not following[1].islower() if following else None
 
 
 def _is_initial(word: str, recent: str) -> bool:
     if word == "I":
         return bool(INITIAL_I.search(recent))
     is_unit = UNIT_LETTER.search(recent[-3:])
-    return len(word) == 1 and word.isalpha() and word not in ONE_LETTER_WORDS and not is_unit
+    is_letter = word.isalpha() and word < FIRST_SYLLABLE
+    return len(word) == 1 and is_letter and word not in ONE_LETTER_WORDS and not is_unit
 
 
 def _ends_after_number(before: str, number: str, after: str, language: str) -> bool | None:
     """It may number an item of a list, or be an ordinal."""
     listed = not before.strip(" \t\n•⁃-*") or (before.endswith(": ") and number == "1")
-    if not listed and language not in DOTTED_ORDINALS:
+    if not listed and not abbreviations.has_dotted_numbers(language):
         return True
     following = NEXT_WORD.match(after)
     if not following:
         return None
-    return not listed and abbreviations.opens_sentence(following[1], language)
+    return not listed and abbreviations.opens_after_number(following[1], number, language)
 
 
 def _ends_after_abbreviation(initial: bool, after: str, language: str) -> bool | None:

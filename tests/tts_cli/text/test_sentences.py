@@ -40,6 +40,8 @@ def jumble(seed):
         "We met Ada I. Byron.| It was on Elm St.| We ate near St. Giles.",
         "It fell in 1902.⁴| Few saw it.[12]| None cared.",
         "Then $4! = 24$ holds.| It costs $5.| So \\(a. B\\) is odd.| Pay $6 or $7.",
+        "The mill is 9 mi. up the road.| It is 2 yd.| Go.",
+        "3.1.4. Method",
         "1) Flour| 2) Two eggs",
         "Well . . . perhaps not.| Go.",
         "你好。|他说：“走吧！”|好",
@@ -64,6 +66,14 @@ def test_sentences_end_where_a_reader_would_end_them(marked):
         ("it", "Chiama l'Ing. Galli.| Lui è andato via.| Marco no."),
         ("pt", "O Eng. Matos leu a pág. 4 hoje.| Assim é.| Rui saiu."),
         ("nl", "Vraag het aan mevr. De Wit of drs. Bos.| Zij weet dat.| Piet niet."),
+        ("pl", "Mieszka przy ul. Lipowej obok św. Jana.| Był 3. w biegu.| Ma lat 9.| Kot śpi."),
+        ("hu", "2031. június 9. után jön IV. Béla.| Ez jó."),
+        ("tr", "Prof. Kaya 2. Ordu ile geldi.| Sayı 7.| Bu doğru."),
+        ("cs", "Přijel 9. června, tj. včera.| Pak odjel."),
+        ("lt", "Jis gyvena Kauno aps. ribose.| Ten gera."),
+        ("hi", "डॉ. ए. के. राव आए।| वे बैठे।"),
+        ("ko", "시험은 2031. 6. 9. 오후에 있습니다.| 네.| 좋아요."),
+        ("ja", "「もう帰るの？」と姉が聞いた。|「うん。」|雨が降った。"),
         ("ru", "Л. Н. Толстой жил на ул. Садовой в 1880 г.| Это знаю я.| Маша тоже."),
     ],
 )
@@ -89,10 +99,11 @@ def test_a_finished_sentence_is_yielded_before_more_is_read(text):
     assert next(sentences(typing())) == text.strip()
 
 
-@pytest.mark.parametrize("lang", ["en", "de", "fr", "ru"])
+@pytest.mark.parametrize("lang", ["en", "de", "fr", "ru", "ja", "ko", "hu"])
 def test_letter_by_letter_gives_the_same_sentences_and_breaks(lang):
     scraps = [
         *r"The Die no St I J 3 25 . . . ! ? … » ) 1) 2) $ $$ \( \) x^2 ³ • U.S etc".split(),
+        *"2031 mi 。 」 と 하 II".split(),
         *" " * 12,
         "\n",
     ]

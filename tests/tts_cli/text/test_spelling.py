@@ -2,10 +2,23 @@ import random
 import re
 import subprocess
 import sys
+import time
+from datetime import date
+from pathlib import Path
 
 import pytest
+from babel import Locale
+from babel.dates import format_date
+from babel.numbers import format_currency, format_decimal, format_percent
 
-from tts_cli.text.spelling import rules_for, spell
+from engines.contract import Segment
+from engines.languages import family
+from engines.registry import ENGINES
+from tts_cli.text.segments import Lengths, Segmenter
+from tts_cli.text.sources import from_text
+from tts_cli.text.spelling import rules_for, spell, tables
+from tts_cli.text.spelling.numbers import can_spell, words
+from tts_cli.text.spelling.shared import units
 
 ENGLISH = """
 $48.75 | forty-eight dollars and seventy-five cents
@@ -85,6 +98,18 @@ CV | CV
 IT WAS UP TO US, he said | It was up to us, he said
 STOP THE FBI VAN | Stop the FBI van
 HTML CSS JSON | HTML CSS JSON
+she drew two 9s | she drew two nines
+the 0s and 1s | the zeros and ones
+the model 4s sold well | the model four s sold well
+it took 2s and 7s | it took two seconds and seven seconds
+3h + 2g = 12 | three h plus two g equals twelve
+t = 8s | t equals eight seconds
+some 7 yd. off, 2 lb., no more | some seven yards off, two pounds, no more
+Leeds → York, ↑4% | Leeds to York, up four percent
+→ Start here | Start here
+Part 07 of agent 007 | Part seven of agent zero zero seven
+Step 2 · 4 servings | Step two · four servings
+2 · 4 = 8 | two times four equals eight
 10.0.0.12 | one zero dot zero dot zero dot one two
 """
 FORMULAS = r"""
@@ -98,6 +123,17 @@ $2(w - 1)$ | two times w minus one
 $9.8\,\text{m/s}$ | nine point eight meters per second
 $\theta = 45^\circ$ | theta equals forty-five degrees
 $\unheard{z}$ | unheard z
+\(\sqrt{11}\) | the square root of eleven
+\(\sqrt[n]{y} + 1\) | the nth root of y, plus one
+\(∑ _{j = 2} ^{8} j\) | the sum from j equals two to eight of j
+\({\prod}_{j=2}^{8} j\) | the product from j equals two to eight of j
+\(∫ _{0} ^{\pi} \sin t d t\) | the integral from zero to pi of sine t d t
+\(⋃ _{i} A _{i}\) | the union over i of A sub i
+\(b _{n + 1} = b _{n} ^{2}\) | b sub n plus one, equals b sub n squared
+\(\log _{3} 9\) | log base three of nine
+\(3 \frac{1}{4}\) | three and one quarter
+\(‖ \vec{u} ‖ = ∣ z ∣\) | the norm of vector u equals the absolute value of z
+\(P(a \mid b)\) | P of a given b
 so \boxed{17} | so seventeen
 $3 and $8 | three dollars and eight dollars
 $3-$8 | three to eight dollars
@@ -152,15 +188,74 @@ pt | 2 kV e 3 Wh | dois quilovolts e três watts-hora
 nl | op 05-04-1953 om 8.15 uur | op vijf april negentienhonderddrieënvijftig om acht uur vijftien
 nl | de 3e keer, o.a. 40 km/u | de derde keer, onder andere veertig kilometer per uur
 nl | Willem II | Willem de tweede
+de | die Fahrer*innen, ein:e Leser:in | die Fahrer-innen, ein:e Leser-in
+de | Länge*Tiefe, Abgabe: 5.2. im Büro | Länge mal Tiefe, Abgabe: fünfter Februar im Büro
+de | 3.6. Ausblick | drei Punkt sechs, Ausblick
+de | wie in 5.2. gezeigt, am 5.2. gedruckt | wie in fünf Punkt zwei gezeigt, am fünften Februar gedruckt
+de | Kapitel 04: Ulm → Bern | Kapitel vier: Ulm nach Bern
+fr | les élu·e·s et les auteur·rice·s | les élu·e·s et les auteur·rice·s
 zh | 07月09日 | 七月九日
-zh | 2个人 | 2个人
+zh | 2个人在2月2日得了第2名 | 两个人在二月二日得了第二名
+zh | 她是87年出生的，在这里住了87年 | 她是八七年出生的，在这里住了八十七年
+zh | 2031年，3000年的历史 | 二零三一年，三千年的历史
+zh | 要30~45天，涨4.5%，3月-6月 | 要三十到四十五天，涨百分之四点五，三月到六月
+zh | 2:05付了¥22000，气温-7℃ | 两点零五分付了两万两千元，气温负七摄氏度
+zh | 手机13900417788 | 手机幺三九零零四幺七七八八
+zh | 300400000和2/7 | 三亿零四十万和七分之二
+ja | 07月09日(金)に3人 | 七月九日金曜日に三人
+ja | 9:40〜10:05、¥3万、8km | 九時四十分から十時五分、三万円、八キロメートル
+ja | 6/9(月)に1,000万円 | 六月九日月曜日に一千万円
+ja | 31800円 | 三万一千八百円
+ko | 2031. 6. 9. | 이천삼십일년 유월 구일.
+ko | 배 4개, 4개월, 30대, 7시 7분 | 배 네 개, 사 개월, 삼십 대, 일곱 시 칠 분
+ko | 1번째, 2~3명, 4/7이 | 첫 번째, 둘에서 세 명, 칠분의 사가
+ru | 31 лодка, 2 лодки, 2 стола, 1 окно | тридцать одна лодка, две лодки, два стола, одно окно
+ru | около 340 км, с 4 гостями, к 6 км | около трёхсот сорока километров, с четырьмя гостями, к шести километрам
+ru | 9 июня 1961 г. в 7:05 | девятого июня тысяча девятьсот шестьдесят первого года в семь ноль пять
+ru | в 1900 году, в XVIII веке, 3 года | в тысяча девятисотом году, в восемнадцатом веке, три года
+ru | 1,5% от 3 млн руб | одна целая пять десятых процента от трёх миллионов рублей
+ru | взял 1 лодку на 3 этаже | взял одну лодку на третьем этаже
+ru | 21,02 ₽ | двадцать один рубль две копейки
+ru | на 4-м этаже, 40-летний, при Иване III | на четвёртом этаже, сорокалетний, при Иване третьем
+pl | 22 osoby, 22 psy, do 7 km | dwadzieścia dwie osoby, dwadzieścia dwa psy, do siedmiu kilometrów
+pl | 3.06.1961 | trzeciego czerwca tysiąc dziewięćset sześćdziesiątego pierwszego roku
+pl | o 21:15 | o dwudziestej pierwszej piętnaście
+pl | w XVI w. za 3,05 zł | w szesnastym wieku za trzy złote pięć groszy
+pl | 3 studentów, ok. 40 m | trzech studentów, około czterdziestu metrów
+pl | 2. miejsce, 5/8 | drugie miejsce, pięć ósmych
+uk | 9 червня 1961 р. за 2 грн | девʼятого червня тисяча девʼятсот шістдесят першого року за дві гривні
+cs | 9. června za 2 Kč | devátého června za dvě koruny
+tr | %7,5 ile 40 TL'ye | yüzde yedi virgül beş ile kırk liraya
+tr | 14'ü 6. katta, III. Selim | on dördü altıncı katta, üçüncü Selim
+tr | saat 9.05'te | saat dokuz sıfır beşte
+hu | 2031. június 9-én 2 kg | kétezerharmincegy június kilencedikén két kilogramm
+hu | a 7-es, 2,5%-kal, 1-jén | a hetes, kettő egész öt tized százalékkal, elsején
+sv | den 9 juni 1961 kl. 7.05 | den nionde juni nittonhundrasextioett klockan sju noll fem
+sv | 1 stol, 1 hus, 21 kr, 4:e | en stol, ett hus, tjugoen kronor, fjärde
+hi | ₹२,४०,००० और ७% | दो लाख चालीस हज़ार रुपए और सात प्रतिशत
+hi | 9 जून 1961 को 7:20 बजे 12वीं | नौ जून उन्नीस सौ इकसठ को सात बजकर बीस मिनट बारहवीं
+ar | 4 كتب، ٤ سيارات، ١٣ طالبة | أربعة كتب، أربع سيارات، ثلاث عشرة طالبة
+ar | $2، 400 كم، ٧٪ | دولاران، أربعمائة كيلومتر، سبعة بالمائة
+vi | ngày 9/4/1961 lúc 7h05 | ngày chín tháng tư năm một nghìn chín trăm sáu mươi mốt lúc bảy giờ năm phút
+vi | thứ 4, 105k, -3, thế kỷ XII | thứ tư, một trăm linh năm nghìn, âm ba, thế kỷ mười hai
+lv | 3 km, 21 %, 2,5 € | trīs kilometri, divdesmit viens procents, divi komats pieci eiro
+bn | ২৫ টাকা | ২৫ টাকা
+"""
+CERTAIN = """
+zh | 2个人，87年，40217号 | 2个人，87年，40217号
+zh | 07月09日涨4%，要30~45天 | 七月九日涨百分之四，要三十到四十五天
 ja | 07月09日に3人 | 7月9日に3人
 ko | 2031-07-09 | 2031년 7월 9일
-ru | 5 книг | 5 книг
+ru | 5 книг, т.е. 2 кг | 5 книг, то есть 2 кг
+en | Dr. Lee has 5 kg | Doctor Lee has 5 kg
 """
+SPOKEN = sorted(
+    {family(tag) for engine in ENGINES.installed() for model in engine.models() for tag in model.languages}
+)
 SCRAPS = [
     *r"0 1 2 12 25 000 1984 05 4.375 99999999999999999999 . , : / - + * ^ = < % $ $$ € ° º ² ½ ( ) { }".split(),
     *r"\( \) \frac \sqrt \text \sum _ | x h m km Uhr pm Mai May I XIV St Dr M. e er USD mil T P @ # &".split(),
+    *"~ ' ٣ ३ ％ → 年 月 第 개 시 г. года -й r. -án május tháng 5p :e वीं млн 万 ² İ ı k".split(),
     *[" "] * 20,
 ]
 
@@ -190,6 +285,52 @@ def test_other_languages_are_spelled_as_a_person_reads_them(lang, written, spoke
     assert said(written, lang) == spoken
 
 
+@pytest.mark.parametrize(("lang", "written", "spoken"), rows(CERTAIN))
+def test_an_engine_that_reads_digits_keeps_those_that_are_not_certain(lang, written, spoken):
+    assert Segmenter(lang, [lang], {}, reads_digits=True).say(written) == spoken
+
+
+@pytest.mark.parametrize("lang", filter(can_spell, SPOKEN))
+def test_no_digit_or_sign_is_left_in_a_count_a_price_a_date_and_a_percentage(lang):
+    locale = Locale(lang)
+    day = date(2031, 6, 9)
+    written = (
+        format_decimal(4217, locale=locale, numbering_system="default"),
+        format_currency(12.75, "EUR", locale=locale),
+        format_date(day, "short", locale),
+        format_date(day, "long", locale),
+        format_percent(0.35, locale=locale),
+    )
+    text = " ".join(f"walnut {each}" for each in written)
+    items = Segmenter(lang, [lang], {}).split(from_text(text).pieces, Lengths(900), 0, 0)
+    spoken = " ".join(item.spoken for item in items if isinstance(item, Segment))
+    assert spoken.count("walnut") == len(written) and not re.search(r"[\d%٪€]", spoken), spoken
+
+
+@pytest.mark.parametrize("lang", filter(can_spell, SPOKEN))
+def test_no_two_numbers_have_the_same_words(lang):
+    numbers = {*range(22), *(first * 10**power for first in (1, 2, 3, 4, 5) for power in range(1, 11))}
+    assert len({words(number, lang) for number in numbers}) == len(numbers)
+
+
+def test_letters_in_other_shapes_are_read_but_phonetic_ones_stay():
+    say = Segmenter("en", ["en"], {}).say
+    assert say("ꜰʀᴇꜱʜ ᴍɪʟᴋ ɪɴ Ⓑⓐⓣⓗ") == "fresh milk in Bath"
+    assert say("ʃɪp") == "ʃɪp"
+
+
+@pytest.mark.parametrize("lang", "en de ru zh".split())
+@pytest.mark.parametrize("scrap", ["1", "1.", "1 ", "111,", "1-", "1/", "I", "a*", "1~"])
+def test_time_grows_no_faster_than_the_text(lang, scrap):
+    def seconds(count):
+        start = time.process_time()
+        said(scrap * count, lang)
+        return time.process_time() - start
+
+    seconds(4)
+    assert seconds(1200) < 12 * seconds(200) + 0.05
+
+
 def test_the_country_decides_which_number_is_the_month():
     assert said("4/6/2031", "en-US").startswith("April") and said("4/6/2031", "en-GB").startswith("June")
 
@@ -202,7 +343,7 @@ def test_a_formula_nested_without_end_keeps_its_words():
     assert said("$" + "{" * 1000 + "q$") == "q"
 
 
-@pytest.mark.parametrize("lang", "en de fr es it pt nl".split())
+@pytest.mark.parametrize("lang", "en de fr es it pt nl zh ja ko ru pl tr hi ar sv hu vi lv".split())
 def test_any_jumble_keeps_its_words_and_loses_its_digits(lang):
     draw = random.Random(lang)
     for _ in range(200):
@@ -211,13 +352,12 @@ def test_any_jumble_keeps_its_words_and_loses_its_digits(lang):
         assert spoken.count("walnut") == 1 and not re.search(r"\d", spoken), (left, right)
 
 
-@pytest.mark.parametrize("lang", "de fr es it pt nl".split())
-def test_every_unit_has_a_name(lang):
-    from tts_cli.text.spelling.european import cldr, language
-
-    for symbol in (*cldr.SYMBOLS, *language(lang).units):
-        one, many = cldr.unit(language(lang), symbol).split("/")
-        assert len(one) > 1 and len(many) > 1 and not re.search(r"\d", one + many), symbol
+@pytest.mark.parametrize("lang", sorted(path.stem for path in Path(tables.__file__).parent.glob("[a-z]*.py")))
+def test_every_unit_of_a_table_has_a_name(lang):
+    language = tables.table_for(lang)
+    for symbol in units.unit_symbols(language):
+        noun = units.unit(language, symbol)
+        assert all(name and not re.search(r"\d", name) for name in map(noun.name, noun.forms)), symbol
 
 
 def test_a_plain_sentence_loads_no_library():

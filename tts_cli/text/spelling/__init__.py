@@ -9,7 +9,7 @@ from engines import languages
 from tts_cli.text.marks import CARDINAL, ORDINAL
 from tts_cli.text.spelling.rules import Draft, LazyRules, Rule
 
-TWO_LETTERS = re.compile(r"[^\W\u2e80-\u9fff]{2}")
+TWO_LETTERS = re.compile(r"(?:[^\W\u2e80-\u9fff]|[\u0900-\u0963]){2}")  # with Devanagari's vowel signs
 
 
 class Span(NamedTuple):
@@ -18,27 +18,34 @@ class Span(NamedTuple):
 
 
 @cache
-def rules_for(language: str) -> tuple[Rule, ...]:
-    """In order: the first rule to claim some text has it."""
-    from tts_cli.text.spelling import european, hints, symbols
+def rules_for(language: str, reads_digits: bool = False) -> tuple[Rule, ...]:
+    """In order: the first rule to claim some text has it.
+
+    With `reads_digits`, numbers stay with the engine unless their reading is certain.
+    """
+    from tts_cli.text.spelling import symbols
 
     family = languages.family(language)
-    own: Sequence[Rule] = ()
     if family == "en":
         from tts_cli.text.spelling import english
 
-        own = english.rules(language)
-    elif family in european.CODES:
-        from tts_cli.text.spelling.european import order
+        own = english.rules(language, reads_digits)
+        arrows = english.ARROWS
+    else:
+        from tts_cli.text.spelling.shared import order
+        from tts_cli.text.spelling.tables import table_for
 
-        own = order.rules(family)
-    elif family in ("zh", "ja", "ko"):
-        from tts_cli.text.spelling import cjk
-
-        own = cjk.RULES[family]
-    hinted = LazyRules(f"[{CARDINAL}{ORDINAL}]", lambda: hints.rules(family))
+        own = order.rules(table_for(family), reads_digits)
+        arrows = table_for(family).words
+    hinted = LazyRules(f"[{CARDINAL}{ORDINAL}]", lambda: _hints(family))
     formulas = LazyRules(r"[$\\]", lambda: _formulas(language))
-    return (hinted, formulas, symbols.NOTE_MARKS, *own, *symbols.RULES)
+    return (hinted, formulas, symbols.NOTE_MARKS, symbols.arrows(arrows), *own, *symbols.RULES)
+
+
+def _hints(family: str) -> list[Rule]:
+    from tts_cli.text.spelling import hints
+
+    return hints.rules(family)
 
 
 def _formulas(language: str) -> list[Rule]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from tts_cli.text.formulas import OPENER, Undecided, formula_end
-from tts_cli.text.spelling.maths import LANGUAGES, vocabulary
-from tts_cli.text.spelling.numbers import whole
+from tts_cli.text.spelling.maths import applied, vocabulary
+from tts_cli.text.spelling.numbers import can_spell, whole
 from tts_cli.text.spelling.rules import TAKEN, Draft, Reading, Rule, phrase, table
 
 DEEPEST = 40  # levels of nesting that are read as such
@@ -15,12 +15,16 @@ TOKEN = re.compile(rf"\\(?:begin|end)\{{\w*\*?\}}(?:\{{[lcr|]+\}})?|\\[A-Za-z]+|
 BARE = r"\\(?:[dt]?frac|sqrt|boxed)(?:\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}){1,2}"  # needs no delimiters
 SIGNS = table(
     r"- \minus=−, * \times \cdot \ast=×, \div=÷, \pm=±, \ne \neq=≠, \lt=<, \gt=>, \le \leq \leqslant=≤, "
-    r"\ge \geq \geqslant=≥, \approx \simeq \sim=≈, \infty=∞, \pi=π, \sum=∑, \prod=∏, \int \oint=∫, "
+    r"\ge \geq \geqslant=≥, \approx \simeq \sim \cong ∼ ≃ ≅=≈, \infty=∞, \pi=π, \sum=∑, \prod=∏, \int \oint ∮=∫, "
     r"\to \rightarrow \mapsto \longrightarrow=→, \Rightarrow \implies=⇒, \Leftrightarrow \iff=⇔, \in=∈, "
-    r"\notin=∉, \subset \subseteq=⊂, \cup=∪, \cap=∩, \forall=∀, \exists=∃, \partial=∂, \propto=∝, \equiv=≡, "
-    r"\mid=∣, \prime=', \dots \ldots \cdots \vdots=…, \circ \degree=°, \%=%, \over=/, \lvert \rvert \vert=|"
+    r"\notin=∉, \subset \subseteq ⊆=⊂, \cup=∪, \cap=∩, \forall=∀, \exists=∃, \partial=∂, \propto=∝, \equiv=≡, "
+    r"\mid=∣, \prime=', \dots \ldots \cdots \vdots=…, \circ \degree ∘=°, \%=%, \over=/, \lvert \rvert \vert=|, "
+    r"\iint=∬, \bigcup=⋃, \bigcap=⋂, \setminus=∖, \emptyset \varnothing=∅, \nabla=∇, \perp=⊥, \parallel=∥, \angle=∠, "
+    r"\| \Vert \lVert \rVert=‖, ⟶ ↦=→, ⟹=⇒, ⟺=⇔, \lim=lim, \max=max, \min=min"
 )
-FUNCTIONS = frozenset(r"\sin \cos \tan \ln \lim".split())
+FUNCTIONS = frozenset(r"\sin \cos \tan \ln".split())
+OPERATORS = frozenset("∑ ∏ ∫ ∬ ⋃ ⋂ lim max min".split())  # their scripts are bounds
+ORDERS = {"4": "fourth", "5": "fifth", "6": "sixth", "n": "nth"}  # of roots, in English
 FUNCTION_NAMES = frozenset("f g h F P O sin cos tan log".split())
 SILENT = frozenset(
     r"\left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \displaystyle \textstyle \limits \quad \qquad "
@@ -30,7 +34,18 @@ SILENT = frozenset(
 TEXTS = frozenset(r"\text \textbf \textit \textrm \texttt \mathrm \mbox \operatorname".split())
 ACCENTS = table(r"\hat \widehat=hat, \bar \overline=bar, \tilde=tilde, \dot=dot, \ddot=double dot")
 FRACTIONS = frozenset(r"\frac \dfrac \tfrac \cfrac".split())
-PLAIN_SIGNS = {"root": "√", "from": "", "to": "…", "of": "", "as": "", "abs": "abs", "choose": ","}
+PLAIN_SIGNS = {
+    "_": "",
+    "and": "",
+    "base": "",
+    "root": "√",
+    "from": "",
+    "to": "…",
+    "of": "",
+    "as": "",
+    "abs": "abs",
+    "choose": ",",
+}
 
 
 class Formulas(Rule):
@@ -62,7 +77,7 @@ class _Reader:
 
     def __init__(self, source: str, language: str, say: Callable[[str], str]) -> None:
         self.tokens: list[str] = TOKEN.findall(source)[::-1]
-        self.words = vocabulary(language) or PLAIN_SIGNS
+        self.words = PLAIN_SIGNS | {"/": vocabulary(language).get("÷", "/")} | vocabulary(language)
         self.language = language
         self.say = say
         self.depth = 0
@@ -128,9 +143,12 @@ class _Reader:
             return self._text()
         if token in ACCENTS:
             return phrase(*self._argument(), ACCENTS[token])
-        if sign in ("∑", "∏", "∫") or token == r"\lim":
-            return self._operator(sign.lstrip("\\"))
+        if sign in OPERATORS and not token.isalpha():
+            return self._operator(sign)
         match sign:
+            case "{" if self._holds_only_an_operator():
+                del self.tokens[-2]
+                return self._term()
             case "{":
                 return self._sequence("}")
             case "(" | "[":
@@ -140,9 +158,15 @@ class _Reader:
             case "^":
                 return self._power()
             case "_":
-                return phrase(self._word("_"), *self._argument())
-            case "|":
+                return phrase(self._word("_"), self._closed(self._argument()))
+            case "|" | "∣" | "‖":
                 return self._bars(token)
+            case "\\log" if self._accept("_"):
+                return phrase("log", self._word("base"), *self._argument(), self._word("of"))
+            case "\\vec":
+                return phrase(self._word("vec"), *self._argument())
+            case "'" if self._peek() == "(":
+                return phrase(self._word("'"), self._word("of"))
             case "\\sqrt":
                 return self._root()
             case "\\binom":
@@ -151,6 +175,11 @@ class _Reader:
                 return phrase(token, self._word("of"))
         return self._atom(token)
 
+    def _holds_only_an_operator(self) -> bool:
+        """As in "{\\sum}_k", which converters write."""
+        token = self._peek()
+        return SIGNS.get(token, token) in OPERATORS and self.tokens[-2:-1] == ["}"]
+
     def _atom(self, token: str) -> str:
         if token in (r"\left", r"\right"):
             self._accept(".")
@@ -158,6 +187,8 @@ class _Reader:
             return ""
         if token == "\\\\":
             return ","
+        if token.isdecimal() and self._peek() in FRACTIONS and self._simple_fraction(1):
+            return phrase(self._number(token), self._word("and"))
         if token[0].isdecimal():
             return self._number(token)
         if token == r"\$" and self._peek()[:1].isdecimal():
@@ -175,7 +206,7 @@ class _Reader:
         if self._peek() in TEXTS:  # which may be its unit
             self.tokens.pop()
             return self._text(token)
-        if self.language in LANGUAGES and token.isdecimal():
+        if can_spell(self.language) and token.isdecimal():
             return whole(token, self.language)  # never a year
         return self.say(token)
 
@@ -187,11 +218,17 @@ class _Reader:
             parts.append(self.tokens.pop())
         return phrase(self.say(phrase(number, "".join(parts).strip())), self._sequence("}"))
 
+    def _simple_fraction(self, skipped: int = 0) -> str | None:
+        """The two arguments that come next as "3/4", if they are as plain as that."""
+        coming = "".join(reversed(self.tokens[-6 - skipped : len(self.tokens) - skipped]))
+        simple = re.match(r"\{([1-9])\}\{([2-9]|10)\}", coming)
+        return f"{simple[1]}/{simple[2]}" if simple and int(simple[1]) < int(simple[2]) else None
+
     def _fraction(self) -> str:
-        simple = re.match(r"\{([1-9])\}\{([2-9]|10)\}", "".join(self.tokens[:-7:-1]))
-        if simple and int(simple[1]) < int(simple[2]):
+        simple = self._simple_fraction()
+        if simple:
             del self.tokens[-6:]
-            return self.say(f"{simple[1]}/{simple[2]}")
+            return self.say(simple)
         return phrase(self._closed(self._argument()), self._word("/"), self._closed(self._argument()))
 
     def _power(self) -> str:
@@ -199,16 +236,22 @@ class _Reader:
         special = {self.say("2"): "²", self.say("3"): "³", self._word("°"): "°", self._word("'"): "'"}
         if len(exponent) == 1 and exponent[0] in special:
             return self._word(special[exponent[0]])
-        return phrase(self._word("^"), self._closed(exponent))
+        return applied(self._word("^"), self._closed(exponent))
 
     def _root(self) -> str:
-        order = self._sequence("]") if self._accept("[") else ""
+        has_order = self._accept("[")
+        ordinal = ORDERS.get(self._peek()) if self.language == "en" and self.tokens[-2:-1] == ["]"] else None
+        order = self._sequence("]") if has_order else ""
         name = self._word("√")
-        if order == self.say("3"):
+        if order == self.say("3") and "∛" in self.words:
             name = self._word("∛")
         elif order:
-            name = phrase(self._word("root"), order, self._word("of"))
-        return phrase(name, self._closed(self._argument()))
+            name = (
+                f"the {ordinal} root of" if ordinal else phrase(self._word("root"), order, self._word("of"))
+            )
+        radicand = self._closed(self._argument())
+        goes_on = self._peek().isalnum() or self._peek() in ("+", "-", "−")
+        return phrase(name, radicand, "," if goes_on else None)
 
     def _operator(self, sign: str) -> str:
         """A sum, product, integral or limit, with its bounds."""
@@ -235,7 +278,8 @@ class _Reader:
 
     def _bars(self, opener: str) -> str:
         """A pair is an absolute value, and one alone is a condition."""
-        closer = r"\rvert" if opener == r"\lvert" else opener
-        if closer not in self.tokens[-20:]:
-            return self._word("∣")
-        return phrase(self._word("abs"), self._closed(self._terms(closer)))
+        closer = opener.replace(r"\l", r"\r")
+        is_double = SIGNS.get(opener, opener) == "‖"
+        if opener == r"\mid" or closer not in self.tokens[-20:]:
+            return self._word("∥" if is_double else "∣")
+        return phrase(self._word("norm" if is_double else "abs"), self._closed(self._terms(closer)))

@@ -39,10 +39,16 @@ root |the root of order|Wurzel vom Grad|racine d'ordre|raíz de índice|radice d
 π |pi|Pi|pi|pi|pi greco|pi|pi
 ∑ |the sum|Summe|la somme|la suma|la somma|a soma|de som
 ∏ |the product|Produkt|le produit|el producto|il prodotto|o produto|het product
+∬ |the double integral|Doppelintegral|l'intégrale double|la integral doble|l'integrale doppio|a integral dupla|de dubbele integraal
+⋃ |the union|Vereinigung|la réunion|la unión|l'unione|a união|de vereniging
+⋂ |the intersection|Durchschnitt|l'intersection|la intersección|l'intersezione|a interseção|de doorsnede
+max |the maximum|Maximum|le maximum|el máximo|il massimo|o máximo|het maximum
+min |the minimum|Minimum|le minimum|el mínimo|il minimo|o mínimo|het minimum
 ∫ |the integral|Integral|l'intégrale|la integral|l'integrale|a integral|de integraal
 lim |the limit|Limes|la limite|el límite|il limite|o limite|de limiet
 from |from|von|de|desde|da|de|van
 to |to|bis|à|hasta|a|até|tot
+and |and|und|et|y|e|e|en
 of |of|von|de|de|di|de|van
 as |as|für|quand|cuando|per|quando|voor
 → |goes to|gegen|tend vers|tiende a|tende a|tende a|gaat naar
@@ -53,6 +59,15 @@ as |as|für|quand|cuando|per|quando|voor
 ⊂ |is a subset of|Teilmenge von|est inclus dans|está contenido en|è contenuto in|está contido em|is deel van
 ∪ |union|vereinigt|union|unión|unione|união|verenigd met
 ∩ |intersect|geschnitten|inter|intersección|intersezione|interseção|doorsneden met
+∖ |without|ohne|privé de|menos|meno|menos|zonder
+∅ |the empty set|leere Menge|l'ensemble vide|el conjunto vacío|l'insieme vuoto|o conjunto vazio|de lege verzameling
+∇ |nabla|Nabla|nabla|nabla|nabla|nabla|nabla
+⊥ |is perpendicular to|senkrecht zu|est perpendiculaire à|es perpendicular a|è perpendicolare a|é perpendicular a|loodrecht op
+∥ |is parallel to|parallel zu|est parallèle à|es paralelo a|è parallelo a|é paralelo a|evenwijdig aan
+∠ |angle|Winkel|angle|ángulo|angolo|ângulo|hoek
+vec |vector|Vektor|vecteur|vector|vettore|vetor|vector
+norm |the norm of|Norm von|la norme de|la norma de|la norma di|a norma de|de norm van
+base |base|zur Basis|en base|en base|in base|na base|met grondtal
 ∀ |for all|für alle|pour tout|para todo|per ogni|para todo|voor alle
 ∃ |there exists|es gibt|il existe|existe|esiste|existe|er bestaat
 ∂ |partial|partiell|d rond|parcial|parziale|parcial|partieel
@@ -76,14 +91,17 @@ BOUNDS = {"<": "below", ">": "above", "≤": "most", "≥": "least", "≈": "~",
 VARIABLE = r"(?<![^\W\d])[A-Za-z](?![^\W\d⁰¹²³⁴-⁹])"
 LEFT = rf"(?:(?<=[\d)%²³])|(?<={VARIABLE}))"  # what an operator stands between
 RIGHT = rf"(?=[-−]?[$£€]?[\d(√π]|{VARIABLE}(?!>\D))"  # not the tag <i>
+FEMININE_ENDING = r"innen|(?:t?rice|euse|[èe]re|nne|lle|nes|les|ves|ess[ae])s?\b"
 RAISED = "[⁺⁻]?(?:[⁰¹²³⁴-⁹]+|ⁿ)"
 
 
 @cache
 def vocabulary(language: str) -> dict[str, str]:
-    """Each sign's words. Empty for a language that has no column."""
+    """Each sign's words. A language with no column has the few in its table."""
     if language not in LANGUAGES:
-        return {}
+        from tts_cli.text.spelling.tables import table_for
+
+        return table_for(language).signs
     rows = (line.split("|") for line in WORDS.strip().splitlines())
     return {row[0].strip(): row[1 + LANGUAGES.index(language)] for row in rows}
 
@@ -92,35 +110,67 @@ def _in_equation(match: Match) -> bool:
     return bool(re.search(r"[=≈≠]|\b(?:equals|[Ww]hat is|[Cc]alculate)\b", before(match) + after(match)))
 
 
+def applied(words: str, operand: str) -> str:
+    """A sign's words come before its operand, unless they have a {} for it."""
+    return words.replace("{}", operand) if "{}" in words else phrase(words, operand)
+
+
 class Arithmetic:
+    """A sign that the language has no words for is left as it is."""
+
     def __init__(self, language: str) -> None:
         self.language = language
         self.words = vocabulary(language)
 
-    def sign(self, match: Match) -> str:
-        sign = match[0].strip()
-        return f" {self.words[TYPED.get(sign, sign)]} "
+    def _infix(self, sign: str) -> str | None:
+        words = self.words.get(TYPED.get(sign, sign))
+        return f" {words} " if words and "{}" not in words else None
+
+    def sign(self, match: Match) -> str | None:
+        return self._infix(match[0].strip())
+
+    def product(self, match: Match) -> str | None:
+        """Not the ending of "ami·e·s", nor the separator of "Part 2 · 5 min"."""
+        if re.search(rf"{LETTER}{{2}}(?:[*·⋅]{LETTER})+$", before(match)):
+            return None
+        is_separator = match[0] == " · " and re.search(f"{LETTER}{{3}}", before(match) + after(match))
+        return None if is_separator and not _in_equation(match) else self.sign(match)
+
+    def product_of_words(self, match: Match) -> str | None:
+        """As in "width*height", but not before the feminine ending of "Leser*innen"."""
+        return None if re.match(FEMININE_ENDING, after(match)) else self.sign(match)
+
+    def variable(self, match: Match) -> str | None:
+        """The letters of "4s + 2m" are no units."""
+        if match[2]:
+            sign = self._infix(match[2].replace("-", "−"))
+            return sign and match[1] + sign
+        return match[1] if re.search(r"[\w)] ?[+−] ?[\d.]+$|\d[a-z] - [\d.]+$", before(match)) else None
 
     def bound(self, match: Match) -> str | None:
         """In "<5 mm" and "for ≥ 3 days" nothing is compared."""
         sign = match[0].strip()
-        if match[0].endswith(" ") and sign in "<>":
+        words = self.words.get(BOUNDS[TYPED.get(sign, sign)])
+        if not words or (match[0].endswith(" ") and sign in "<>"):
             return None
-        return f"{self.words[BOUNDS[TYPED.get(sign, sign)]]} "
+        return f"{words} "
 
     def dash(self, match: Match) -> str | None:
-        return f" {self.words['−']} " if _in_equation(match) else None
+        return self._infix("−") if _in_equation(match) else None
 
     def slash(self, match: Match) -> str | None:
-        return f" {self.words['÷']} " if _in_equation(match) else None
+        return self._infix("÷") if _in_equation(match) else None
 
-    def power(self, match: Match) -> str:
+    def power(self, match: Match) -> str | None:
         exponent = unicodedata.normalize("NFKC", match[0]).lstrip("^*")
-        if exponent in ("2", "3"):
-            return f" {self.words['²' if exponent == '2' else '³']}"
+        named = self.words.get({"2": "²", "3": "³"}.get(exponent, ""))
+        if named or "^" not in self.words:
+            return named and f" {named}"
         size = exponent.lstrip("+-−")
         sign = self.words["−"] if exponent[0] in "-−" else None
-        return " " + phrase(self.words["^"], sign, whole(size, self.language) if size.isdecimal() else size)
+        return " " + applied(
+            self.words["^"], phrase(sign, whole(size, self.language) if size.isdecimal() else size)
+        )
 
     def small_number(self, match: Match) -> str:
         return whole(unicodedata.normalize("NFKC", match[0]), self.language)
@@ -130,12 +180,17 @@ class Arithmetic:
         relation = rf"(?:{any_of('<= >= != == = < > ≤ ≥ ≠ ≈'.split())})"
         bound = r"(?:[<>]=?|[≤≥≈~])"
         return [
+            Pattern(
+                r"(?<=\d)([ghlmst])\b(?: ?([+−=]|(?<= )-(?= \d+[a-z]\b.{0,20}=)) ?(?=[\d(]|[A-Za-z]\b))?",
+                self.variable,
+                "[+−=]",
+            ),
             Pattern(rf"{LEFT} [-–] {RIGHT}|{LEFT}-{RIGHT}(?=[\w+*/^() -]{{1,12}}=)", self.dash, "="),
             Pattern(rf"{LEFT} / {RIGHT}", self.slash, "/"),
             Pattern(
-                rf"{LEFT} ?[*·⋅] ?{RIGHT}(?<!\S \*)(?<!\* (?=[A-Z]))|{LEFT} \* {RIGHT}", self.sign, "[*·⋅]"
+                rf"{LEFT} ?[*·⋅] ?{RIGHT}(?<!\S \*)(?<!\* (?=[A-Z]))|{LEFT} \* {RIGHT}", self.product, "[*·⋅]"
             ),
-            Pattern(rf"(?<={LETTER}{{3}})\*(?={LETTER}{{3,}}(?![\w*]))", self.sign, r"\w\*\w"),
+            Pattern(rf"(?<={LETTER}{{3}})\*(?={LETTER}{{3,}}(?![\w*]))", self.product_of_words, r"\w\*\w"),
             Pattern(rf"{LEFT} ?(?:{relation}|−) ?{RIGHT}|\+/-", self.sign, "[=<>≤≥≠≈−/]"),
             Pattern(rf"(?<![\w~<>=-]){bound}(?= ?[-−]?[$£€]?\d)(?<!^>)", self.bound, "[<>≤≥≈~]"),
             Pattern(rf"(?<=\S) {relation} (?=\S)|(?<=\w)=(?=[-\w(])", self.sign, "[=<>≤≥≠≈]"),

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Literal
 
+from tts_cli.text.spelling.corrections import CORRECTIONS, MISSING_RULES
 from tts_cli.text.spelling.rules import Match, Pattern, Rule
 
 LONGEST = 15  # digits that are read as one number
@@ -17,20 +18,52 @@ NOT_ROMAN = frozenset("C CC CCC CI CV CL CLI CX".split())  # more often letters
 def _engine(language: str) -> Any:
     from unicode_rbnf import RbnfEngine
 
-    return RbnfEngine.for_language(language)
+    engine = RbnfEngine.for_language(language)
+    for form, value, rule in MISSING_RULES.get(language, ()):
+        engine.add_rule(str(value), rule, f"spellout-{form}")
+    return engine
+
+
+@cache
+def can_spell(language: str) -> bool:
+    from unicode_rbnf import RbnfEngine
+
+    return language in RbnfEngine.get_supported_languages()
+
+
+def has_form(language: str, form: str) -> bool:
+    return f"spellout-{form}" in _engine(language).rulesets
 
 
 @lru_cache(maxsize=4096)
 def words(number: int | str, language: str, form: str = "numbering") -> str:
-    """`form` names one of the language's "spellout-" rule sets."""
-    said = _engine(language).format_number(int(number), ruleset_names=[f"spellout-{form}"]).text
-    if said == "een":
-        return "één"  # Dutch, where it would be read as the article
-    return said.replace("\xad", "").replace("〇", "零").replace("octingésim", "octingentésim")
+    """`form` names one of the language's "spellout-" rule sets. Where that has no words, a plainer one serves."""
+    from unicode_rbnf.engine import NoRuleForNumberError
+
+    try:
+        said = _engine(language).format_number(int(number), ruleset_names=[f"spellout-{form}"]).text
+    except NoRuleForNumberError:
+        if form == "numbering":
+            return digits(str(number), language)
+        return words(number, language, form.rpartition("-")[0] or "numbering")
+    for slip, correction in CORRECTIONS.get(language, {}).items():
+        said = re.sub(slip, correction, said)
+    return said
+
+
+@cache
+def sign_word(language: str, sign: Literal["negative_number", "improper_fraction"]) -> str:
+    """CLDR's word for a minus sign, or for a decimal point."""
+    for name, rule_set in _engine(language).rulesets.items():
+        for kind, rule in rule_set.special_rules.items():
+            said = "".join(getattr(part, "text", "") for part in rule.parts).strip(" \u200b\xad")
+            if kind.value == sign and said and name.startswith(("spellout-cardinal", "spellout-numbering")):
+                return said
+    return ""
 
 
 def digits(text: str, language: str) -> str:
-    return ("" if language == "zh" else " ").join(words(char, language) for char in text if char.isdecimal())
+    return " ".join(words(char, language) for char in text if char.isdecimal())
 
 
 def digit_groups(text: str, language: str) -> str:

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from tts_cli.text.spelling.rules import ADDRESS_LIKE, NUMERIC, LazyRules, Pattern, Rule, table
+from tts_cli.text.spelling.rules import ADDRESS_LIKE, NUMERIC, TAKEN, LazyRules, Pattern, Rule, table
 
 ADDRESS_SIGNS = table(
     ".=dot, /=slash, @=at, -=dash, _=underscore, :=colon, +=plus, ?=question mark, &=and, #=hash, "
     "~=tilde, %=percent"
 ) | {"=": "equals"}
-SIGNS = table("& &&=and, @=at, §=section, §§=sections, №=number")
+SIGNS = table("& &&=and, @=at, §=section, §§=sections, №=number, ↑=up, ↓=down")
+ARROWS = table("→=to, ⇒=implies, ←=from, ↔=to and from, ⇔=if and only if")
 # A point inside the text, a slash, a short capitalised word that is not the first, or what may lack both.
 MAY_BE_SHORTENED = r"\..|/| [A-Z][a-z]{1,3}\b|^[DMS][rst]|etc\.|[Vv]s\b|ept\.|rox\."
 
@@ -61,13 +62,13 @@ def _capitals() -> list[Rule]:
     return capitals.RULES
 
 
-def rules(language: str) -> list[Rule]:
+def rules(language: str, reads_digits: bool) -> list[Rule]:
     keys = {"*": "star", "#": "hash" if language == "en-GB" else "pound"}
     return [
         LazyRules(ADDRESS_LIKE, _addresses),
         LazyRules(r"[#*+]", lambda: _keys(keys)),
-        LazyRules(NUMERIC, partial(_numbers, language)),
+        *([] if reads_digits else [LazyRules(NUMERIC, partial(_numbers, language))]),
         LazyRules(MAY_BE_SHORTENED, _words),
         LazyRules(r"[A-Z][A-Z.]|[IVXL]\b", _capitals),
-        Pattern("[&@§№]+", lambda m: SIGNS.get(m[0]), "[&@§№]"),
+        Pattern(f"[&@§№]+|[↑↓](?= ?{TAKEN})", lambda m: SIGNS.get(m[0]), "[&@§№↑↓]"),
     ]

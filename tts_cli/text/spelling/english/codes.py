@@ -45,6 +45,10 @@ COUNTS = re.compile(r" (?!is\b|as\b|was\b|has\b|expires\b|works\b|opens\b|unlock
 NAMES_A_PLACE = re.compile(
     r"(?i)\b(?:room|flight|suite|apt\.?|apartment|route|form|highway|boeing|rtx|gtx) #?$"
 )
+NAMES_A_PART = re.compile(
+    r"(?i)\b(?:chapter|ch\.|part|book|volume|vol\.|section|episode|season|track|disc|lesson|unit|step|day|week"
+    r"|level|act|scene|page|figure|table|module|question|exercise) #?$"
+)
 NORTH_AMERICAN = r"(?:1[-. ])?(?:\(\d{3}\)[ -]?|\d{3}[-.])\d{3}[-.]\d{4}|\(\d{3}\) \d{3} \d{4}"
 INTERNATIONAL = r"\+\d{1,3}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,12}"
 NATIONAL = r"\(?0\d{1,4}\)?(?:[ -]\d{3,8}){1,3}"
@@ -81,6 +85,14 @@ def _named(match: Match) -> str | None:
     return pairs(match[0]) if is_house or NAMES_A_PLACE.search(before(match)) else None
 
 
+def _padded(match: Match) -> str | None:
+    """The zero of "Chapter 02", or of a heading's "02.", only keeps them in order."""
+    opens_a_title = (
+        not before(match) and len(match[0]) == 2 and re.match(r"[.:)]?(?: [-–—])?(?: [A-Z]|$)", after(match))
+    )
+    return whole(match[1], "en") if opens_a_title or NAMES_A_PART.search(before(match)) else None
+
+
 def _state(match: Match) -> str | None:
     if not re.search(r"[A-Z][a-z]+, $", before(match)):  # its town
         return None
@@ -111,6 +123,7 @@ RULES: list[Rule] = [
     Pattern(rf"{START}(?:{NORTH_AMERICAN}|{NATIONAL}){END}", _telephone, r"\d{3}"),
     Pattern(rf"(?<=[a-z], )({any_of(STATES)})\b(?:,? (\d{{5}}(?:-\d{{4}})?){END})?", _state, ", [A-Z]{2}"),
     Pattern(rf"{START}(?:{GROUPED}){END}(?!-\d| ?=)", lambda m: digit_groups(m[0], "en"), r"\d[- ]\d"),
+    Pattern(rf"{START}0{{1,2}}([1-9]\d?){END}", _padded, r"\b0"),
     Pattern(rf"{START}(?<![$£€])(?:\d{{3,}}(?:[ -]\d{{3,4}})*|\d\d(?: \d\d){{2,}}){END}", _named, r"\d\d"),
     Pattern(
         rf"(?i)(?<![\w.'’])({any_of(LABELS)})(?:\.|(?<=apt)|(?<=ext))(?= ?[\d{TAKEN}])",

@@ -2,7 +2,7 @@
 
 import re
 
-from tts_cli.text.spelling.english.dates import YEAR, year
+from tts_cli.text.spelling.english.dates import BEFORE_SECONDS, YEAR, pluralised, year
 from tts_cli.text.spelling.english.units import CURRENCIES, DIVISOR, UNIT, unit_name
 from tts_cli.text.spelling.numbers import VULGAR, digits, fraction_parts, whole, words
 from tts_cli.text.spelling.rules import (
@@ -28,7 +28,8 @@ SCALES = table(
 )
 SCALE = rf"(?:(?: (?=[a-z]{{2}}))?(?P<scale>{any_of(SCALES)})\b)?"
 SYMBOL = rf"(?P<symbol>{any_of(CURRENCIES)})"
-MEASURED = rf"[ -]?(?P<unit>{UNIT})(?![\w'’]|(?<=[A-Za-z])-[A-Za-z]|\.\w)"
+OWN_POINT = r"(?:(?<=[a-z])\.(?=[,;]| [a-z]))?"  # of a symbol, where the sentence goes on
+MEASURED = rf"[ -]?(?P<unit>{UNIT})(?![\w'’]|(?<=[A-Za-z])-[A-Za-z]|\.\w){OWN_POINT}"
 FRACTION = rf"(?:(?P<integer>\d{{1,3}})(?:[ -]|(?={VULGAR})))?(?P<fraction>\d{{1,3}}[/⁄]\d{{1,4}}|{VULGAR})"
 ARC = rf"(\d{{1,3}})[°º] ?({NUMBER})['′’](?: ?({NUMBER})(?:[\"″”]|''))?"
 COMPASS = table(
@@ -38,6 +39,15 @@ COMPASS = table(
 )
 PARTS = {2: "half", 4: "quarter", 100: "hundredth", 1000: "thousandth"}
 COUNTED = re.compile(r" (people|men|women|children|feet|(?!(?:was|is|has|as|his|this|its)\b)[a-z]+s)\b")
+HOW_MANY = frozenset(
+    "two three four five six seven eight nine ten all both some many few several no more rolled rolls scored "
+    "pocket straight perfect".split()
+)
+TIMED = re.compile(
+    r" (?:timeout|timer|delay|interval|ago|left|later|clips?|videos?|ads?|pauses?|breaks?|each|per)\b"
+)
+BEFORE_TIMES = BEFORE_SECONDS | frozenset("of to at about around is was just lasts lasted over than".split())
+HIGHEST_CARD = 13
 
 
 def number(text: str) -> str:
@@ -81,6 +91,27 @@ def _measure(match: Match) -> str | None:
         return None
     single = (match["first"] == "1" and not match["second"] and not match["scale"]) or _describes(match)
     return phrase(_range(match), match["scale"], unit_name(match["unit"], single))
+
+
+def _plural(match: Match) -> str | None:
+    """Such as "three 6s". Where nothing shows a small number to be seconds, its letter stays a letter."""
+    previous = word_before(match).lower()
+    if TIMED.match(after(match)):
+        return None
+    is_listed = re.match(r",? (?:and |or )\d\d?['’]?s\b", after(match)) or re.search(
+        r"\ds,? (?:and|or) $", before(match)
+    )
+    is_counted = previous in HOW_MANY or re.search(
+        r"(?i)\b(?:(?:pair|row|set|string|lot)s? of|count\w* by) $", before(match)
+    )
+    is_timed = any(word in BEFORE_SECONDS for word in before(match).lower().split()[-3:])
+    if is_listed and is_timed:
+        return None
+    if is_counted or is_listed or not match[0].isalnum():
+        return pluralised(number(match[1]))
+    if previous and previous not in BEFORE_TIMES and int(match[1]) <= HIGHEST_CARD and not _describes(match):
+        return f"{number(match[1])} s"
+    return None
 
 
 def _inches(match: Match) -> str:
@@ -170,6 +201,7 @@ AMOUNTS: list[Rule] = [
     Pattern(rf"{START}{FRACTION}(?:{MEASURED}|(?:st|nd|rd|th)s?\b|{END}(?!/))", _fraction, f"[/⁄]|{VULGAR}"),
     Pattern(rf"{START}({NUMBER})/({NUMBER}){END}(?!/)", _slash, "/"),
     Pattern(rf"{START}(10|100|1,?000)s(?= of\b)", lambda m: number(m[1]).split()[-1] + "s", "0s of"),
+    Pattern(rf"{START}(?<![-–])(\d\d?)['’]?s\b", _plural, r"\d['’]?s"),
     Pattern(rf"{START}({NUMBER}) ?in\.(?= [a-z])", _inches, r"in\."),
     Pattern(rf"{START}{RANGE}(?: (?P<scale>thousand|million|billion))?{MEASURED}", _measure, r"\d"),
     Pattern(
