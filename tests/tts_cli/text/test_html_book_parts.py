@@ -4,12 +4,12 @@ import pytest
 
 from tts_cli.text.marks import Chapter, Metadata
 from tts_cli.text.passes.omissions import Aside, Kind
-from tts_cli.text.readers.html import reader
+from tts_cli.text.readers.html import reader, tree
 
 
 def read(page, chapters=None):
     """What is outside the asides, and each aside's kind and content. Of marks, only chapters are kept."""
-    found = list(reader.read_html([page], "page", Metadata(), chapters))
+    found = list(reader.read_tree(tree.parse([page], "page"), Metadata(), chapters=chapters))
     asides = [(each.kind, _shown(each.pieces())) for each in found if isinstance(each, Aside)]
     return _shown(found), asides
 

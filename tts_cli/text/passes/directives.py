@@ -1,4 +1,7 @@
-"""The tags that any text may hold: pauses, [voice:NAME] and [lang:xx]. None depends on how the text is cut."""
+"""The tags that any text may hold: pauses, [voice:NAME], [lang:xx] and [word](/phonemes/).
+
+None depends on how the text is cut.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,15 +16,19 @@ from tts_cli.text.passes.places import CHANGE, LONGEST_CHANGE, LONGEST_NAME, Pla
 
 LONGEST_PAUSE = 60  # seconds
 LENGTH = r"(\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9}) ?(ms|s|sec|seconds?)?"
+WORD = r"[^\[\]\n.!?。]{1,60}"  # that is given phonemes. A stop ends the wait for them
+PHONEMES = r"[^/\n]{1,120}"
 TAG = re.compile(
     rf"\[pause(?:[:= ] ?{LENGTH})? ?\]|<break\b(?P<attributes>[^<>]{{0,60}})>|</break>"
-    rf"|\[\[ ?slnc (?P<milliseconds>\d{{1,9}}) ?\]\]|{CHANGE.pattern}",
+    rf"|\[\[ ?slnc (?P<milliseconds>\d{{1,9}}) ?\]\]|{CHANGE.pattern}"
+    rf"|\[(?P<word>{WORD})\]\(/{PHONEMES}/\)",
     re.I,
 )
 TAG_BEGUN = re.compile(
     r"(\[\[ ?(s(l(n(c[\d ]{0,12}\]?)?)?)?)?"
     r"|\[(p(a(u(s(e[^\[\]\n]{0,30})?)?)?)?)?"
     rf"|\[ {{0,9}}(v|vo|voi|voic|l|la|lan|(voice|lang) {{0,9}}(:[^\[\]<>\n]{{0,{LONGEST_NAME}}})?)?"
+    rf"|\[{WORD}(\](\((/({PHONEMES}/?)?)?)?)?"
     r"|</?(b(r(e(a(k[^<>]{0,60})?)?)?)?)?)\Z",
     re.I,
 )
@@ -85,7 +92,7 @@ def _split(pieces: Iterable[Piece]) -> Iterator[Piece | re.Match[str]]:
         if "[" in text or "<" in text:
             for tag in TAG.finditer(text):
                 yield text[start : tag.start()]
-                yield tag
+                yield tag["word"] or tag
                 start = tag.end()
             begun = TAG_BEGUN.search(text, max(start, end - LONGEST_CHANGE))
             if begun:

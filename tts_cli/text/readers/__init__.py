@@ -10,7 +10,16 @@ from tts_cli.text.decode import decode
 from tts_cli.text.document import Document
 from tts_cli.text.formats import FORMATS, VERBATIM, InputFormat
 from tts_cli.text.marks import Metadata, Piece
-from tts_cli.text.passes import apparatus, chapters, directives, gutenberg, language_runs, superscripts, turns
+from tts_cli.text.passes import (
+    apparatus,
+    chapters,
+    directives,
+    glosses,
+    gutenberg,
+    language_runs,
+    superscripts,
+    turns,
+)
 from tts_cli.text.passes.labels import Labels
 from tts_cli.text.passes.omissions import Found, Omissions
 from tts_cli.text.passes.places import Places
@@ -92,6 +101,7 @@ def _finished(
     found = apparatus.marked(found, is_whole=row.limit is not None)
     pieces = omissions.apply(chapters.numbered(found))
     pieces = omissions.apply(superscripts.with_note_marks(pieces))
+    pieces = omissions.apply(glosses.marked(pieces))
     pieces = directives.with_marks(pieces, document.places)
     pieces = turns.with_turns(pieces, document)
     if omissions.selection and not omissions.is_one_of_several:

@@ -58,11 +58,11 @@ def _with_chapters(pieces: Iterable[str]) -> Iterator[Piece]:
         line = headings.line()
         if line:
             yield from (Chapter(" ".join(line.split())), text.take(len(line)), Break.LINE)
-        yield from _paragraph(text)
+        yield from _paragraph(text, headings)
 
 
-def _paragraph(text: TextBuffer) -> Iterator[str]:
-    """The text up to the end of the next blank line, as it comes."""
+def _paragraph(text: TextBuffer, headings: Headings) -> Iterator[str]:
+    """The text up to the end of the next blank line, or to a heading, as it comes."""
     is_blank = True  # the line so far
     while text.peek():
         end = text.text.find("\n", text.at) + 1 or len(text.text)
@@ -70,7 +70,7 @@ def _paragraph(text: TextBuffer) -> Iterator[str]:
         yield part
         is_blank = is_blank and part.isspace()
         if part.endswith("\n"):
-            if is_blank:
+            if is_blank or headings.is_within_paragraph():
                 return
             is_blank = True
 

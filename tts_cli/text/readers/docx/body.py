@@ -11,11 +11,12 @@ from xml.etree.ElementTree import Element
 
 from tts_cli.text.marks import Break, Chapter
 from tts_cli.text.passes.omissions import Aside, Found, Kind, has_words
-from tts_cli.text.readers import ruby
+from tts_cli.text.readers import equations, ruby
 from tts_cli.text.readers.docx import formulas
 from tts_cli.text.readers.docx.numbering import Numbering
-from tts_cli.text.readers.docx.styles import Styles, value
+from tts_cli.text.readers.docx.styles import BODY, Styles, value
 from tts_cli.text.readers.headings import is_numbered
+from tts_cli.text.readers.headings.numbers import with_plain_number
 from tts_cli.text.readers.html.inline import Cell, Inline, Raised, joined
 from tts_cli.text.readers.plain import INVISIBLE
 
@@ -121,6 +122,8 @@ class Story:
             is_heading = styles.is_chapter(paragraph) if self.has_headings else is_numbered(title)
             if self.is_body and is_heading and has_words(title):
                 yield Chapter(title[:LONGEST_TITLE])
+            if is_heading or label or styles.level(paragraph) < BODY:
+                found = with_plain_number(found)
             yield from (*found, Break.PARAGRAPH)
         yield from self._read_boxes()
 
@@ -191,7 +194,7 @@ class Story:
             case "ruby":
                 return _ruby(element)
             case "m:oMath":
-                return [f" {formulas.text(element)} "]
+                return [f" {equations.delimited(formulas.latex(element))} "]
         return [CHARACTERS[element.tag]] if element.tag in CHARACTERS else self._inline(element)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 MOST_BASES = 20  # a damaged style may be based on itself
+BODY = 10  # the level of what is no heading
 OFF = ("0", "false", "off")
 
 
@@ -45,11 +46,13 @@ class Styles:
         key = value(paragraph, "pPr", "pStyle")
         return (value(self._by_id.get(key), "name") or key or "").lower()
 
-    def is_chapter(self, paragraph: Element) -> bool:
-        """Whether it is a heading of level 1 or 2."""
+    def level(self, paragraph: Element) -> int:
+        """That of a heading, from 1, or else `BODY`."""
         named = re.fullmatch(r"heading ?([1-9])", self.name(paragraph))
-        level = int(named[1]) if named else number(self.of_paragraph(paragraph, "outlineLvl"), 9) + 1
-        return level <= 2
+        return int(named[1]) if named else number(self.of_paragraph(paragraph, "outlineLvl"), BODY - 1) + 1
+
+    def is_chapter(self, paragraph: Element) -> bool:
+        return self.level(paragraph) <= 2
 
     def is_hidden(self, run: Element, paragraph_style: str | None) -> bool:
         vanish = self.of_run(run, "vanish")

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
@@ -24,10 +23,13 @@ from tts_cli.text.passes.omissions import Aside, Found, Kind
 from tts_cli.text.pictures import LARGEST_COVER, media_type
 from tts_cli.text.readers import plain
 from tts_cli.text.readers.html import roles
-from tts_cli.text.readers.html.reader import read_html
+from tts_cli.text.readers.html.reader import read_tree
+from tts_cli.text.readers.html.sheets import Sheets
 from tts_cli.text.readers.html.tree import parse
+from tts_cli.text.readers.spool import spooled
 
 LARGEST_INDEX = 10 * 10**6  # bytes of the package or the contents, unpacked
+LARGEST_SHEET = 10**6  # bytes of a style sheet that is applied
 LANDMARKS = {
     **dict.fromkeys(("toc", "loi", "lot"), Kind.CONTENTS),
     **dict.fromkeys(("copyright-page", "imprint", "colophon"), Kind.IMPRINT),
@@ -39,10 +41,7 @@ ENTITY = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|(?P<entity>&(?!#)(?:\w+;)?)", 
 
 def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
     name = document.name
-    with tempfile.TemporaryFile() as copy:
-        for block in blocks:
-            copy.write(block)
-            _within(copy.tell(), FORMATS["epub"].limit, name)
+    with spooled(blocks, FORMATS["epub"], name) as copy:
         try:
             with zipfile.ZipFile(copy) as book:
                 yield from _read(book, document)
@@ -103,9 +102,10 @@ def _read(book: zipfile.ZipFile, whole: Document) -> Iterator[Found]:
     has_contents = not contents.keys().isdisjoint(documents)
     metadata.cover = _cover(book, path, package, items)
     landmarks = dict(_landmarks(book, path, package))
+    sheets = Sheets(partial(_style_sheet, book))
     for document, is_linear in spine:
         titles = contents.get(document, {}) if has_contents else None
-        found = _document(book, document, whole, titles)
+        found = _document(book, document, whole, titles, sheets)
         kind = landmarks.get(document)
         # A landmark says where something starts, and the book may go on in the same file.
         if kind and (len(titles or ()) > 1 or book.getinfo(document).file_size > unpacked / 2):
@@ -177,7 +177,7 @@ def _check_unlocked(book: zipfile.ZipFile, documents: list[str], name: str) -> N
 
 
 def _document(
-    book: zipfile.ZipFile, path: str, whole: Document, titles: dict[str, str] | None
+    book: zipfile.ZipFile, path: str, whole: Document, titles: dict[str, str] | None, sheets: Sheets
 ) -> Iterator[Found]:
     name = f"{path} in {whole.name}"
     if titles and titles.get(""):
@@ -186,7 +186,15 @@ def _document(
     with book.open(path) as file:
         blocks = iter(partial(file.read, plain.BLOCK), b"")
         text = plain.unix_lines(decode(blocks, name), whole.places.watcher(name))
-        yield from read_html(text, name, whole.metadata, anchors)
+        page = parse(text, name)
+    yield from read_tree(page, whole.metadata, chapters=anchors, hidden=sheets.hidden(page, path))
+
+
+def _style_sheet(book: zipfile.ZipFile, path: str) -> str:
+    entry = book.NameToInfo.get(path)
+    if entry is None or entry.file_size > LARGEST_SHEET:
+        return ""
+    return book.read(entry).decode("utf-8-sig", "replace")
 
 
 def _contents(

@@ -1,7 +1,7 @@
 """HTML: what a browser shows as the page's text."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TypeAlias
@@ -17,11 +17,13 @@ from tts_cli.text.passes.directives import pause_of
 from tts_cli.text.passes.omissions import Aside, Found, Kind, has_words
 from tts_cli.text.readers import headings, ruby, tags
 from tts_cli.text.readers.article import finder
-from tts_cli.text.readers.html import languages, streamed, tree
+from tts_cli.text.readers.headings.numbers import with_plain_number
+from tts_cli.text.readers.html import languages, mathml, streamed, tree
 from tts_cli.text.readers.html.inline import Cell, Initial, Inline, Raised, joined
 from tts_cli.text.readers.html.languages import LanguageSpan
 from tts_cli.text.readers.html.roles import (
     BOOK_KINDS,
+    is_aside,
     is_hidden,
     is_note_mark,
     is_page_number,
@@ -37,6 +39,7 @@ PAGE_NUMBER = re.compile(
     r"\s*[\[{(]?\s*(?:(?i:page|pg|p|seite|s)\.?\s*)?(?:\d{1,5}|[ivxlc]{1,8}|[IVXLC]{2,8})\b\s?[\]})]?"
 )
 INITIAL = re.compile(r"(?i:(?:\w+ )?(?:drop.?cap|initial|capital|letter)\W+)?(?P<letter>[\"'“‘«]?[^\W\d_])")
+SWITCH_CASES = ("http://www.w3.org/1998/Math/MathML", "http://www.w3.org/1999/xhtml")  # that can be read
 SPACES = re.compile(r"\s+")
 
 
@@ -45,6 +48,7 @@ class _Reader:
     chapters: Mapping[str, str] | None
     passages: Mapping[Element, LanguageSpan]
     left_out: Mapping[Node, Kind] = field(default_factory=dict)  # what is not the page's article
+    hidden: Set[Element] = frozenset()  # by a style sheet
     in_pre: bool = False
     in_heading: bool = False
     in_aside: bool = False
@@ -61,8 +65,8 @@ class _Reader:
                 text = INVISIBLE.sub("", part.text)
                 yield text if self.in_pre else SPACES.sub(" ", text)
             elif isinstance(part, Element):
-                if is_hidden(part):
-                    yield from self._chapter(part)
+                if is_hidden(part) or (self.hidden and part in self.hidden and not is_aside(part)):
+                    yield from self._chapters_within(part)
                 else:
                     stack += reversed(self._parts(part))
             elif not isinstance(part, Node):
@@ -73,6 +77,10 @@ class _Reader:
             return []
         title = self.chapters.get(element.attr("id") or element.attr("name") or "")
         return [Chapter(title)] if title else []
+
+    def _chapters_within(self, element: Element) -> list[Chapter]:
+        inside = element.select("[id], [name]") if self.chapters else []
+        return [chapter for each in (element, *inside) for chapter in self._chapter(each)]
 
     def _parts(self, element: Element) -> list[Part]:
         """What stands for an element: its children, and what it adds around them."""
@@ -98,14 +106,20 @@ class _Reader:
         return [*chapter, *_with_breaks(element, inside)]
 
     def _inside(self, element: Element) -> list[Part]:
+        if mathml.is_formula(element):
+            return (
+                [mathml.read(element)]
+                if element.attr("display") != "block"
+                else [f" {mathml.read(element)} "]
+            )
         children = self._children(element)
         match element.tag:
             case "br":
                 return [" " if self.in_heading else "\n"]
             case "td" | "th":
                 return [Cell(), *children]
-            case "h1" | "h2" | "h3" if not self.in_heading:
-                return self._heading(children, needs_number=element.tag == "h3")
+            case "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if not self.in_heading:
+                return self._heading(children, level=int(element.tag[1]))
             case "pre" if not self.in_pre:
                 return list(replace(self, in_pre=True).read(children))
             case "break":
@@ -117,10 +131,10 @@ class _Reader:
                 return _superscript(element)
             case "ruby":
                 return _ruby(element)
-            case "rt" | "text" | "mtd":
+            case "rt" | "text":
                 return [" ", *children, " "]
-            case "msup" | "mfrac":
-                return _formula(element)
+            case "epub:switch":
+                return _switch(element)
         return children
 
     def _children(self, element: Element) -> list[Part]:
@@ -141,7 +155,7 @@ class _Reader:
         is_block = any(isinstance(each, Break) for each in found)
         return [aside, Break.PARAGRAPH] if is_block else [aside]
 
-    def _heading(self, children: list[Part], *, needs_number: bool) -> list[Part]:
+    def _heading(self, children: list[Part], level: int) -> list[Part]:
         found = list(replace(self, in_heading=True).read(children))
         title = ""
         for each in found:
@@ -150,8 +164,9 @@ class _Reader:
             if isinstance(each, str):
                 title += each
         title = " ".join(title.split())[:LONGEST_TITLE]
-        is_title = headings.is_numbered(title) if needs_number else bool(title)
-        return [Chapter(title), *found] if is_title and self.chapters is None else [*found]
+        is_title = bool(title) if level < 3 else level == 3 and headings.is_numbered(title)
+        chapter = [Chapter(title)] if is_title and self.chapters is None else []
+        return [*chapter, *with_plain_number(found)]
 
     def _after_page_number(self, element: Element) -> list[Part] | None:
         """Only the number is set aside: such an element may hold text too, or lack its end tag."""
@@ -216,15 +231,13 @@ def _superscript(element: Element) -> list[Part]:
     return [Raised(text)]
 
 
-def _formula(element: Element) -> list[Part]:
-    """MathML's powers and fractions, whose two parts would otherwise run together."""
-    parts = [child for child in element.children if isinstance(child, Element)]
-    if len(parts) != 2:
-        return list(element.children)
-    power = short_text(parts[1], 40) if element.tag == "msup" else None
-    if power is not None:
-        return [parts[0], Raised(power)]
-    return [" ", parts[0], "/" if element.tag == "mfrac" else "^", parts[1], " "]
+def _switch(element: Element) -> list[Part]:
+    """EPUB gives one thing in several forms, of which the first that can be read is shown."""
+    forms = [child for child in element.children if isinstance(child, Element)]
+    for form in forms:
+        if form.tag == "epub:default" or form.attr("required-namespace") in SWITCH_CASES:
+            return [form]
+    return [*forms[:1]]
 
 
 def _ruby(element: Element) -> list[Part]:
@@ -248,25 +261,26 @@ def read_page(pieces: Iterable[str], document: Document) -> Iterator[Found]:
     streamed.put_in_place(page)
     is_whole = finder.is_whole_page(text)
     left_out = finder.surroundings(page, document.name, document.metadata) if is_whole else {}
-    yield from _read_tree(page, document.metadata, None, left_out)
+    yield from read_tree(page, document.metadata, left_out=left_out)
 
 
-def read_html(
-    pieces: Iterable[str], name: str, metadata: Metadata, chapters: Mapping[str, str] | None = None
-) -> Iterator[Found]:
-    """All of a page. `chapters` gives titles by element id. Without it, headings start chapters."""
-    yield from _read_tree(tree.parse(pieces, name), metadata, chapters, {})
+def read_html(pieces: Iterable[str], name: str, metadata: Metadata) -> Iterator[Found]:
+    """All of a page."""
+    yield from read_tree(tree.parse(pieces, name), metadata)
 
 
-def _read_tree(
+def read_tree(
     page: turbohtml.Document,
     metadata: Metadata,
-    chapters: Mapping[str, str] | None,
-    left_out: Mapping[Node, Kind],
+    *,
+    chapters: Mapping[str, str] | None = None,
+    left_out: Mapping[Node, Kind] | None = None,
+    hidden: Set[Element] = frozenset(),
 ) -> Iterator[Found]:
+    """`chapters` gives titles by element id. Without it, headings start chapters."""
     metadata.language = metadata.language or languages.declared(page)
     title = page.select_one("head > title")
     if title is not None:
         metadata.title = metadata.title or " ".join(title.text.split()) or None
     passages = languages.passages(page, metadata.language)
-    return _Reader(chapters, passages, left_out).read(page.children)
+    return _Reader(chapters, passages, left_out or {}, hidden).read(page.children)

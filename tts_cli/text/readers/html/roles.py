@@ -11,6 +11,7 @@ UNSEEN = frozenset(
     "desc metadata annotation annotation-xml".split()
 )
 HIDING_STYLE = re.compile(r"(?:^|;)\s*+(?:display\s*:\s*none|visibility\s*:\s*hidden)\b", re.I)
+FORMULA_PICTURE = re.compile("katex-html|mwe-math-fallback")  # drawn beside the same formula's MathML
 PAGE_BREAKS = frozenset(("pagebreak", "page-break"))
 PAGE_NUMBERS = frozenset("pagenum pageno page-number pagenumber".split())
 NOTE_MARKS = frozenset("noteref backlink fnanchor footnote-ref footnote-reference footnoteref".split())
@@ -34,14 +35,25 @@ def roles_of(element: Element) -> set[str]:
 
 
 def is_hidden(element: Element) -> bool:
-    """Style sheets are not applied, so what only they hide is spoken."""
+    """By its own name and attributes."""
     if element.tag in UNSEEN or (element.tag == "dialog" and element.attr("open") is None):
         return True
     if element.tag in ("html", "body"):  # hidden only until a script has run
         return False
+    classes = element.attr("class") or ""
+    if FORMULA_PICTURE.search(classes):
+        return True
+    if "mwe-math-mathml" in classes:  # Wikipedia hides the MathML only from the eye
+        return False
     if element.attr("hidden") not in (None, "until-found"):
         return True
     return bool(HIDING_STYLE.search(element.attr("style") or ""))
+
+
+def is_aside(element: Element) -> bool:
+    """A book hides its notes and page numbers until they are asked for, so they are counted and not dropped."""
+    roles = roles_of(element)
+    return kind_of(element, roles) is not None or is_page_number(element, roles)
 
 
 def short_text(element: Element, limit: int) -> str | None:

@@ -12,6 +12,7 @@ from tts_cli.text.marks import Break, Chapter, Metadata
 from tts_cli.text.passes.omissions import Aside, Found, Kind
 from tts_cli.text.passes.places import CHANGE
 from tts_cli.text.readers import reasoning
+from tts_cli.text.readers.headings.numbers import with_plain_number
 from tts_cli.text.readers.markdown import inline as inline
 
 CONTAINERS = re.compile(r"[ \t>]*+(?P<item>(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t])?)+)?")
@@ -137,7 +138,7 @@ def _heading(source: str, level: int) -> list[Found]:
     found = inline.read(source)
     title = " ".join("".join(each for each in found if isinstance(each, str)).split())
     chapter = [Chapter(title)] if level < 3 else []
-    return [Break.PARAGRAPH, *chapter, *found, Break.PARAGRAPH]
+    return [Break.PARAGRAPH, *chapter, *with_plain_number(found), Break.PARAGRAPH]
 
 
 def _row(source: str) -> Iterator[Found]:

@@ -23,6 +23,7 @@ WORD_TIME = re.compile(r"<\d+:[\d:.]+>")
 STYLING = re.compile(r"</?(?:[biucvs]|em|strong|font|lang|span)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.I)
 VOICE = re.compile(r"(?!(?<=\w)<v (?-i:[a-z]))<v(?:\.[^\s<>]*+)?(?:\s([^<>]*+))?>|</v>", re.I)
 NEW_LINE = re.compile(r"<br ?/?>|\\[Nn]")
+HARD_SPACE = "\\h"
 SECOND_TURN = re.compile(r"(?<=[.?!…]) (?=- ?[A-Z(\[])")
 RUBY = re.compile(r"(?:<ruby>|(?<=</rt>))(?P<base>[^<>]*+)<rt>(?P<annotation>[^<>]*+)(?:</rt>)?|</?ruby>")
 TURN = re.compile(r"[-–—‐]+(?!\d)\s*|>>+\s*")
@@ -64,7 +65,7 @@ def unstyled(cue: Cue, source: list[str]) -> Subtitle:
     parts = ["", *VOICE.split(NEW_LINE.sub("\n", "\n".join(source)))]
     for name, part in zip(parts[::2], parts[1::2], strict=True):
         voice = " ".join(unescape(name or "").split())
-        text = SECOND_TURN.sub("\n", unescape(STYLING.sub(_unless_prose, part)))
+        text = SECOND_TURN.sub("\n", unescape(STYLING.sub(_unless_prose, part)).replace(HARD_SPACE, " "))
         if lines and not has_words(text):  # a stop after </v>
             lines[-1] += "".join(text.split())
             continue

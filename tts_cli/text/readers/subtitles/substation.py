@@ -45,7 +45,7 @@ def _text(event: SSAEvent) -> str:
         for scale in DRAWING.findall(overrides):
             is_drawing = scale != "0"
         text += "" if is_drawing else part
-    return text.replace("\\h", " ")
+    return text
 
 
 def _caption(event: SSAEvent, name: str) -> Subtitle:

@@ -5,8 +5,10 @@ from unicodedata import normalize
 
 from tts_cli.text.buffer import TextBuffer
 from tts_cli.text.passes.omissions import Kind
+from tts_cli.text.readers.headings import languages
 
 LONGEST = 120  # characters
+LONGEST_INDENT = 8
 GAP = 4  # blank lines, which Project Gutenberg's texts leave before a heading
 NEXT_ENTRY = 300  # characters within which one entry of the contents is followed by another
 CHAPTER_WORDS = "chapter kapitel chapitre capítulo capitolo hoofdstuk".split()
@@ -14,11 +16,12 @@ PART_WORDS = "part book volume act canto stave letter adventure teil buch partie
 SECTION_WORDS = (
     "prologue epilogue preface foreword afterword introduction appendix "
     "prolog epilog vorwort nachwort préface épilogue prólogo epílogo prologo epilogo"
-).split()
+).split() + languages.SECTION_WORDS
 TITLES = {
     **dict.fromkeys(
         "contents,table of contents,illustrations,list of illustrations,list of figures,list of tables,"
-        "inhalt,inhaltsverzeichnis,table des matières,sommaire,índice,indice,sommario,inhoud".split(","),
+        "inhalt,inhaltsverzeichnis,table des matières,sommaire,índice,indice,sommario,inhoud,"
+        "содержание,оглавление,зміст,spis treści,innehåll,tartalom".split(","),
         Kind.CONTENTS,
     ),
     **dict.fromkeys(
@@ -78,6 +81,15 @@ class Headings:
         self.first_entry = None
         return line
 
+    def is_within_paragraph(self) -> bool:
+        """Whether the line ahead is a heading that needs no blank line before it."""
+        indent = 0
+        while indent < LONGEST_INDENT and self.text.peek(indent) in (" ", "\t", "\u3000"):
+            indent += 1
+        if self.text.peek(indent) not in languages.IDEOGRAPHIC_OPENERS:
+            return False
+        return languages.is_ideographic(" ".join(self._possible().split()))
+
     def _possible(self) -> str:
         """The line is waited for only as long as it may be a heading."""
         while True:
@@ -89,8 +101,12 @@ class Headings:
                 return ""
 
     def _is_heading(self, title: str, size: int, is_after_gap: bool) -> bool:
-        if CHAPTER.fullmatch(title):
+        if CHAPTER.fullmatch(title) or languages.is_ideographic(title):
             return True
+        if languages.has_numeral(title):
+            return not self._goes_on(size)
+        if languages.has_number_word(title):
+            return self._is_blank_after(size)
         if NUMERAL.fullmatch(title):
             if title.rstrip(".") in ("L", "C"):  # more often letters
                 return self.has_chapters
@@ -134,6 +150,9 @@ class Headings:
 
 
 def _entry(line: str) -> tuple[str, str] | None:
+    other = languages.entry(" ".join(line.split()))
+    if other:
+        return "", other
     match = NUMBERED.match(line + ".")
     return ((match["part"] or "").lower(), match["number"].lower()) if match else None
 
@@ -144,12 +163,14 @@ def _bare(title: str) -> str:
 
 def is_numbered(title: str) -> bool:
     """Whether a title says that it is a chapter's or a part's."""
-    return any(form.fullmatch(title) for form in (CHAPTER, PART, CAPITALS))
+    if any(form.fullmatch(title) for form in (CHAPTER, PART, CAPITALS)):
+        return True
+    return languages.is_ideographic(title) or languages.has_numeral(title)
 
 
 def _may_be(start: str) -> bool:
     """For the start of a line."""
-    if CAPITALS.fullmatch(start):
+    if CAPITALS.fullmatch(start) or languages.may_be(normalize("NFC", " ".join(start.split()))):
         return True
     start = normalize("NFC", start.lower())
     first, _, rest = start.partition(" ")
