@@ -17,12 +17,14 @@ def png(side=2):
     return b"\x89PNG\r\n\x1a\n" + header + rows + chunk(b"IEND", b"")
 
 
-def write_epub(path, chapters, language="en", *, ncx=None, nav=None, not_linear=(), guide="", cover=None):
+def write_epub(
+    path, chapters, language="en", *, ncx=None, nav=None, not_linear=(), guide="", cover=None, sheets=None
+):
     """`chapters` are HTML bodies. They are stored in the reverse of their reading order.
 
     `ncx` and `nav` are the bodies of the two kinds of contents, which link to "c%200.xhtml" and so on.
     `not_linear` holds the indexes of chapters that are outside the reading order. `guide` is the body of that
-    element, and `cover` a picture.
+    element, and `cover` a picture. `sheets` are style sheets by name, of which each chapter links the first.
     """
     names = [f"c {at}.xhtml" for at in range(len(chapters))]
     items = [f'<item id="i{at}" href="{quote(name)}" media-type="{XHTML}"/>' for at, name in enumerate(names)]
@@ -54,5 +56,10 @@ def write_epub(path, chapters, language="en", *, ncx=None, nav=None, not_linear=
             f"</metadata><manifest>{''.join(items)}</manifest><spine>{spine}</spine>"
             f"<guide>{guide}</guide></package>",
         )
+        for name, css in (sheets or {}).items():
+            book.writestr(f"text/{name}", css)
+        head = "<title>x</title>" + (
+            f'<link rel="stylesheet" href="{next(iter(sheets))}"/>' if sheets else ""
+        )
         for name, body in reversed(list(zip(names, chapters, strict=True))):
-            book.writestr(f"text/{name}", f"<html><head><title>x</title></head><body>{body}</body></html>")
+            book.writestr(f"text/{name}", f"<html><head>{head}</head><body>{body}</body></html>")

@@ -3,6 +3,7 @@
 import ctypes.util
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -17,3 +18,12 @@ def require(*names):
     if missing:
         stop = pytest.fail if os.environ.get("TTS_TEST_STRICT") else pytest.skip
         stop(f"not installed: {', '.join(missing)}")
+
+
+def stand_in(name, script, monkeypatch):
+    """A shell script that is found before the program of that name."""
+    path = Path("bin", name).absolute()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    monkeypatch.setenv("PATH", str(path.parent), prepend=os.pathsep)

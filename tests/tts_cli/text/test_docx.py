@@ -136,7 +136,7 @@ def test_raised_text_symbols_and_formulas_keep_their_meaning():
     body += (
         f"<p><m:oMath><m:sSup><m:e><m:d><m:e>{x}</m:e></m:d></m:e><m:sup>{two}</m:sup></m:sSup></m:oMath></p>"
     )
-    assert read(body) == "10¹² μm|(x+1)^2"
+    assert read(body) == r"10¹² μm|\(( x+1 ) ^{2}\)"
 
 
 def test_linked_files_are_not_opened_and_included_ones_are_reported(notices):

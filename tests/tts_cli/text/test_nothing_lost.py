@@ -131,7 +131,7 @@ DOCX_INLINE = [
     "<r><comment><p><r><t>{H}</t></r></p></comment></r>",
     "<r><drawing><docPr name='{H}' descr='{A} {A}'/></drawing></r>",
     "<r><ruby><rt><r><t>{A}</t></r></rt></ruby></r>",
-    "<m:oMath><m:f><m:num><m:r><m:t>{S}</m:t></m:r></m:num><m:den><m:r><m:t>{S}</m:t></m:r></m:den></m:f></m:oMath>",
+    "<m:oMath><m:f><m:num>{S}</m:num><m:den>{S}</m:den></m:f></m:oMath>",
 ]
 DOCX_BLOCKS = [
     "<p>{S} {I} {I} {I}</p>",
@@ -145,7 +145,7 @@ DOCX_BLOCKS = [
     "<sdt><sdtPr><docPartObj><docPartGallery val='Table of Contents'/></docPartObj></sdtPr>"
     "<sdtContent><p>{A}</p><p>{A}</p></sdtContent></sdt>",
 ]
-WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"(?<![\\\w])[^\W_]+")  # not a formula's command
 
 
 class Writer:

@@ -9,8 +9,9 @@ from tests.tts_cli.text.marked import shown
 from tts_cli.text.formats import FORMATS
 from tts_cli.text.marks import Chapter, Metadata
 from tts_cli.text.readers.pdf import file, outline
+from tts_cli.text.readers.pdf.characters import _cleaned, read_page
 from tts_cli.text.readers.pdf.hyphens import Vocabulary
-from tts_cli.text.readers.pdf.lines import _cleaned, read_page
+from tts_cli.text.readers.programs import Program
 from tts_cli.text.sources import from_file
 
 LEFT = ["The ferry left the quay at dawn and made", "for the outer islands with a cargo of mail"]
@@ -18,6 +19,12 @@ LEFT += ["and flour while the gulls kept pace with", "it for an hour or more unt
 RIGHT = ["last rose from the west and drove them all", "back to the shelter of the harbour wall"]
 RIGHT += ["where they sat out the storm in a row and", "watched the grey water climb the steps."]
 STORY = " ".join(LEFT + RIGHT)
+
+
+@pytest.fixture(autouse=True)
+def no_tesseract(monkeypatch):
+    """test_programs.py has the tests with it."""
+    monkeypatch.setattr(Program, "find", lambda self: None)
 
 
 def read(*pages, everything=False, **options):
@@ -61,7 +68,7 @@ def test_a_table_is_read_by_rows():
     page = [
         Text(cell, 72 + 150 * x, 100 + 12 * y) for y, row in enumerate(rows) for x, cell in enumerate(row)
     ]
-    assert read(page) == "|".join(map(" ".join, rows))
+    assert read(page) == "|".join(map(", ".join, rows))
 
 
 def test_a_short_line_an_indent_a_gap_or_a_bullet_starts_a_paragraph():
@@ -266,7 +273,7 @@ def test_metadata_is_taken_unless_a_program_made_it_up():
 
 def test_a_scan_is_refused_even_with_numbers_stamped_on_it(tts):
     write_pdf("a.pdf", [[Picture(), Text(str(number), y=760)] for number in (1, 2)])
-    assert tts("synth", "-f", "a.pdf", "--dry-run").fails(2, "a.pdf", "scan", "ocrmypdf")
+    assert tts("synth", "-f", "a.pdf", "--dry-run").fails(2, "a.pdf", "scan", "install Tesseract")
 
 
 def test_scanned_pages_among_text_are_reported_and_blank_ones_are_not(notices):

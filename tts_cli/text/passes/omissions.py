@@ -37,6 +37,7 @@ class Kind(Enum):
     NOTE = "note", "notes"
     NOTE_MARK = "note mark", "note marks"
     PAGE_NUMBER = "page number", "page numbers"
+    LINE_NUMBER = "line number", "line numbers"
     PICTURE = "picture's text", "pictures' texts"
     RUBY = "ruby annotation", "ruby annotations"
     SPEAKER = "speaker label", "speaker labels"

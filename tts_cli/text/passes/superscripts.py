@@ -14,6 +14,9 @@ MARK = re.compile(rf"{DIGIT}{{1,4}}(?:[,⁻–]{DIGIT}{{1,4}}){{0,9}}|\[\d{{1,3}
 MARKS_AT_END = re.compile(r"(?:\[\d{1,3}\])+\Z")
 MARK_START = re.compile(rf"{DIGIT}|\[")
 MARK_BEGUN = re.compile(rf"(?:{DIGIT}[⁰¹²³⁴-⁹,⁻–]{{0,50}}|\[\d{{0,3}})\Z")
+FIGURE = re.compile(  # which nobody raises to a power: a year, a share, a price, an exact count
+    r"(?:(?<![\d.,])(?:1\d|20)\d\d|\d ?%|[$€£]\d[\d.,]*|(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?<!000))$"
+)
 STOPS = tuple('.,;:!?…”"’»。，、！？」』')
 ENDINGS = frozenset("st nd rd th d e er re ère ème eme de ste nde es ers èmes".split())
 SIGNS = {"TM": "™", "SM": "℠"}
@@ -64,7 +67,7 @@ def _ends_prose(before: str) -> bool:
         inside = re.split(r"[(\[]", before)[-1]
         words = set(re.findall(r"[^\W\d]{3,}", inside)) - RAISED_NAMES
         return bool(words or re.search(r"\b\d{4}\b", inside))
-    if re.search(r"(?<![\d.,])(1\d|20)\d\d$", before):
+    if FIGURE.search(before):
         return True
     last = re.search(r"[^\W\d⁰¹²³⁴-⁹]*$", before)
     word = last[0].lower() if last else ""

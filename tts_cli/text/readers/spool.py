@@ -11,12 +11,16 @@ from tts_cli.text.formats import InputFormat
 
 @contextmanager
 def spooled(blocks: Iterable[bytes], row: InputFormat, name: str) -> Iterator[IO[bytes]]:
-    with tempfile.TemporaryFile() as copy:
-        for block in blocks:
-            copy.write(block)
-            if row.limit and copy.tell() > row.limit:
-                raise RequestError(
-                    f"{name} is over {row.limit // 10**6:,} MB, the limit for {row.title}. Split it."
-                )
-        copy.seek(0)
-        yield copy
+    with tempfile.TemporaryFile() as file:
+        copy(blocks, file, row, name)
+        file.seek(0)
+        yield file
+
+
+def copy(blocks: Iterable[bytes], file: IO[bytes], row: InputFormat, name: str) -> None:
+    for block in blocks:
+        file.write(block)
+        if row.limit and file.tell() > row.limit:
+            raise RequestError(
+                f"{name} is over {row.limit // 10**6:,} MB, the limit for {row.title}. Split it."
+            )

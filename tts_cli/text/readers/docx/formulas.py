@@ -1,15 +1,26 @@
 """Word's equations as LaTeX."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from tts_cli.text.readers import equations
+from tts_cli.text.readers.docx.styles import value
+
+PARTS = frozenset(f"m:{name}" for name in ("e", "num", "den", "deg", "sub", "sup", "lim", "mr"))
 
 
 def latex(element: Element) -> str:
+    """An element that is not expected is looked into, so that it hides no term."""
+    structure = _structure(element)
+    if structure is None:
+        return equations.row(_terms(element))
+    return equations.row([structure, *_terms(child for child in element if child.tag not in PARTS)])
+
+
+def _structure(element: Element) -> str | None:
     def part(tag: str) -> str:
-        return equations.row(map(latex, element.iterfind(f"m:{tag}")))
+        return equations.row(map(latex, element.findall(f"m:{tag}")))
 
     match element.tag:
         case "m:f":
@@ -29,16 +40,18 @@ def latex(element: Element) -> str:
             base = part("e")
             return equations.accented(base, mark) or base
         case "m:d":
-            terms = map(latex, element.iterfind("m:e"))
+            terms = map(latex, element.findall("m:e"))
             return equations.fenced(
                 _property(element, "begChr", "("), terms, _property(element, "endChr", ")")
             )
-        case "m:m" | "m:mr" | "m:eqArr":
-            return equations.lines(map(latex, element))
-    return equations.row(_terms(element))
+        case "m:mr" | "m:eqArr":
+            return equations.lines(map(latex, element.findall("m:e")))
+        case "m:m":
+            return equations.lines(map(latex, element.findall("m:mr")))
+    return None
 
 
-def _terms(parent: Element) -> Iterator[str]:
+def _terms(parent: Iterable[Element]) -> Iterator[str]:
     """Word cuts runs anywhere, even in a number."""
     for kind, group in groupby(_shown(parent), _kind):
         if kind == "structure":
@@ -48,7 +61,7 @@ def _terms(parent: Element) -> Iterator[str]:
         yield equations.text(source) if kind == "words" else equations.symbols(source)
 
 
-def _shown(parent: Element) -> Iterator[Element]:
+def _shown(parent: Iterable[Element]) -> Iterator[Element]:
     for child in parent:
         if child.tag in ("ins", "moveTo"):
             yield from _shown(child)
@@ -61,11 +74,12 @@ def _is_deleted(element: Element) -> bool:
 
 
 def _kind(element: Element) -> str:
-    if element.tag in ("r", "t") or element.find("m:rPr/m:nor") is not None:
+    if element.tag in ("r", "t") or value(element, "m:rPr", "m:nor") is not None:
         return "words"
     return "symbols" if element.tag in ("m:r", "m:t") else "structure"
 
 
 def _property(element: Element, name: str, default: str) -> str:
-    found = element.find(f"{element.tag}Pr/m:{name}")
+    properties = element.find(f"{element.tag}Pr")
+    found = None if properties is None else properties.find(f"m:{name}")
     return default if found is None else found.get("m:val", "")

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from html import unescape
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -30,6 +30,7 @@ from tts_cli.text.readers.spool import spooled
 
 LARGEST_INDEX = 10 * 10**6  # bytes of the package or the contents, unpacked
 LARGEST_SHEET = 10**6  # bytes of a style sheet that is applied
+LONGEST_HEADING = 40  # characters
 LANDMARKS = {
     **dict.fromkeys(("toc", "loi", "lot"), Kind.CONTENTS),
     **dict.fromkeys(("copyright-page", "imprint", "colophon"), Kind.IMPRINT),
@@ -144,10 +145,23 @@ def _landmarks(book: zipfile.ZipFile, path: str, package: ElementTree.Element) -
             yield nav, Kind.CONTENTS
             tree = parse(decode([_index(book, nav)], nav), nav)
             links += [(nav, link.attr("href"), link.attr("epub:type")) for link in tree.select("nav a")]
+    is_all_links = cache(partial(_is_all_links, book))
     for source, link, types in links:
         for name in (types or "").split():
-            if name in LANDMARKS and link and "#" not in link:
-                yield _beside(source, link), LANDMARKS[name]
+            file, has_anchor, _ = (link or "").partition("#")
+            target = _beside(source, file)
+            if name in LANDMARKS and file and (not has_anchor or (name == "toc" and is_all_links(target))):
+                yield target, LANDMARKS[name]
+
+
+def _is_all_links(book: zipfile.ZipFile, path: str) -> bool:
+    """But for a heading, as the contents are that a Kindle book has at its end."""
+    if path not in book.NameToInfo or book.getinfo(path).file_size > LARGEST_INDEX:
+        return False
+    page = parse(decode([book.read(path)], path), path)
+    for element in page.select("head, a[href]"):
+        element.extract()
+    return len("".join(page.text.split())) < LONGEST_HEADING
 
 
 def _spine(

@@ -83,13 +83,13 @@ def may_be(start: str) -> bool:
     match = TWO_WORDS.fullmatch(start)
     if not match or start[0].islower():
         return False
-    first, second, _ = match.groups()
+    first, second, rest = match.groups()
     if _folded(first) in BEFORE_NUMBER:
         return True
     if len(first) > LONGEST_WORD or re.search("[!?,。！？]", first):
         return False
     if start[len(first) :].startswith(".") and not NUMERAL.fullmatch(first):
         return False
-    return _folded(second) in AFTER_NUMBER or any(
-        word.startswith(second.lower()) for word in (*AFTER_NUMBER, "kisim")
-    )
+    if rest:
+        return _folded(second) in AFTER_NUMBER
+    return any(word.startswith(second.lower()) for word in (*AFTER_NUMBER, "kisim"))

@@ -23,7 +23,8 @@ NUMBERED_WORDS = languages.BEFORE_NUMBER | {
 def with_plain_number(heading: list[Found]) -> list[Found]:
     found: list[Found] = []
     for is_text, run in groupby(heading, lambda each: isinstance(each, str)):
-        found += ["".join(map(str, run))] if is_text else run
+        parts = list(run)
+        found += ["".join(map(str, parts))] if is_text else parts
     for at, each in enumerate(found):
         if isinstance(each, str) and has_words(each):
             found[at] = _plain(each)

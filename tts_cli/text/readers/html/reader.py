@@ -118,8 +118,10 @@ class _Reader:
                 return [" " if self.in_heading else "\n"]
             case "td" | "th":
                 return [Cell(), *children]
-            case "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if not self.in_heading:
-                return self._heading(children, level=int(element.tag[1]))
+            case "h1" | "h2" | "h3" if not self.in_heading:
+                return self._heading(children, needs_number=element.tag == "h3")
+            case "h4" | "h5" | "h6" if children and isinstance(children[0], Text):
+                return [*with_plain_number(list(self.read(children[:1]))), *children[1:]]
             case "pre" if not self.in_pre:
                 return list(replace(self, in_pre=True).read(children))
             case "break":
@@ -155,7 +157,7 @@ class _Reader:
         is_block = any(isinstance(each, Break) for each in found)
         return [aside, Break.PARAGRAPH] if is_block else [aside]
 
-    def _heading(self, children: list[Part], level: int) -> list[Part]:
+    def _heading(self, children: list[Part], *, needs_number: bool) -> list[Part]:
         found = list(replace(self, in_heading=True).read(children))
         title = ""
         for each in found:
@@ -164,7 +166,7 @@ class _Reader:
             if isinstance(each, str):
                 title += each
         title = " ".join(title.split())[:LONGEST_TITLE]
-        is_title = bool(title) if level < 3 else level == 3 and headings.is_numbered(title)
+        is_title = headings.is_numbered(title) if needs_number else bool(title)
         chapter = [Chapter(title)] if is_title and self.chapters is None else []
         return [*chapter, *with_plain_number(found)]
 

@@ -5,88 +5,78 @@ from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, islice
+from typing import TypeAlias
 
 from engines import languages, notices
-from engines.errors import RequestError
 from tts_cli.text.detection import detect
 from tts_cli.text.document import Document
 from tts_cli.text.formats import FORMATS
 from tts_cli.text.marks import Break, Chapter, Metadata
 from tts_cli.text.passes import superscripts
-from tts_cli.text.passes.omissions import Aside, Found, Kind, has_words
+from tts_cli.text.passes.omissions import Aside, Found, Kind
 from tts_cli.text.readers import properties
+from tts_cli.text.readers.headings.numbers import with_plain_number
+from tts_cli.text.readers.pdf import cells, forms, line_numbers, pictures
 from tts_cli.text.readers.pdf.file import Contents, load
 from tts_cli.text.readers.pdf.headings import find_headings
 from tts_cli.text.readers.pdf.hyphens import Vocabulary
 from tts_cli.text.readers.pdf.lines import RAISED, Page, TextLine, usual_size
 from tts_cli.text.readers.pdf.margins import find_margins
-from tts_cli.text.readers.pdf.notes import find_notes
+from tts_cli.text.readers.pdf.notes import find_notes, sure_marks
 from tts_cli.text.readers.pdf.order import ordered
 from tts_cli.text.readers.pdf.outline import find_openers
-from tts_cli.text.readers.pdf.paragraphs import paragraphs
+from tts_cli.text.readers.pdf.paragraphs import is_title, paragraphs
 from tts_cli.text.readers.pdf.toc import find_toc
 from tts_cli.text.readers.plain import INVISIBLE
 from tts_cli.text.readers.spool import spooled
 
-OCR = "ocrmypdf --force-ocr FILE read.pdf"
+Asides: TypeAlias = list[tuple[Kind, list[TextLine]]]
 LEADER = re.compile(r"(?:[.·] ?){5,}")
 BULLET = re.compile(r"^[•◦▪■●‣] ?")
-MOST_RANGES = 12  # of pages, in a message
+FIELD_SIZE = 10.0  # points, in a form that has no other text
 
 
 def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
-    with spooled(blocks, FORMATS["pdf"], document.name) as file:
-        contents = load(file, document.name)
-    lines = [line for page in contents.pages for line in page.lines]
-    body_size = usual_size(lines)
-    margins = find_margins(contents.pages, body_size)
-    asides = [(margins[line], [line]) for line in lines if line in margins]
-    pages = [ordered(_without(margins, page)) for page in contents.pages]
-    _check_text(contents, pages, document.name)
-    _describe(contents, pages, document.metadata)
-    for page in pages:
-        asides += [(Kind.NOTE, note) for note in find_notes(page, body_size)]
-    aside_lines = {line for _, lines in asides for line in lines}
-    pages = [[line for line in lines if line not in aside_lines] for lines in pages]
-    openers = find_openers(contents.outline, pages) or find_headings(pages, body_size)
-    yield from _found(pages, asides, openers)
-
-
-def _without(lines: Container[TextLine], page: Page) -> Page:
-    return replace(page, lines=[line for line in page.lines if line not in lines])
-
-
-def _check_text(contents: Contents, pages: list[list[TextLine]], name: str) -> None:
-    empty = [
-        page for page in sorted(contents.pictures) if not any(has_words(line.text) for line in pages[page])
-    ]
-    if empty and not any(has_words(line.text) for line in chain(*pages)):
-        raise RequestError(f"{name} has no text that can be read, as with a scan. Recognise it first: {OCR}")
-    if empty:
-        notices.warn("unspoken", f"{name}: {_have(empty)} no text that can be read. For a scan, run: {OCR}")
-    garbled = sorted({at for at, page in enumerate(contents.pages) if page.has_garbled_text} - set(empty))
-    if garbled:
-        notices.warn(
-            "unspoken", f"{name}: {_have(garbled)} text in a font that cannot be read. To get it, run: {OCR}"
-        )
+    name = document.name
+    with spooled(blocks, FORMATS["pdf"], name) as file:
+        contents = load(file, name)
+        pages, asides, body_size = _laid_out(contents)
+        if pictures.recognise(file, contents, pages, name):
+            pages, asides, body_size = _laid_out(contents)
+    pictures.check(contents, pages, name)
     if contents.is_cut_short:
         notices.warn(
             "unspoken", f"{name} is cut short, so some of its text may be missing. Get a fresh copy."
         )
+    _describe(contents, pages, document.metadata)
+    marks = []
+    for number, lines in enumerate(pages):
+        notes = find_notes(lines, body_size)
+        asides += [(Kind.NOTE, note) for note in notes]
+        in_notes = set(chain(*notes))
+        pages[number] = [line for line in lines if line not in in_notes]
+        marks.append(sure_marks(pages[number], notes))
+    openers = find_openers(contents.outline, pages) or find_headings(pages, body_size)
+    yield from _found(pages, asides, openers, marks)
 
 
-def _have(pages: list[int]) -> str:
-    return f"page {pages[0] + 1} has" if len(pages) == 1 else f"pages {_ranges(pages)} have"
-
-
-def _ranges(pages: list[int]) -> str:
-    """Such as "2-4, 9", counted from 1."""
-    runs = [
-        [page + 1 for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])
+def _laid_out(contents: Contents) -> tuple[list[list[TextLine]], Asides, float]:
+    """Each page's lines in reading order, what stands in the margins, and the usual size of type."""
+    pages, numbers = line_numbers.split(contents.pages)
+    lines = [line for page in pages for line in page.lines]
+    body_size = usual_size(lines) or FIELD_SIZE
+    margins = find_margins(pages, body_size)
+    asides = [(margins[line], [line]) for line in lines if line in margins]
+    asides += [(Kind.LINE_NUMBER, [number]) for number in numbers]
+    texts = [
+        forms.filled(page, ordered(_without(margins, page)), contents.fields[number], number, body_size)
+        for number, page in enumerate(pages)
     ]
-    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:MOST_RANGES])
-    more = sum(map(len, runs[MOST_RANGES:]))
-    return f"{shown} and {more:,} more" if more else shown
+    return texts, asides, body_size
+
+
+def _without(lines: Container[TextLine], page: Page) -> Page:
+    return replace(page, lines=[line for line in page.lines if line not in lines])
 
 
 def _describe(contents: Contents, pages: list[list[TextLine]], metadata: Metadata) -> None:
@@ -104,7 +94,7 @@ def _may_be_in(language: str, pages: list[list[TextLine]]) -> bool:
 
 
 def _found(
-    pages: list[list[TextLine]], asides: list[tuple[Kind, list[TextLine]]], openers: dict[TextLine, list[str]]
+    pages: list[list[TextLine]], asides: Asides, openers: dict[TextLine, list[str]], marks: list[set[str]]
 ) -> Iterator[Found]:
     """A page's asides wait for the end of the paragraph that runs on to the next page."""
     listed = {line for lines in pages for line in find_toc(lines, len(pages))}
@@ -126,18 +116,24 @@ def _found(
         for lines in paragraphs(run, openers):
             yield from asides_before(lines[0].page)
             yield from map(Chapter, openers.get(lines[0], []))
-            yield from _paragraph(lines, vocabulary)
+            page_marks = set[str]().union(*(marks[page] for page in {line.page for line in lines}))
+            found = list(_paragraph(lines, vocabulary, page_marks))
+            yield from with_plain_number(found) if lines[0] in openers or is_title(lines) else found
     yield from asides_before(len(pages))
 
 
-def _paragraph(lines: list[TextLine], vocabulary: Vocabulary) -> Iterator[Found]:
-    texts = [vocabulary.with_initials(line.text) for line in lines]
+def _paragraph(lines: list[TextLine], vocabulary: Vocabulary, marks: Container[str] = ()) -> Iterator[Found]:
+    """`marks` are those of the notes on its pages."""
+    texts = [vocabulary.with_initials(cells.text_of(line)) for line in lines]
     text = "".join(map(vocabulary.ending, texts, [*texts[1:], ""]))
     text = LEADER.sub(" ", BULLET.sub("", text))
     before = ""
     for at, part in enumerate(RAISED.split(text)):
         part = INVISIBLE.sub("", part)
-        found = superscripts.from_markup(before, part) if at % 2 else part
+        found: Found = part
+        if at % 2:
+            is_mark = part in marks and before[-1:].isdecimal()
+            found = superscripts.note_mark(part) if is_mark else superscripts.from_markup(before, part)
         if isinstance(found, str):
             before = (before + found)[-superscripts.CONTEXT :]
         yield found

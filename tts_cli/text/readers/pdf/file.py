@@ -3,23 +3,28 @@
 import ctypes
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from engines.errors import RequestError
-from tts_cli.text.readers.pdf.lines import Page, read_page
+from tts_cli.text.readers.pdf import forms
+from tts_cli.text.readers.pdf.characters import read_page
+from tts_cli.text.readers.pdf.lines import Page
 from tts_cli.text.readers.pdf.outline import Bookmark, entries
 
 MOST_PAGES = 20_000
 MOST_CHARACTERS = 30_000_000
 MOST_ON_A_PAGE = 500_000  # characters
 MOST_SPANS = 2_000_000  # a line of prose is one, and so is a cell
-FEW_CHARACTERS = 200  # a scanned page may have a stamp or a number in type
+FEW_CHARACTERS = 200  # on a page with a picture, which may be all that it has to say
+LONGEST_STAMP = 1000  # characters in type on a scanned page
+DPI = 300  # at which a scan is recognised
+LONGEST_SIDE = 4200  # pixels
 PDFIUM = threading.Lock()  # it serves one thread at a time, even for different files
 
 
@@ -32,6 +37,15 @@ class Contents:
     is_cut_short: bool
     pages: list[Page] = field(default_factory=list)
     pictures: set[int] = field(default_factory=set)  # pages that show something, but have little or no text
+    covered: set[int] = field(default_factory=set)  # pages of which images fill over half, under little text
+    fields: dict[int, list[forms.Field]] = field(default_factory=dict)  # by page
+
+
+class Bitmap(NamedTuple):
+    greys: bytes  # one a pixel, row by row
+    width: int
+    height: int
+    scale: float  # pixels to a point
 
 
 def load(file: IO[bytes], name: str) -> Contents:
@@ -41,8 +55,32 @@ def load(file: IO[bytes], name: str) -> Contents:
         _within(len(pdf), MOST_PAGES, "pages", name)
         title, author = (_property(pdf, key) for key in ("Title", "Author"))
         contents = Contents(title, author, _language(pdf), entries(pdf, name), is_cut_short)
+        if pdf.get_formtype() == pdfium.FORMTYPE_ACRO_FORM:
+            pdf.init_forms()
         _add_pages(pdf, contents, name)
     return contents
+
+
+@contextmanager
+def renderer(file: IO[bytes], name: str) -> Iterator[Callable[[int, int], Bitmap]]:
+    """A function from a page's number, and the degrees to turn it clockwise, to its picture."""
+
+    def render(number: int, degrees: int) -> Bitmap:
+        with PDFIUM, _text_page(pdf, number, name) as text_page:
+            page = text_page.page
+            scale = min(DPI / 72, LONGEST_SIDE / max(*page.get_size(), 1))
+            with closing(page.render(scale, degrees, grayscale=True)) as image:
+                pixels = bytes(image.buffer)
+                rows = (pixels[at : at + image.width] for at in range(0, len(pixels), image.stride))
+                return Bitmap(b"".join(rows), image.width, image.height, scale)
+
+    with PDFIUM:
+        pdf = _open(file, name)
+    try:
+        yield render
+    finally:
+        with PDFIUM:
+            pdf.close()
 
 
 def _add_pages(pdf: pypdfium2.PdfDocument, contents: Contents, name: str) -> None:
@@ -105,6 +143,21 @@ def _add_page(text_page: pypdfium2.PdfTextPage, number: int, contents: Contents)
     is_unreadable = not page.lines and bool(text_page.get_text_range().strip())
     if is_unreadable or (text_page.count_chars() < FEW_CHARACTERS and _has_picture(text_page.page)):
         contents.pictures.add(number)
+    if text_page.count_chars() < LONGEST_STAMP and _is_covered(text_page.page):
+        contents.covered.add(number)
+    contents.fields[number] = forms.fields(text_page.page)
+
+
+def _is_covered(page: pypdfium2.PdfPage) -> bool:
+    """A scan may be stored in strips, or inside a group."""
+    area = 0.0
+    for each in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM], max_depth=1):
+        is_image = each.type == pdfium.FPDF_PAGEOBJ_IMAGE
+        if is_image or any(page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE], form=each)):
+            left, bottom, right, top = each.get_bounds()
+            area += (right - left) * (top - bottom)
+    width, height = page.get_size()
+    return bool(area > width * height / 2)
 
 
 def _has_picture(page: pypdfium2.PdfPage) -> bool:

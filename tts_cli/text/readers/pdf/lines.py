@@ -1,16 +1,11 @@
-"""A page's characters to lines, in the order in which the file draws them."""
+"""A page's words to lines, in the order in which the file draws them."""
 
-import ctypes
-import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
-
-import pypdfium2
-import pypdfium2.raw as pdfium
 
 # In a line's text. No control character of the file's own gets that far.
 RAISED_START = "\x0e"
@@ -18,18 +13,15 @@ RAISED_END = "\x0f"
 DROP_CAP = "\x10"  # after the letter
 RAISED = re.compile(f"{RAISED_START}([^{RAISED_END}]*){RAISED_END}")
 
-# PDFium has \x02 for a hyphen that ends a line.
-WORD = re.compile(r"[^ \t\r\n\xa0\u2028\u2029\x02]+\x02?|\x02")
-UNREADABLE = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]+")
-TEX_LIGATURES = str.maketrans({"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"})
-ACCENTS = dict(zip("¨´ˆ˜ˇ˘˚¸", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u0327", strict=True))
-LOOSE_ACCENT = re.compile(r"(?:[¨ˆ˜ˇ˘˚¸]|´(?=[aeıiouyAEIOUY]))[A-Za-zı]")  # ´ is also typed for an apostrophe
-GARBLED = 5  # unreadable characters in a word, either different ones or apart; a leader repeats one
+LOOSEST = 4  # ems between the words of a justified line
 GUTTER = 0.8  # ems; a narrower gap is a space between words
 
 
 class TextRun(NamedTuple):
-    """Text on one baseline. Lengths are in points, with the text upright, and y grows downwards."""
+    """Text on one baseline. Lengths are in points, with the text upright, and y grows downwards.
+
+    A page that reads from right to left is mirrored, so that `left` is where its lines start.
+    """
 
     text: str
     left: float
@@ -37,12 +29,14 @@ class TextRun(NamedTuple):
     y: float
     size: float
     turn: int = 0  # quarter turns from the page's own x axis
+    at: int = 0  # where it starts among the page's characters
 
 
 @dataclass(slots=True, eq=False)
 class TextLine:
     spans: list[TextRun]  # with a wide gap between each two
     page: int  # from 0
+    is_bold: bool = False
     text: str = field(init=False)
     left: float = field(init=False)
     right: float = field(init=False)
@@ -63,6 +57,19 @@ class TextLine:
     def width(self) -> float:
         return self.right - self.left
 
+    @property
+    def has_cells(self) -> bool:
+        """Whether it is a table's row. A loosely justified line has wide gaps too, but all alike."""
+        pairs = list(pairwise(self.spans))
+        gaps = [after.left - before.right for before, after in pairs]
+        if not gaps:
+            return False
+        if max(gaps) < 2 * self.size:
+            return self.text.count(" ") < 3 * len(self.spans) and any(are_figures(*pair) for pair in pairs)
+        are_alike = len(gaps) > 1 and max(gaps) < min(1.1 * min(gaps), LOOSEST * self.size)
+        is_justified = are_alike and self.text.count(" ") == len(gaps)
+        return not is_justified or any(span.text[0].isdigit() for span in self.spans)
+
     def is_under(self, other: "TextLine") -> bool:
         """Whether it is lower in the same column."""
         shared = min(self.right, other.right) - max(self.left, other.left)
@@ -75,7 +82,13 @@ class Page:
     lines: list[TextLine]
     turn: int  # that of most of its text
     edges: tuple[tuple[float, float], ...]  # the y of its top and bottom, for text at each turn
-    has_garbled_text: bool  # in a font that does not say which letters its shapes are
+    has_garbled_text: bool = False  # in a font that does not say which letters its shapes are
+    is_mirrored: bool = False
+
+
+def are_figures(before: TextRun, after: TextRun) -> bool:
+    """Whether a number ends the one and starts the other."""
+    return before.text[-1:].isdecimal() and after.text.lstrip("+-−$€£")[:1].isdecimal()
 
 
 def usual_size(lines: list[TextLine]) -> float:
@@ -86,136 +99,28 @@ def usual_size(lines: list[TextLine]) -> float:
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def read_page(text_page: pypdfium2.PdfTextPage, number: int) -> Page:
-    """It has no lines if most of it cannot be read."""
-    characters = _Characters(text_page)
-    words = WORD.findall(characters.text.replace("\x02", "-"))
-    is_readable = sum(map(_unreadable, words)) <= sum(map(len, words)) / 2
-    lines = [TextLine(_spans(row), number) for row in _rows(characters.words())] if is_readable else []
+def page_of(lines: list[TextLine], box: tuple[float, float, float, float]) -> Page:
+    """`box` is the page's left, bottom, right and top, as the file has them."""
     turns = Counter[int]()
     for line in lines:
         turns[line.turn] += len(line.text)
-    turn = max(turns, key=turns.__getitem__, default=0)
-    left, bottom, right, top = text_page.page.get_bbox()
+    left, bottom, right, top = box
     edges = (-top, -bottom), (left, right), (bottom, top), (-right, -left)
-    return Page(lines, turn, edges, has_garbled_text=any(map(_is_garbled, words)))
+    return Page(lines, max(turns, key=turns.__getitem__, default=0), edges)
 
 
-def _unreadable(word: str) -> int:
-    """How many of its characters are."""
-    return len(word) if _is_garbled(word) else sum(map(len, _unreadable_runs(word)))
-
-
-def _is_garbled(word: str) -> bool:
-    """Its other characters then only look like letters."""
-    runs = _unreadable_runs(word)
-    return len(runs) >= GARBLED or len(set("".join(runs))) >= GARBLED
-
-
-def _unreadable_runs(word: str) -> list[str]:
-    return (
-        []
-        if word.isprintable() and "\ufffd" not in word
-        else UNREADABLE.findall(word.translate(TEX_LIGATURES))
-    )
-
-
-class _Characters:
-    """Each call into PDFium costs, so only a word's ends are measured unless they differ."""
-
-    def __init__(self, text_page: pypdfium2.PdfTextPage) -> None:
-        self._raw = text_page.raw
-        self._shown = text_page.page.get_bbox()
-        self._box = pdfium.FS_RECTF()
-        self._matrix = pdfium.FS_MATRIX()
-        self._x = ctypes.c_double()
-        self._y = ctypes.c_double()
-        codes = [pdfium.FPDFText_GetUnicode(self._raw, at) for at in range(text_page.count_chars())]
-        self.text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
-
-    def words(self) -> Iterator[TextRun]:
-        """A word that follows a space starts with one. Raised or lowered letters are a word of their own."""
-        for match in WORD.finditer(self.text):
-            if _is_garbled(match[0]):
-                continue
-            space = " "
-            for start, end, word in self._parts(*match.span()):
-                text = _cleaned(self.text[start:end])
-                if text:
-                    yield TextRun(space + text, *word[1:])
-                    space = ""
-
-    def _parts(self, start: int, end: int) -> Iterator[tuple[int, int, TextRun]]:
-        first = self._measure(start)
-        last = self._measure(end - 1) if end - start > 1 else first
-        if first and last and _is_level(first, last) and self.text[start : end - 1].isalpha():
-            yield start, end, _union(first, last)
-            return
-        part = first
-        for at in range(start + 1, end):
-            character = self._measure(at)
-            if part and character and _is_level(part, character):
-                part = _union(part, character)
-            elif character:
-                if part:
-                    yield start, at, part
-                    start = at
-                part = character
-        if part:
-            yield start, end, part
-
-    def _measure(self, at: int) -> TextRun | None:
-        """None for a character that lies off the page."""
-        box = self._box
-        matrix = self._matrix
-        pdfium.FPDFText_GetLooseCharBox(self._raw, at, box)
-        left, bottom, right, top = self._shown
-        if not (box.right >= left and box.left <= right and box.top >= bottom and box.bottom <= top):
-            return None
-        pdfium.FPDFText_GetMatrix(self._raw, at, matrix)
-        pdfium.FPDFText_GetCharOrigin(self._raw, at, self._x, self._y)
-        size = round(abs(pdfium.FPDFText_GetFontSize(self._raw, at)) * math.hypot(matrix.c, matrix.d), 1)
-        size = size if 2 < size < 10_000 else 10.0  # a Type 3 font may be scaled by a matrix of its own
-        if abs(matrix.a) >= abs(matrix.b):
-            if matrix.a >= 0:
-                return TextRun("", box.left, box.right, -self._y.value, size, 0)
-            return TextRun("", -box.right, -box.left, self._y.value, size, 2)
-        if matrix.b > 0:
-            return TextRun("", box.bottom, box.top, self._x.value, size, 1)
-        return TextRun("", -box.top, -box.bottom, -self._x.value, size, 3)
-
-
-def _is_level(first: TextRun, second: TextRun) -> bool:
+def is_level(first: TextRun, second: TextRun) -> bool:
     """Accents, and the letters of vertical writing, leave the baseline but keep their size."""
     return first.size == second.size and first.turn == second.turn
 
 
-def _union(first: TextRun, second: TextRun) -> TextRun:
+def union(first: TextRun, second: TextRun) -> TextRun:
     left = min(first.left, second.left)
     right = max(first.right, second.right)
     return TextRun("", left, right, first.y, first.size, first.turn)
 
 
-def _cleaned(text: str) -> str:
-    if text.isascii() and text.isprintable():
-        return text
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    text = re.sub(r"\x02|\u2010", "-", text).translate(TEX_LIGATURES)
-    text = re.sub("^[\ue000-\uf8ff]$", "•", text)  # from a font of symbols
-    text = re.sub("[ﬀ-ﬆ]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    text = LOOSE_ACCENT.sub(_accented, text).replace("∗", "*")
-    if text in ACCENTS:  # PDFium has parted it from its letter
-        return ""
-    return UNREADABLE.sub("", text).strip()
-
-
-def _accented(match: re.Match[str]) -> str:
-    """TeX's older fonts draw an accent, and then its letter."""
-    accent, letter = match[0][0], match[0][1]
-    return unicodedata.normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent])
-
-
-def _rows(words: Iterator[TextRun]) -> Iterator[list[TextRun]]:
+def rows(words: Iterator[TextRun]) -> Iterator[list[TextRun]]:
     row: list[TextRun] = []
     for word in words:
         if len(row) == 1 and _is_drop_cap(row[0], word):
@@ -233,7 +138,7 @@ def _rows(words: Iterator[TextRun]) -> Iterator[list[TextRun]]:
 def _is_drop_cap(cap: TextRun, word: TextRun) -> bool:
     is_capital = len(cap.text.strip(" \"'“‘«")) == 1 and cap.text[-1].isupper()
     is_near = abs(word.left - cap.right) < word.size and -word.size < cap.y - word.y < cap.size
-    return is_capital and is_near and cap.size > 1.8 * word.size and word.text.lstrip()[0].isalpha()
+    return is_capital and is_near and cap.size > 1.8 * word.size and word.text.lstrip()[:1].isalpha()
 
 
 def _is_beside(row: list[TextRun], word: TextRun) -> bool:
@@ -244,7 +149,7 @@ def _is_beside(row: list[TextRun], word: TextRun) -> bool:
     )
 
 
-def _spans(row: list[TextRun]) -> list[TextRun]:
+def spans(row: list[TextRun]) -> list[TextRun]:
     sizes = Counter[float]()
     for word in row:
         sizes[word.size] += len(word.text)

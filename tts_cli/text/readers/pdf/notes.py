@@ -1,6 +1,7 @@
 """Footnotes: small print at the foot of a column, which opens with a mark that is raised in the text above."""
 
 import re
+from collections import Counter
 
 from tts_cli.text.readers.pdf.lines import RAISED, TextLine
 from tts_cli.text.readers.pdf.order import MOST_LINES
@@ -25,6 +26,12 @@ def find_notes(lines: list[TextLine], body_size: float) -> list[list[TextLine]]:
         elif notes and _runs_on(notes[-1][-1], line):
             notes[-1].append(line)
     return notes
+
+
+def sure_marks(lines: list[TextLine], notes: list[list[TextLine]]) -> set[str]:
+    """The notes' marks that are raised only once among a page's other lines, and so are no powers."""
+    raised = Counter(mark for line in lines for mark in RAISED.findall(line.text))
+    return {mark for note in notes if (mark := _opening_mark(note[0])) and raised[mark] == 1}
 
 
 def _opening_mark(line: TextLine) -> str | None:

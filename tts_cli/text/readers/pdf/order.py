@@ -5,6 +5,7 @@ goes. So a line is moved only where the page shows plainly that it is out of pla
 """
 
 from collections import Counter
+from dataclasses import replace
 from statistics import median
 
 from tts_cli.text.readers.pdf.lines import Page, TextLine, TextRun
@@ -46,7 +47,7 @@ def _cut(line: TextLine, gutter: float) -> list[TextLine]:
     left = [span for span in line.spans if span.right <= gutter]
     right = [span for span in line.spans if span.left >= gutter]
     if left and right and len(left) + len(right) == len(line.spans):
-        return [TextLine(left, line.page), TextLine(right, line.page)]
+        return [replace(line, spans=left), replace(line, spans=right)]
     return [line]
 
 

@@ -98,13 +98,18 @@ def find_openers(outline: list[Bookmark], pages: list[list[TextLine]]) -> dict[T
 def _first_line(entry: Bookmark, lines: list[TextLine]) -> TextLine | None:
     """Of the lines from where the entry points, the one with its title, or else the first."""
     if entry.y is not None and lines and lines[0].turn == 0:
-        lines = [line for line in lines if line.y > entry.y - line.size and line.right > (entry.x or 0)]
+        lines = [line for line in lines if line.y > entry.y - line.size and _is_past(line, entry.x)]
     title = _letters(entry.title)
     for at, line in enumerate(lines):
         if title and _letters(line.text) == title:
             is_under_label = at == 1 and len(lines[0].text) < 20 and lines[0].text[-1] != "."  # "Chapter 4"
             return lines[0] if is_under_label else line
     return lines[0] if lines else None
+
+
+def _is_past(line: TextLine, x: float | None) -> bool:
+    is_mirrored = line.right < 0
+    return is_mirrored or line.right > (x or 0)
 
 
 def _letters(text: str) -> str:

@@ -42,6 +42,12 @@ def paragraphs(lines: list[TextLine], openers: Container[TextLine]) -> Iterator[
         yield paragraph.lines
 
 
+def is_title(paragraph: list[TextLine]) -> bool:
+    """Whether it has the shape of a heading."""
+    last = paragraph[-1]
+    return len(paragraph) <= 2 and not _is_finished(last) and len(paragraph[0].spans) <= 2
+
+
 def _blocks(lines: list[TextLine], openers: Container[TextLine]) -> Iterator[list[TextLine]]:
     """Runs of lines of one size, each right under the last."""
     leading = _leading(lines)
@@ -105,7 +111,7 @@ def _split(block: list[TextLine]) -> Iterator[_Paragraph]:
     for at, last in enumerate(block):
         right = max(line.right for line in block[max(0, at - 4) : at + 5])
         if at + 1 == len(block) or _ends_paragraph(last, block[at + 1], right):
-            is_wide = _is_wide(last) and not _has_cells(last)
+            is_wide = _is_wide(last) and not last.has_cells
             is_full = is_wide and right - last.right < 0.25 * last.width
             is_indented = block[start].left - left > 0.7 * last.size
             yield _Paragraph(block[start : at + 1], is_full, is_indented)
@@ -116,7 +122,7 @@ def _ends_paragraph(last: TextLine, line: TextLine, right: float) -> bool:
     """`right` is the margin. A line that had room for the next word was ended on purpose."""
     if BROKEN.search(last.text[-2:]):
         return False
-    if _has_cells(line) or LEADER.search(last.text[-20:]):
+    if line.has_cells or LEADER.search(last.text[-20:]):
         return True
     if line.text[0] in BULLETS or (ITEM.match(line.text) and _is_finished(last)):
         return True
@@ -127,16 +133,7 @@ def _ends_paragraph(last: TextLine, line: TextLine, right: float) -> bool:
         return had_room or line.left - last.left > 0.7 * line.size
     if line.text[0].islower():
         return had_room and room > 0.5 * last.width
-    return had_room or _has_cells(last) or not _is_wide(last)
-
-
-def _has_cells(line: TextLine) -> bool:
-    """A loosely justified line has wide gaps too, but all alike."""
-    gaps = [after.left - before.right for before, after in pairwise(line.spans)]
-    if not gaps or max(gaps) < 2 * line.size:
-        return False
-    is_justified = len(gaps) > 1 and max(gaps) < 1.1 * min(gaps) and line.text.count(" ") == len(gaps)
-    return not is_justified or any(span.text[0].isdigit() for span in line.spans)
+    return had_room or last.has_cells or not _is_wide(last)
 
 
 def _sequel(
@@ -162,7 +159,7 @@ def _sequel(
                 return at if is_running_text and is_close and first.text[0].islower() else None
             if not is_running_text or first.y - last.y < 1.5 * last.size:
                 return None
-        is_plain = not floats and _runs_on(last, first) and first.text[0].islower() and not _has_cells(first)
+        is_plain = not floats and _runs_on(last, first) and first.text[0].islower() and not first.has_cells
         if is_alike and (is_plain or _is_prose(other, last)):
             if _goes_on(last, floats, other, is_running_text):
                 return at
@@ -175,7 +172,7 @@ def _sequel(
 def _is_prose(paragraph: _Paragraph, like: TextLine) -> bool:
     """As opposed to a heading, a table or the labels in a figure."""
     first = paragraph.lines[0]
-    if _has_cells(first):
+    if first.has_cells:
         return False
     if len(paragraph.lines) > 1 or paragraph.is_full:
         return first.width > 0.75 * like.width or _is_finished(first)
