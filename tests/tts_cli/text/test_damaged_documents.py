@@ -1,4 +1,4 @@
-"""A PDF or DOCX that is damaged anywhere is read, or refused with a message."""
+"""A PDF, DOCX or EPUB that is damaged anywhere is read, or refused with a message."""
 
 import random
 import zipfile
@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from engines.errors import RequestError
+from tests.support.books import write_epub
 from tests.support.docx import write_docx
 from tests.support.pdf import Bookmark, Text, column, write_pdf
 from tts_cli.text.sources import from_file
@@ -60,3 +61,10 @@ def test_damaged_markup_in_a_whole_archive_is_read_or_refused(originals):
                 copy.writestr(name, damaged(whole.read(name), draw) if name == chosen else whole.read(name))
         outcomes.add(outcome("docx"))
     assert outcomes == {"read", "refused"}
+
+
+def test_an_epub_whose_index_points_before_its_start_is_refused():
+    write_epub("damaged", ["One."])
+    data = Path("damaged").read_bytes()
+    Path("damaged").write_bytes(data[:-6] + b"\xff\xff\0\0\0\0")
+    assert outcome("epub") == "refused"

@@ -41,6 +41,12 @@ def test_figures_in_narrow_columns_are_kept_apart():
     assert read(table([("300", "420", "100"), ("700", "250", "200")], 26)) == "300, 420, 100|700, 250, 200"
 
 
+def test_a_wide_space_does_not_cut_a_number_that_is_written_in_groups():
+    page = [Text("The ferry carried over the year more than 10", width=200), Text("000 sacks of flour.", 281)]
+    assert "10 000 sacks" in read(page)
+    assert read(table([("300", "42")], 20)) == "300, 42"
+
+
 def test_a_tab_after_a_label_is_no_cell():
     assert read(table([("2", "Methods"), ("(a)", "Boats")], 40)) == "2 Methods|(a) Boats"
 

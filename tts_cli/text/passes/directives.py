@@ -16,7 +16,7 @@ from tts_cli.text.passes.places import CHANGE, LONGEST_CHANGE, LONGEST_NAME, Pla
 
 LONGEST_PAUSE = 60  # seconds
 LENGTH = r"(\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9}) ?(ms|s|sec|seconds?)?"
-WORD = r"[^\[\]\n.!?。]{1,60}"  # that is given phonemes. A stop ends the wait for them
+WORD = r"[^\[\]\n!?。]{1,60}"  # that is given phonemes
 PHONEMES = r"[^/\n]{1,120}"
 TAG = re.compile(
     rf"\[pause(?:[:= ] ?{LENGTH})? ?\]|<break\b(?P<attributes>[^<>]{{0,60}})>|</break>"

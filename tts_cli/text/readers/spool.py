@@ -1,12 +1,17 @@
 """A copy on disk of an input whose index is at its end, so that it can come from a pipe."""
 
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
 from engines.errors import RequestError
 from tts_cli.text.formats import InputFormat
+
+# What reading a damaged ZIP archive raises.
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError, RuntimeError)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """DOCX: the body in order, with its notes, headers and footers set aside."""
 
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -19,23 +18,13 @@ from tts_cli.text.readers.docx.body import LONGEST_TITLE, Sources, Story
 from tts_cli.text.readers.docx.numbering import Numbering
 from tts_cli.text.readers.docx.package import Package
 from tts_cli.text.readers.docx.styles import Styles
-from tts_cli.text.readers.spool import spooled
+from tts_cli.text.readers.spool import DAMAGE, spooled
 
 OPENING = 30  # paragraphs, among which the title may stand
 OTHER_FORMATS = {  # that are saved under this one's extension
     b"\xd0\xcf\x11\xe0": "locked with a password, or is an old .doc. Save a copy as DOCX, with no password",
     b"{\\rtf": "an RTF document. Save it as DOCX",
 }
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    expat.ExpatError,
-    EOFError,
-    OSError,
-    LookupError,
-    ValueError,
-    RuntimeError,
-)
 
 
 def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
@@ -44,7 +33,7 @@ def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
         try:
             with zipfile.ZipFile(file) as archive:
                 yield from _read(Package(archive, document.name), document)
-        except DAMAGE as error:
+        except (*DAMAGE, expat.ExpatError) as error:
             raise RequestError(f"{document.name} is not a whole DOCX ({error}). Get a fresh copy.") from error
 
 

@@ -3,7 +3,6 @@
 import posixpath
 import re
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -26,7 +25,7 @@ from tts_cli.text.readers.html import roles
 from tts_cli.text.readers.html.reader import read_tree
 from tts_cli.text.readers.html.sheets import Sheets
 from tts_cli.text.readers.html.tree import parse
-from tts_cli.text.readers.spool import spooled
+from tts_cli.text.readers.spool import DAMAGE, spooled
 
 LARGEST_INDEX = 10 * 10**6  # bytes of the package or the contents, unpacked
 LARGEST_SHEET = 10**6  # bytes of a style sheet that is applied
@@ -46,14 +45,7 @@ def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
         try:
             with zipfile.ZipFile(copy) as book:
                 yield from _read(book, document)
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            ElementTree.ParseError,
-            LookupError,
-            EOFError,
-            RuntimeError,
-        ) as error:
+        except (*DAMAGE, ElementTree.ParseError) as error:
             raise RequestError(f"{name} is not a whole EPUB ({error}). Get a fresh copy.") from error
 
 

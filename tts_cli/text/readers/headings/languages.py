@@ -69,7 +69,15 @@ def _number(title: str) -> tuple[str, str]:
     first, second, rest = match.groups()
     if _folded(first) in BEFORE_NUMBER:
         return second, rest
-    return (first, rest) if _folded(second) in AFTER_NUMBER else ("", "")
+    return (first, rest) if _folded(second) in AFTER_NUMBER and _may_be_number(first, title) else ("", "")
+
+
+def _may_be_number(first: str, line: str) -> bool:
+    """For a line's first word. Only a numeral has a stop after it."""
+    if NUMERAL.fullmatch(first):
+        return True
+    is_word = len(first) <= LONGEST_WORD and not re.search("[!?,。！？]", first)
+    return is_word and not line.startswith(".", len(first))
 
 
 def _folded(word: str) -> str:
@@ -86,9 +94,7 @@ def may_be(start: str) -> bool:
     first, second, rest = match.groups()
     if _folded(first) in BEFORE_NUMBER:
         return True
-    if len(first) > LONGEST_WORD or re.search("[!?,。！？]", first):
-        return False
-    if start[len(first) :].startswith(".") and not NUMERAL.fullmatch(first):
+    if not _may_be_number(first, start):
         return False
     if rest:
         return _folded(second) in AFTER_NUMBER

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from tts_cli.text.readers.pdf.lines import TextLine, TextRun, are_figures
+from tts_cli.text.readers.pdf.lines import THOUSANDS, TextLine, TextRun, are_figures
 
 LABEL = re.compile(r"\W{1,2}|\(?\w{1,3}[.)]|\[\w{1,8}\]")  # of a list's item
 SECTION = re.compile(r"(?:\d{1,2}|[A-Z](?=\.))(?:\.\d{1,2})*")
@@ -15,7 +15,8 @@ def text_of(line: TextLine) -> str:
     is_row = line.has_cells and not _is_item(line)
     parts = [line.spans[0].text]
     for before, after in pairwise(line.spans):
-        is_apart = are_figures(before, after) or (is_row and _are_cells(before, after))
+        are_two = are_figures(before, after) and (line.has_cells or not THOUSANDS.match(after.text))
+        is_apart = are_two or (is_row and _are_cells(before, after))
         parts += ", " if is_apart else " ", after.text
     return "".join(parts)
 

@@ -67,9 +67,10 @@ class _Characters:
         self._y = ctypes.c_double()
         codes = [pdfium.FPDFText_GetUnicode(self._raw, at) for at in range(text_page.count_chars())]
         self.text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+        self._has_right_to_left = direction.has_right_to_left(self.text)
 
     def rows(self) -> Iterator[list[TextRun]]:
-        if not direction.has_right_to_left(self.text):
+        if not self._has_right_to_left:
             yield from rows(self._words(0, len(self.text)))
             return
         for row in rows(self._glyphs()):
@@ -138,7 +139,8 @@ class _Characters:
         size = round(abs(pdfium.FPDFText_GetFontSize(self._raw, at)) * math.hypot(matrix.c, matrix.d), 1)
         size = size if 2 < size < 10_000 else 10.0  # a Type 3 font may be scaled by a matrix of its own
         if abs(matrix.a) >= abs(matrix.b):
-            if matrix.a >= 0 or matrix.d > 0:  # a scan's hidden text is mirrored where it runs leftwards
+            # A scan's hidden text is mirrored where it runs leftwards.
+            if matrix.a >= 0 or (matrix.d > 0 and self._has_right_to_left):
                 return TextRun("", box.left, box.right, -self._y.value, size, 0)
             return TextRun("", -box.right, -box.left, self._y.value, size, 2)
         if matrix.b > 0:

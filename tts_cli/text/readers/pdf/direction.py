@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tts_cli.text.readers.pdf.lines import GUTTER, Page, TextLine, TextRun, union
+from tts_cli.text.readers.pdf.lines import Page, TextLine, TextRun, gutter, union
 
 LETTERS = "\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u06ff\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc"
 MARKS = "\u0591-\u05c7\u064b-\u065f"
@@ -79,7 +79,7 @@ def _with_ligatures(drawn: list[TextRun]) -> list[TextRun]:
 def _groups(glyphs: list[TextRun]) -> Iterator[list[TextRun]]:
     group: list[TextRun] = []
     for glyph in glyphs:
-        if group and glyph.left - group[-1].right >= GUTTER * glyph.size:
+        if group and glyph.left - group[-1].right >= gutter(group[-1], glyph) * glyph.size:
             yield group
             group = []
         group.append(glyph)
@@ -89,7 +89,7 @@ def _groups(glyphs: list[TextRun]) -> Iterator[list[TextRun]]:
 
 def _run(glyphs: list[TextRun], spaces: set[int]) -> TextRun:
     """`spaces` are where the file has one, which may also be inside a word."""
-    texts = []
+    texts: list[str] = []
     extent = max(glyphs, key=lambda glyph: glyph.size)
     right = glyphs[0].left
     for glyph in glyphs:

@@ -92,7 +92,9 @@ def _add_pages(pdf: pypdfium2.PdfDocument, contents: Contents, name: str) -> Non
         with _text_page(pdf, number, name) as text_page:
             characters += text_page.count_chars()
             _add_page(text_page, number, contents)
-        spans += sum(len(line.spans) for line in contents.pages[-1].lines)
+        characters += sum(len(each.value) for each in contents.fields[number])
+        _within(characters, MOST_CHARACTERS, "characters", name)
+        spans += sum(len(line.spans) for line in contents.pages[-1].lines) + len(contents.fields[number])
         _within(spans, MOST_SPANS, "lines and cells", name)
         if not is_counted and characters * len(pdf) > MOST_CHARACTERS * (number + 1):
             _count(pdf, name)
@@ -157,7 +159,13 @@ def _is_covered(page: pypdfium2.PdfPage) -> bool:
             left, bottom, right, top = each.get_bounds()
             area += (right - left) * (top - bottom)
     width, height = page.get_size()
-    return bool(area > width * height / 2)
+    return bool(area > width * height / 2) and not _is_recognised(page)
+
+
+def _is_recognised(page: pypdfium2.PdfPage) -> bool:
+    """Whether a scanner has laid its text over the picture, unseen."""
+    modes = map(pdfium.FPDFTextObj_GetTextRenderMode, page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]))
+    return pdfium.FPDF_TEXTRENDERMODE_INVISIBLE in modes
 
 
 def _has_picture(page: pypdfium2.PdfPage) -> bool:

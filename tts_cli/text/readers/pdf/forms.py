@@ -9,6 +9,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from tts_cli.text.readers.pdf.lines import Page, TextLine, TextRun
+from tts_cli.text.readers.pdf.order import MOST_LINES
 from tts_cli.text.readers.plain import INVISIBLE
 
 MOST_FIELDS = 2000  # annotations that are looked at on a page
@@ -99,6 +100,9 @@ def filled(
         if page.is_mirrored:
             field = field._replace(left=-field.right, right=-field.left)
         run = TextRun(field.value, field.left, field.right, min(field.bottom, field.top + 1.5 * size), size)
+        if len(lines) > MOST_LINES:
+            lines.append(TextLine([run], number))
+            continue
         beside = [at for at, line in enumerate(lines) if _is_beside(line, field)]
         if beside:
             at = min(beside, key=lambda at: _distance(lines[at], field))

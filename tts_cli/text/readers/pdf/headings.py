@@ -70,8 +70,9 @@ def _within_pages(pages: list[list[TextLine]], body_size: float) -> dict[TextLin
         ):
             by_style[_style(run[0])].append(run)
     for style in sorted(by_style, reverse=True):
-        if len(by_style[style]) > 1:
-            return {run[0]: [_title(_first_level(run))] for run in by_style[style]}
+        titles = {run[0]: _title(_first_level(run)) for run in by_style[style]}
+        if len(set(titles.values())) > 1:
+            return {line: [title] for line, title in titles.items()}
     return {}
 
 
@@ -112,6 +113,8 @@ def _is_set_off(before: TextLine | None, line: TextLine) -> bool:
 
 
 def _has_text_under(lines: list[TextLine], body_size: float) -> bool:
+    """As opposed to the rows under a table's head."""
+    lines = list(takewhile(lambda line: len(line.spans) < 3, lines))
     usual = [line for line in lines if abs(line.size - body_size) < 0.5 and not line.has_cells]
     return sum(len(line.text) for line in usual) >= FEWEST_UNDER
 

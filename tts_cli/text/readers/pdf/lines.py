@@ -13,6 +13,8 @@ RAISED_END = "\x0f"
 DROP_CAP = "\x10"  # after the letter
 RAISED = re.compile(f"{RAISED_START}([^{RAISED_END}]*){RAISED_END}")
 
+THOUSANDS = re.compile(r" ?\d{3}(?!\d)")
+FIGURES_GUTTER = 0.45
 LOOSEST = 4  # ems between the words of a justified line
 GUTTER = 0.8  # ems; a narrower gap is a space between words
 
@@ -88,7 +90,15 @@ class Page:
 
 def are_figures(before: TextRun, after: TextRun) -> bool:
     """Whether a number ends the one and starts the other."""
-    return before.text[-1:].isdecimal() and after.text.lstrip("+-−$€£")[:1].isdecimal()
+    return before.text[-1:].isdecimal() and after.text.lstrip().lstrip("+-−$€£")[:1].isdecimal()
+
+
+def gutter(before: TextRun, after: TextRun) -> float:
+    """The narrowest gap between two cells, in ems. It is less for figures, unless they may be one: 10 000."""
+    is_narrower = (
+        before.text[-1:].isdecimal() and are_figures(before, after) and not THOUSANDS.match(after.text)
+    )
+    return FIGURES_GUTTER if is_narrower else GUTTER
 
 
 def usual_size(lines: list[TextLine]) -> float:
@@ -162,7 +172,7 @@ def spans(row: list[TextRun]) -> list[TextRun]:
             word = word._replace(text=re.sub(r"\S+", rf"{RAISED_START}\g<0>{RAISED_END}", word.text))
         if before and _is_attached(before, word):
             word = word._replace(text=word.text.lstrip())
-        if before and max(word.left - before.right, before.left - word.right) < GUTTER * size:
+        if before and max(word.left - before.right, before.left - word.right) < gutter(before, word) * size:
             groups[-1].append(word)
         else:
             groups.append([word])

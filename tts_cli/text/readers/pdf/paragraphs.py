@@ -55,7 +55,10 @@ def _blocks(lines: list[TextLine], openers: Container[TextLine]) -> Iterator[lis
     for line in lines:
         if block:
             last = block[-1]
-            is_close = _follows(last, line) and line.y - last.y < 1.15 * leading.get(last.size, 0)
+            slack = (
+                1.4 if RAISED.search(line.text) and _runs_on(last, line) else 1.15
+            )  # a mark may push it down
+            is_close = _follows(last, line) and line.y - last.y < slack * leading.get(last.size, 0)
             # Small capitals and code are smaller.
             is_alike = _is_same_size(last, line) or _runs_on(last, line)
             if not is_close or not is_alike or line in openers:
