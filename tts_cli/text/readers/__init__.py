@@ -100,8 +100,7 @@ def _finished(
     found = gutenberg.marked(found, document.metadata)
     found = apparatus.marked(found, is_whole=row.limit is not None)
     pieces = omissions.apply(chapters.numbered(found))
-    pieces = omissions.apply(superscripts.with_note_marks(pieces))
-    pieces = omissions.apply(glosses.marked(pieces))
+    pieces = omissions.apply(glosses.marked(superscripts.with_note_marks(pieces)))
     pieces = directives.with_marks(pieces, document.places)
     pieces = turns.with_turns(pieces, document)
     if omissions.selection and not omissions.is_one_of_several:

@@ -8,6 +8,7 @@ from tts_cli.text.passes.omissions import Kind
 from tts_cli.text.readers.headings import languages
 
 LONGEST = 120  # characters
+INDENTS = (" ", "\t", "\u3000")
 LONGEST_INDENT = 8
 GAP = 4  # blank lines, which Project Gutenberg's texts leave before a heading
 NEXT_ENTRY = 300  # characters within which one entry of the contents is followed by another
@@ -84,9 +85,9 @@ class Headings:
     def is_within_paragraph(self) -> bool:
         """Whether the line ahead is a heading that needs no blank line before it."""
         indent = 0
-        while indent < LONGEST_INDENT and self.text.peek(indent) in (" ", "\t", "\u3000"):
+        while (first := self.text.peek(indent)) in INDENTS and indent < LONGEST_INDENT:
             indent += 1
-        if self.text.peek(indent) not in languages.IDEOGRAPHIC_OPENERS:
+        if first.isascii() or first not in languages.IDEOGRAPHIC_OPENERS:
             return False
         return languages.is_ideographic(" ".join(self._possible().split()))
 

@@ -41,7 +41,7 @@ def is_hidden(element: Element) -> bool:
     if element.tag in ("html", "body"):  # hidden only until a script has run
         return False
     classes = element.attr("class") or ""
-    if FORMULA_PICTURE.search(classes):
+    if classes and FORMULA_PICTURE.search(classes):
         return True
     if "mwe-math-mathml" in classes:  # Wikipedia hides the MathML only from the eye
         return False
