@@ -29,5 +29,7 @@ def _is_item(line: TextLine) -> bool:
 
 def _are_cells(before: TextRun, after: TextRun) -> bool:
     """A sign that stands apart, as a currency's may, goes with its number."""
+    if after.left - before.right < (before.right - before.left) / len(before.text):  # stretched type
+        return False
     has_word = any(map(str.isalnum, before.text)) and after.text not in ("%", "€")
     return has_word and before.text[-1] not in ".,:;!?=" and after.text[0] not in ".,:;=+×"
