@@ -2,12 +2,10 @@
 
 import posixpath
 import re
-import tempfile
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from html import unescape
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -24,10 +22,14 @@ from tts_cli.text.passes.omissions import Aside, Found, Kind
 from tts_cli.text.pictures import LARGEST_COVER, media_type
 from tts_cli.text.readers import plain
 from tts_cli.text.readers.html import roles
-from tts_cli.text.readers.html.reader import read_html
+from tts_cli.text.readers.html.reader import read_tree
+from tts_cli.text.readers.html.sheets import Sheets
 from tts_cli.text.readers.html.tree import parse
+from tts_cli.text.readers.spool import DAMAGE, spooled
 
 LARGEST_INDEX = 10 * 10**6  # bytes of the package or the contents, unpacked
+LARGEST_SHEET = 10**6  # bytes of a style sheet that is applied
+LONGEST_HEADING = 40  # characters
 LANDMARKS = {
     **dict.fromkeys(("toc", "loi", "lot"), Kind.CONTENTS),
     **dict.fromkeys(("copyright-page", "imprint", "colophon"), Kind.IMPRINT),
@@ -39,21 +41,11 @@ ENTITY = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|(?P<entity>&(?!#)(?:\w+;)?)", 
 
 def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
     name = document.name
-    with tempfile.TemporaryFile() as copy:
-        for block in blocks:
-            copy.write(block)
-            _within(copy.tell(), FORMATS["epub"].limit, name)
+    with spooled(blocks, FORMATS["epub"], name) as copy:
         try:
             with zipfile.ZipFile(copy) as book:
                 yield from _read(book, document)
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            ElementTree.ParseError,
-            LookupError,
-            EOFError,
-            RuntimeError,
-        ) as error:
+        except (*DAMAGE, ElementTree.ParseError) as error:
             raise RequestError(f"{name} is not a whole EPUB ({error}). Get a fresh copy.") from error
 
 
@@ -103,9 +95,10 @@ def _read(book: zipfile.ZipFile, whole: Document) -> Iterator[Found]:
     has_contents = not contents.keys().isdisjoint(documents)
     metadata.cover = _cover(book, path, package, items)
     landmarks = dict(_landmarks(book, path, package))
+    sheets = Sheets(partial(_style_sheet, book))
     for document, is_linear in spine:
         titles = contents.get(document, {}) if has_contents else None
-        found = _document(book, document, whole, titles)
+        found = _document(book, document, whole, titles, sheets)
         kind = landmarks.get(document)
         # A landmark says where something starts, and the book may go on in the same file.
         if kind and (len(titles or ()) > 1 or book.getinfo(document).file_size > unpacked / 2):
@@ -144,10 +137,23 @@ def _landmarks(book: zipfile.ZipFile, path: str, package: ElementTree.Element) -
             yield nav, Kind.CONTENTS
             tree = parse(decode([_index(book, nav)], nav), nav)
             links += [(nav, link.attr("href"), link.attr("epub:type")) for link in tree.select("nav a")]
+    is_all_links = cache(partial(_is_all_links, book))
     for source, link, types in links:
         for name in (types or "").split():
-            if name in LANDMARKS and link and "#" not in link:
-                yield _beside(source, link), LANDMARKS[name]
+            file, has_anchor, _ = (link or "").partition("#")
+            target = _beside(source, file)
+            if name in LANDMARKS and file and (not has_anchor or (name == "toc" and is_all_links(target))):
+                yield target, LANDMARKS[name]
+
+
+def _is_all_links(book: zipfile.ZipFile, path: str) -> bool:
+    """But for a heading, as the contents are that a Kindle book has at its end."""
+    if path not in book.NameToInfo or book.getinfo(path).file_size > LARGEST_INDEX:
+        return False
+    page = parse(decode([book.read(path)], path), path)
+    for element in page.select("head, a[href]"):
+        element.extract()
+    return len("".join(page.text.split())) < LONGEST_HEADING
 
 
 def _spine(
@@ -177,7 +183,7 @@ def _check_unlocked(book: zipfile.ZipFile, documents: list[str], name: str) -> N
 
 
 def _document(
-    book: zipfile.ZipFile, path: str, whole: Document, titles: dict[str, str] | None
+    book: zipfile.ZipFile, path: str, whole: Document, titles: dict[str, str] | None, sheets: Sheets
 ) -> Iterator[Found]:
     name = f"{path} in {whole.name}"
     if titles and titles.get(""):
@@ -186,7 +192,15 @@ def _document(
     with book.open(path) as file:
         blocks = iter(partial(file.read, plain.BLOCK), b"")
         text = plain.unix_lines(decode(blocks, name), whole.places.watcher(name))
-        yield from read_html(text, name, whole.metadata, anchors)
+        page = parse(text, name)
+    yield from read_tree(page, whole.metadata, chapters=anchors, hidden=sheets.hidden(page, path))
+
+
+def _style_sheet(book: zipfile.ZipFile, path: str) -> str:
+    entry = book.NameToInfo.get(path)
+    if entry is None or entry.file_size > LARGEST_SHEET:
+        return ""
+    return book.read(entry).decode("utf-8-sig", "replace")
 
 
 def _contents(
