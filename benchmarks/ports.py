@@ -1,4 +1,4 @@
-"""The engines of docs/engines.md against their makers' code, alternately, on the same full-size checkpoints."""
+"""Engines against their makers' code as tests/oracle runs it, alternately, on the same full-size checkpoints."""
 
 from functools import partial
 

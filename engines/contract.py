@@ -262,6 +262,7 @@ class Engine(Family[Synthesizer]):
     max_chars: int = 300  # the longest segment it speaks reliably
     min_chars: int = 0  # a shorter sentence is joined to the next on its line
     join_chars: int = 0  # where the text is all there, sentences on a line are joined up to this length
+    reads_digits: tuple[str, ...] = ()  # the languages in which it reads them better, from their context
     max_tokens: int | None = None  # the longest segment again, as `token_counter` counts
 
     def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:

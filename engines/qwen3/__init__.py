@@ -113,6 +113,7 @@ class Qwen3(LayeredEngine, LaidOut[Synthesizer]):
     name = "qwen3"
     summary = "Expressive preset, cloned and designed voices in 10 languages."
     rtf = 0.8
+    reads_digits = ("zh", "ja", "ko", "ru")  # where a number's form depends most on its sentence
     recommended = MappingProxyType({"a clone": "0.6b-base"})
     rank = 20
     marker = OWN["config"]

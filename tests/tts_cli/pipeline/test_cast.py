@@ -63,7 +63,7 @@ def loads(monkeypatch, unload):
 
 
 def test_two_models_share_a_file_at_the_higher_rate_and_one_loudness(tts, loads):
-    result = tts("synth", PLAY, *CAST, "-o", "a.wav", "--subtitles", "a.vtt", "--json").rows[0]
+    result = tts("synth", PLAY, *CAST, "--seed", 1, "-o", "a.wav", "--subtitles", "a.vtt", "--json").rows[0]
     assert [each["voice"] for each in result["voices"]] == ["hum", "shrill"]
     assert result["sample_rate"] == 24_000 and loads == ["hum", "whistle"]
     texts, lines = zip(*cues("a.wav", "a.vtt"), strict=True)
@@ -234,3 +234,16 @@ def test_a_batch_row_is_made_again_when_its_cast_changes(tts):
     assert statuses("shrill") == ["skipped", "skipped"]
     assert statuses("piping") == ["ok", "skipped"]
     assert pitch(*soundfile.read("out/0001.wav")) == pytest.approx(600, abs=5)
+
+
+def test_only_an_engine_that_reads_digits_in_a_language_is_left_them(spoken):
+    assert spoken("У нас 21 книга.", "-e", "qwen3", "-l", "ru") == ["У нас 21 книга."]
+    assert spoken("У нас 21 книга.", "-e", "piper", "-l", "ru") == ["У нас двадцать одна книга."]
+    assert spoken("Es sind 21.", "-e", "qwen3", "-l", "de") == ["Es sind einundzwanzig."]
+
+
+@pytest.mark.parametrize(("language", "said"), [("en", "two point four"), ("de", "zwei Punkt vier")])
+def test_a_sections_number_keeps_its_point(spoken, language, said):
+    assert spoken("## 2.4. Wind", "--input-format", "markdown", "-v", "hum", "-l", language)[0].startswith(
+        said
+    )

@@ -290,7 +290,7 @@ def test_an_engine_that_reads_digits_keeps_those_that_are_not_certain(lang, writ
     assert Segmenter(lang, [lang], {}, reads_digits=True).say(written) == spoken
 
 
-@pytest.mark.parametrize("lang", filter(can_spell, SPOKEN))
+@pytest.mark.parametrize("lang", list(filter(can_spell, SPOKEN)))
 def test_no_digit_or_sign_is_left_in_a_count_a_price_a_date_and_a_percentage(lang):
     locale = Locale(lang)
     day = date(2031, 6, 9)
@@ -307,7 +307,7 @@ def test_no_digit_or_sign_is_left_in_a_count_a_price_a_date_and_a_percentage(lan
     assert spoken.count("walnut") == len(written) and not re.search(r"[\d%٪€]", spoken), spoken
 
 
-@pytest.mark.parametrize("lang", filter(can_spell, SPOKEN))
+@pytest.mark.parametrize("lang", list(filter(can_spell, SPOKEN)))
 def test_no_two_numbers_have_the_same_words(lang):
     numbers = {*range(22), *(first * 10**power for first in (1, 2, 3, 4, 5) for power in range(1, 11))}
     assert len({words(number, lang) for number in numbers}) == len(numbers)

@@ -62,7 +62,7 @@ def test_nested_prosody_combines_within_bounds(outer, inner, in_force):
         ("en", "characters", "", "Ab1", "A, B, one"),
         ("en", "digits", "", "4071", "four zero seven one"),
         ("de", "digits", "", "4071", "vier null sieben eins"),
-        ("ru", "digits", "", "40", "4 0"),
+        ("ru", "digits", "", "40", "четыре ноль"),
         ("en", "cardinal", "", "1984", "one thousand nine hundred eighty-four"),
         ("en", "cardinal", "", "-1984", "minus one thousand nine hundred eighty-four"),
         ("de", "number", "", "1984", "eintausendneunhundertvierundachtzig"),

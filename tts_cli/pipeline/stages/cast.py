@@ -91,7 +91,11 @@ class Role:
 
     def segmenter(self) -> Segmenter:
         choice = self.plan.choice
-        return Segmenter(self.plan.language, choice.languages, self.plan.lexicon, choice.model.tags)
+        reads_digits = self.language in choice.engine.reads_digits
+        tags = choice.model.tags
+        return Segmenter(
+            self.plan.language, choice.languages, self.plan.lexicon, tags, reads_digits=reads_digits
+        )
 
     @cached_property
     def sampling(self) -> Sampling:

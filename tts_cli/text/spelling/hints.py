@@ -14,7 +14,9 @@ def rules(language: str) -> list[Rule]:
     marks = Pattern(f"[{CARDINAL}{ORDINAL}]", "")
     if not can_spell(language):
         return [marks]
+    point = "point" if language == "en" else table_for(language).word("point")
     return [
+        Pattern(rf"(?<={CARDINAL})\.(?=[0-9]+{CARDINAL})", f" {point} "),  # in a section's number
         Pattern(rf"((?<!\w)[+−])?([0-9]{{1,{LONGEST}}}){CARDINAL}", lambda match: _cardinal(match, language)),
         Pattern(rf"[0-9][0-9.,]{{0,20}}{ORDINAL}", lambda match: _ordinal(match, language)),
         marks,

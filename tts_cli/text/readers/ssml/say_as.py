@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 
 from tts_cli.text.marks import CARDINAL, ORDINAL
-from tts_cli.text.spelling import european
+from tts_cli.text.spelling.numbers import can_spell
 
 # The spelling rules tell these by their form.
 AS_WRITTEN = frozenset("currency money unit measure fraction address name net url email duration".split())
@@ -100,8 +100,7 @@ def _date_fields(text: str, format: str) -> dict[str, int] | None:
 
 def _written_date(day: date, fields: str, language: str) -> str | None:
     """The rules of every language read an ISO date. Part of one needs its month's name."""
-    has_rules = language in ("en", "zh", "ja", "ko", *european.CODES)
-    if fields == "dmy" and has_rules:
+    if fields == "dmy" and can_spell(language):
         return day.isoformat()
     if fields == "y":
         return str(day.year)
