@@ -43,6 +43,7 @@ LOADED = {  # rounds, the text, and a function that gives the options
 }
 COMMANDS = {
     "--help": lambda: ["--help"],
+    "synth --help": lambda: ["synth", "--help"],
     "Cold Piper": lambda: ["synth", SENTENCE, "-e", "piper", "-o", "a.wav"],
     "Cold Pocket": lambda: [
         "synth",

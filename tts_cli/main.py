@@ -23,14 +23,31 @@ if TYPE_CHECKING:
     from tts_cli.models.store import ModelStore
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
-COMMANDS = "synth speak stop chapters batch serve voices models engines doctor completions help".split()
+COMMANDS = {  # with the first line of its help, so that --help need not import it
+    "synth": "Write speech to a file or a pipe.",
+    "speak": "Speak aloud, starting before the rest is made.",
+    "stop": "Stop talking.",
+    "chapters": "List a document's chapters and their numbers.",
+    "batch": "Speak many rows into a folder, one file each.",
+    "serve": "Serve OpenAI's speech API, and Home Assistant.",
+    "voices": "List, search or hear the voices, or save one of your own.",
+    "models": "List the models, or download or delete one.",
+    "engines": "List the engines, or one's languages and settings.",
+    "doctor": "Check this install, and say how to mend what is lacking.",
+    "completions": "Print the completion script for bash, zsh or fish.",
+    "help": "Show a command's examples and flags.",
+}
 
 
 class _Commands(Group):
     """Only the command that runs is imported."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
+        return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = "speak" if cmd_name == "say" else cmd_name

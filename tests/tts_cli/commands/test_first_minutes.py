@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.processes import PROGRAM
 from tts_cli.commands.synth import synth
+from tts_cli.main import COMMANDS
 
 
 @pytest.mark.parametrize(
@@ -108,3 +109,8 @@ def test_list_takes_the_same_filters(tts):
 
 def test_the_engines_say_which_to_take(tts):
     assert all(f"For {use}, take " in tts("engines").err for use in ("a book", "a quick reply", "a clone"))
+
+
+@pytest.mark.parametrize(("name", "summary"), list(COMMANDS.items()))
+def test_the_list_of_commands_says_what_each_says_of_itself(tts, name, summary):
+    assert tts(name, "--help").out.splitlines()[2].strip() == summary
