@@ -1,6 +1,10 @@
 """Engines against their makers' code as tests/oracle runs it, alternately, on the same full-size checkpoints."""
 
+import sys
+from contextlib import nullcontext
 from functools import partial
+
+import pytest
 
 from benchmarks import checkpoints
 from benchmarks.models import our_side, their_side
@@ -10,14 +14,19 @@ from tests.support import audio8, chatterbox, moss, parler
 SECONDS = 6
 
 
-def against_makers(work, engine, folder, frame_rate, rounds=3, code=None, **voice):
-    """`voice` is flags, by the names that both sides take. `code` says where the makers' is, if in no package."""
+def against_makers(work, engine, folder, frame_rate, rounds=3, code=dict, **voice):
+    """`voice` is flags, by the names that both sides take. `code` finds the makers', if it is in no package."""
     frames = round(SECONDS * frame_rate)
+    try:
+        makers = their_side("oracle", engine=engine, folder=folder, frames=frames, **voice, **code())
+    except pytest.skip.Exception as reason:
+        print(f"{work} is timed alone: {reason}.", file=sys.stderr)
+        makers = nullcontext()
     with our_side(model=folder, settings={"frames": 2}, **voice):
         pass  # preparing the weights happens once, and would count towards the peak
     with (
         our_side(model=folder, settings={"frames": frames}, **voice) as us,
-        their_side("oracle", engine=engine, folder=folder, frames=frames, **voice, **code or {}) as them,
+        makers as them,
     ):
         ours, theirs = alternate(rounds, us, them)
     yield RTF.row(work, ours, theirs, "its makers'")
@@ -32,7 +41,7 @@ def soprano():
 def moss_nano():
     folder = checkpoints.moss_nano()
     return against_makers(
-        "MOSS Nano", "moss", folder, 12.5, code=moss.makers_code(), speaker_file=folder / "clip.wav"
+        "MOSS Nano", "moss", folder, 12.5, code=moss.makers_code, speaker_file=folder / "clip.wav"
     )
 
 
@@ -41,7 +50,7 @@ def chatterbox_model(name):
     folder = checkpoints.chatterbox_model(name)
     rounds = 1 if name == "multilingual" else 3
     return against_makers(
-        f"Chatterbox {name.title()}", "chatterbox", folder, 25, rounds, chatterbox.makers_code()
+        f"Chatterbox {name.title()}", "chatterbox", folder, 25, rounds, chatterbox.makers_code
     )
 
 
@@ -49,7 +58,7 @@ def audio8_air():
     """The clip lasts 8 s."""
     folder = checkpoints.audio8_air()
     clone = {"speaker_file": folder / "clip.wav", "speaker_text": " ".join(checkpoints.TEXTS[1:4])}
-    return against_makers("Audio8", "audio8", folder, 44_100 / 2048, 2, audio8.makers_code(), **clone)
+    return against_makers("Audio8", "audio8", folder, 44_100 / 2048, 2, audio8.makers_code, **clone)
 
 
 def parler_mini():
