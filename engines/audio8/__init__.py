@@ -63,7 +63,7 @@ def refuse_hybrid(config: Path) -> None:
 class Audio8(LayeredEngine, LaidOut[Synthesizer]):
     name = "audio8"
     summary = "Streaming clones in 23 languages, at 44.1 kHz. It needs a transcript."
-    rtf = 1.0
+    rtf = 0.9
     rank = 150
     yields = True
     marker = "codec.pth"

@@ -72,7 +72,7 @@ def _published() -> Model:
 class Kokoro(GraphEngine, LaidOut[Synthesizer]):
     name = "kokoro"
     summary = "Natural voices in 6 languages, and blends such as af_heart+af_bella."
-    rtf = 0.26
+    rtf = 0.24
     recommended = MappingProxyType({"a book": "kokoro-82m"})
     rank = 40
     marker = PATHS["graph"][0]

@@ -111,7 +111,7 @@ def _kin(names: str) -> Model:
 class Parler(LayeredEngine, LaidOut[Synthesizer]):
     name = "parler"
     summary = "Described voices in English and 22 languages of India, at 44.1 kHz."
-    rtf = 1.8
+    rtf = 2.1
     rank = 160
     yields = True
     marker = "model.safetensors"

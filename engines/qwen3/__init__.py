@@ -112,7 +112,7 @@ def _from_config(name: str, path: Path, files: Mapping[str, ModelFile]) -> list[
 class Qwen3(LayeredEngine, LaidOut[Synthesizer]):
     name = "qwen3"
     summary = "Expressive preset, cloned and designed voices in 10 languages."
-    rtf = 0.8
+    rtf = 0.9
     reads_digits = ("zh", "ja", "ko", "ru")  # where a number's form depends most on its sentence
     recommended = MappingProxyType({"a clone": "0.6b-base"})
     rank = 20

@@ -24,7 +24,7 @@ PUBLISHED = Model(
 class Soprano(LayeredEngine, LaidOut[Synthesizer]):
     name = "soprano"
     summary = "One streaming English voice, at 32 kHz."
-    rtf = 0.07
+    rtf = 0.08
     rank = 120
     yields = True
     marker = "decoder.pth"
