@@ -58,7 +58,10 @@ class Worker:
             self.waiting.append(call)
             self.lock.notify()
         self.thread.submit(self._serve_one)
-        return call.result.result()
+        try:
+            return call.result.result()
+        finally:
+            del call  # an error holds this frame, and the cycle would keep a cancelled job's audio in memory
 
     def _serve_one(self) -> None:
         call = self._most_urgent()
@@ -67,6 +70,7 @@ class Worker:
             call.result.set_result(call.function())
         except BaseException as error:
             call.result.set_exception(error)
+            del call  # as in `call`
 
     def _most_urgent(self) -> _Call:
         """A first sound takes several calls. Between two of them, another's long one is not begun."""

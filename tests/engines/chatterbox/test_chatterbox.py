@@ -8,8 +8,8 @@ import soundfile
 import torch
 
 from engines import native
-from engines.chatterbox import TAGS, Chatterbox
-from engines.chatterbox.t3 import T3
+from engines.chatterbox import TAGS, Chatterbox, t3
+from engines.chatterbox.t3 import split
 from engines.chatterbox.text import EnglishText, MultilingualText
 from engines.storage import hub as cache
 from tests.support import seeded
@@ -67,8 +67,8 @@ def test_a_users_brackets_are_no_tokens_and_an_unknown_letter_is_named(tts, tiny
 def test_guided_and_unguided_rows_of_all_segments_share_each_step(tts, tiny_chatterbox, monkeypatch):
     if not native.kernels():
         pytest.skip("only our kernels share a step")
-    widths, read = [], T3.read
-    monkeypatch.setattr(T3, "read", lambda self, x, caches: widths.append(len(x)) or read(self, x, caches))
+    widths = []
+    monkeypatch.setattr(t3, "split", lambda hidden, size: widths.append(len(hidden)) or split(hidden, size))
     assert tts("synth", "One.\n\nTwo.\n\nThree.", "-m", tiny_chatterbox("multilingual"), *SHORT).status == 0
     assert widths[-4:] == [6] * 4
 
