@@ -12,6 +12,7 @@ import soxr
 from huggingface_hub import constants
 
 from engines import registry
+from tests.support import sound
 from tests.support.hub import Hub
 from tests.support.outside import ROOT
 from tests.support.plugins import install, refresh
@@ -323,3 +324,18 @@ def widths(monkeypatch):
 
     monkeypatch.setattr(Talker, "step", counted)
     return counts
+
+
+@pytest.fixture(scope="session")
+def sound_variables():
+    with sound.sound_server() as variables:
+        yield variables
+
+
+@pytest.fixture
+def recording(sound_variables, monkeypatch, tmp_path):
+    """A function that returns all that the sound server has played so far."""
+    for name, value in sound_variables.items():
+        monkeypatch.setenv(name, value)
+    with sound.recorded(sound_variables, tmp_path / "recording") as samples:
+        yield samples

@@ -26,6 +26,7 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 COMMANDS = {  # with the first line of its help, so that --help need not import it
     "synth": "Write speech to a file or a pipe.",
     "speak": "Speak aloud, starting before the rest is made.",
+    "player": "Pause, move or pace what is being spoken.",
     "stop": "Stop talking.",
     "chapters": "List a document's chapters and their numbers.",
     "batch": "Speak many rows into a folder, one file each.",

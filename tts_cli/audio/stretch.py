@@ -1,7 +1,6 @@
 """Change the pace and keep the pitch, as the audio streams (waveform-similarity overlap-add)."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 import numpy as np
 
@@ -15,34 +14,60 @@ def stretch(chunks: Iterable[Samples], speed: float, rate: int) -> Iterator[Samp
     if speed == 1:
         yield from chunks
         return
-    hop = round(HOP * rate)
-    search = round(SEARCH * rate)
-    fade = (0.5 - 0.5 * np.cos(np.pi * np.arange(hop) / hop)).astype(np.float32)
-    held = np.zeros(0, np.float32)  # input still needed
-    origin = 0  # the position of its first sample
-    received = 0
-    made = 0
-    follow = 0  # where the last piece would go on
-    for chunk in chain(chunks, [None]):
-        if chunk is None:
-            held = np.pad(held, (0, 6 * hop + 2 * search))
-        else:
-            held = np.concatenate([held, chunk])
-            received = received + len(chunk)
-        pieces = []
-        while (wanted := round(received / speed) - made) > 0:
-            low = max(0, round(made * speed) - search)
-            if chunk is not None and (max(low + 2 * search, follow) + 2 * hop > received or wanted < hop):
+    stretcher = Stretcher(speed, rate)
+    yield from filter(len, map(stretcher, chunks))
+    yield from filter(len, [stretcher.flush()])
+
+
+class Stretcher:
+    """For one stream."""
+
+    def __init__(self, speed: float, rate: int) -> None:
+        self.speed = speed
+        self.hop = round(HOP * rate)
+        self.search = round(SEARCH * rate)
+        self.fade = (0.5 - 0.5 * np.cos(np.pi * np.arange(self.hop) / self.hop)).astype(np.float32)
+        self.held = np.zeros(0, np.float32)  # input still needed
+        self.origin = 0  # the position of its first sample
+        self.received = 0
+        self.made = 0
+        self.follow = 0  # where the last piece would go on
+
+    def __call__(self, samples: Samples) -> Samples:
+        if self.speed == 1:
+            return samples
+        self.held = np.concatenate([self.held, samples])
+        self.received += len(samples)
+        return self._pieces(is_last=False)
+
+    def flush(self) -> Samples:
+        self.held = np.pad(self.held, (0, 6 * self.hop + 2 * self.search))
+        return self._pieces(is_last=True)
+
+    def _lowest(self) -> int:
+        """Where the search for the next piece starts."""
+        return max(0, round(self.made * self.speed) - self.search)
+
+    def _pieces(self, *, is_last: bool) -> Samples:
+        hop = self.hop
+        pieces = [np.zeros(0, np.float32)]
+        while (wanted := round(self.received / self.speed) - self.made) > 0:
+            reach = max(self._lowest() + 2 * self.search, self.follow) + 2 * hop
+            if not is_last and (reach > self.received or wanted < hop):
                 break
-            natural = held[follow - origin :][: 2 * hop]
-            region = held[low - origin :][: 2 * hop + 2 * search]
-            energy = np.convolve(np.square(region), np.ones(2 * hop, np.float32), "valid")
-            best = int(np.argmax(np.correlate(region, natural) / np.sqrt(energy + 1e-6))) if made else 0
-            pieces.append((natural[:hop] * (1 - fade) + region[best : best + hop] * fade)[:wanted])
-            made = made + len(pieces[-1])
-            follow = low + best + hop
-        if pieces:
-            yield np.concatenate(pieces)
-            drop = min(follow, max(0, round(made * speed) - search), received) - origin
-            held = held[drop:]
-            origin = origin + drop
+            pieces.append(self._piece()[:wanted])
+            self.made += len(pieces[-1])
+        drop = min(self.follow, self._lowest(), self.received) - self.origin
+        self.held = self.held[drop:]
+        self.origin += drop
+        return np.concatenate(pieces)
+
+    def _piece(self) -> Samples:
+        hop = self.hop
+        low = self._lowest()
+        natural = self.held[self.follow - self.origin :][: 2 * hop]
+        region = self.held[low - self.origin :][: 2 * hop + 2 * self.search]
+        energy = np.convolve(np.square(region), np.ones(2 * hop, np.float32), "valid")
+        best = int(np.argmax(np.correlate(region, natural) / np.sqrt(energy + 1e-6))) if self.made else 0
+        self.follow = low + best + hop
+        return natural[:hop] * (1 - self.fade) + region[best : best + hop] * self.fade

@@ -46,11 +46,11 @@ def exit_status(error: Exception) -> int:
     return WRONG_REQUEST if isinstance(error, RequestError) else FAILED
 
 
-def model_store() -> "ModelStore":
+def model_store(context: click.Context | None = None) -> "ModelStore":
     """The one that `main.run` was given, or else this command's own. A warm call never needs it."""
     from tts_cli.models.store import ModelStore
 
-    return click.get_current_context().find_root().ensure_object(ModelStore)
+    return (context or click.get_current_context()).find_root().ensure_object(ModelStore)
 
 
 def widen_stdout() -> None:

@@ -85,6 +85,7 @@ OTHERS: dict[str, Callable[[Any], Any]] = {
         metavar="LIST",
         help="Only these, such as 3-5,9 or 12-. `tts chapters` numbers them.",
     ),
+    "from": only_once("--from", metavar="TEXT", help="Start at the first sentence that holds these words."),
     "title": click.option("--title", metavar="TEXT", help="The recording's title, over the document's own."),
     "author": click.option("--author", metavar="TEXT", help="Its author."),
     "cover": click.option("--cover", metavar="FILE", help="Its cover: a JPEG or PNG."),
@@ -107,7 +108,7 @@ READING = ("cast", "speed", "volume", "lexicon", "sentence_pause", "paragraph_pa
 AUDIO = ("format", "sample_rate", "sample_format", "bitrate", "loudness")
 TAGS = ("title", "author", "cover")
 SPEECH = (
-    *("text", "file", "input_format", "encoding", "everything", "chapters"),
+    *("text", "file", "input_format", "encoding", "everything", "chapters", "from"),
     *(*VOICE, *READING, *MODEL, *AUDIO, *TAGS),
     *(
         "subtitles",

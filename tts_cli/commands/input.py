@@ -7,12 +7,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, tee
 from pathlib import Path
 
 from engines import notices
 from engines.errors import NoWordsError, RequestError
 from tts_cli.config.reading import format_of, input_of, open_inputs, open_text
 from tts_cli.config.settings import Settings
+from tts_cli.pipeline.job import Job, Seek
 from tts_cli.text import formats
 from tts_cli.text.decode import decode
 from tts_cli.text.marks import Piece, VoiceChange
@@ -28,6 +30,29 @@ def open_input(words: Sequence[str], files: Sequence[str], settings: Settings) -
     if settings.typed.get("cast"):
         return replace(source, rest=_reporting_unused(source, list(settings.typed["cast"])))
     return source
+
+
+def reads_stdin(words: Sequence[str], files: Sequence[str]) -> bool:
+    return "-" in files or not (files or words)
+
+
+def document_name(files: Sequence[str]) -> str | None:
+    """What another run would know these by, from any folder. None unless each is a file or a URL."""
+    names = [file.strip() if URL.fullmatch(file.strip()) else os.path.realpath(file) for file in files]
+    is_lasting = all(URL.fullmatch(name) or os.path.isfile(name) for name in names)
+    return "\n".join(names) if names and is_lasting and "-" not in files else None
+
+
+def sought(job: Job, words: str) -> Job:
+    """--from: the job, from the first sentence that holds these words."""
+    if job.settings.get("verbatim"):
+        raise RequestError("--verbatim speaks one segment, so it cannot go with --from. Leave one out.")
+    from tts_cli.text.letters import find_words
+
+    source = job.source
+    rest, ahead = tee(source.rest)
+    offset = find_words(words, chain(source.head, ahead))
+    return replace(job, source=replace(source, rest=rest), seek=Seek(offset))
 
 
 def _open(words: Sequence[str], files: Sequence[str], settings: Settings) -> Source:

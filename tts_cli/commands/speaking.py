@@ -3,15 +3,18 @@
 import logging
 import os
 import stat
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import Any, BinaryIO
+
+import click
 
 from engines.errors import RequestError
 from tts_cli.audio import wav
 from tts_cli.commands.console import model_store, private_stdout, shows_bars
 from tts_cli.commands.flags import AUDIO, TAGS, check_auxiliaries, read_settings
-from tts_cli.commands.input import open_input, stdin_is_slow
+from tts_cli.commands.input import document_name, open_input, reads_stdin, sought, stdin_is_slow
 from tts_cli.commands.reporting import Report, reporting
 from tts_cli.config.options import flag
 from tts_cli.config.reading import with_chapters
@@ -32,23 +35,31 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
     with reporting(flags) as report:
         settings = with_chapters(read_settings(flags), flags["chapters"])
         report.as_json = settings.get("json", False)
-        client = Client(settings.get("keep_warm"), model_store, bar=shows_bars())
-        reads_stdin = "-" in flags["file"] or not (flags["file"] or flags["text"])
-        to = check_destination(flags, settings, (0 if reads_stdin else None, *flags["file"]), aloud=aloud)
+        store = partial(model_store, click.get_current_context())  # as the player's thread has no context
+        client = Client(settings.get("keep_warm"), store, bar=shows_bars())
+        is_piped = reads_stdin(flags["text"], flags["file"])
+        if aloud and flags["resume"]:
+            _check_resume(flags, settings)
+        to = check_destination(flags, settings, (0 if is_piped else None, *flags["file"]), aloud=aloud)
         if not flags["dry_run"]:
             _check_output(flags, to.output, aloud=aloud)
         check_auxiliaries(settings, is_timed=to.is_timed)
-        if reads_stdin and not flags["dry_run"] and stdin_is_slow():
+        if is_piped and not flags["dry_run"] and stdin_is_slow():
             with private_stdout():
                 client.preload(settings)
         source = open_input(flags["text"], flags["file"], settings)
-        job = to.job(settings, source, resume=flags.get("resume", False) and not flags["dry_run"])
+        job = to.job(settings, source, resume=flags["resume"] and not (aloud or flags["dry_run"]))
+        if flags["from"] is not None:
+            job = sought(job, flags["from"])
         if flags["dry_run"]:
             from tts_cli.commands.dry_run import dry_run
 
             return dry_run(job)
         with private_stdout() as stdout:
-            result = _speak(job, client, to, report, stdout, interrupt=flags["interrupt"] if aloud else None)
+            if aloud:
+                result = _speak(job, client, to, report, stdout, flags)
+            else:
+                result = _synthesize(job, client, to, report, stdout)
         report.end("done", result)
     if not (report.as_json or flags["events"]) and to.output and to.output.path and shows_bars():
         voices = result.get("voices")
@@ -68,38 +79,61 @@ def _check_output(flags: dict[str, Any], output: Output | None, *, aloud: bool) 
         )
 
 
+def _check_resume(flags: dict[str, Any], settings: Settings) -> None:
+    if flags["from"] is not None or flags["dry_run"] or settings.get("verbatim"):
+        raise RequestError("--resume cannot go with --from, --dry-run or --verbatim. Leave one out.")
+    is_missing = any(
+        file != "-" and not os.path.exists(file) for file in flags["file"]
+    )  # which is told later
+    if not (document_name(flags["file"]) or is_missing):
+        raise RequestError(
+            "--resume needs -f FILE or -f URL: no place is kept in TEXT or a pipe. Try --from."
+        )
+
+
 def _speak(
-    job: Job, client: Client, to: Destination, report: Report, stdout: BinaryIO, *, interrupt: bool | None
+    job: Job, client: Client, to: Destination, report: Report, stdout: BinaryIO, flags: dict[str, Any]
 ) -> dict[str, Any]:
-    """`interrupt` is None unless it is spoken aloud."""
+    from tts_cli.playback.queue import queued
+
     with ExitStack() as stack:
         stack.callback(job.cancelled.set)
-        wait_for_turn = None
-        if interrupt is not None:
-            from tts_cli.playback import queue
+        ticket = stack.enter_context(
+            queued(interrupt=flags["interrupt"])
+        )  # first, so that calls keep their order
+        from tts_cli.commands.listening import listening
 
-            wait_for_turn = stack.enter_context(queue.queued(interrupt=interrupt))
-        run = client.start(job, None if wait_for_turn else _plain_pipe(to, stdout))
-        if _may_be_long(job):
-            from tts_cli.commands.progress import announce_length
+        run, chunks = stack.enter_context(listening(job, client, ticket, flags))
+        return _deliver(run, _followed(run, chunks, to, report), to, stdout)
 
-            announce_length(job.source, job.settings)
-        chunks = run.chunks()
-        if wait_for_turn:
-            wait_for_turn()
-            chunks = stack.enter_context(closing(_played(chunks, run.sample_rate, job.settings)))
-        rate = to.output.rate_for(run.sample_rate) if to.output else run.sample_rate
-        chunks = report.events.follow(run, chunks, rate)
+
+def _synthesize(
+    job: Job, client: Client, to: Destination, report: Report, stdout: BinaryIO
+) -> dict[str, Any]:
+    with ExitStack() as stack:
+        stack.callback(job.cancelled.set)
+        run = client.start(job, _plain_pipe(to, stdout))
+        chunks = _followed(run, run.chunks(), to, report)
         if shows_bars():
             from tts_cli.commands.progress import with_bar
 
-            chunks = stack.enter_context(closing(with_bar(chunks, run.sample_rate, job.source.size)))
+            size = None if job.seek else job.source.size
+            chunks = stack.enter_context(closing(with_bar(chunks, run.sample_rate, size)))
         return _deliver(run, chunks, to, stdout)
+
+
+def _followed(run: Run, chunks: Iterator[Chunk], to: Destination, report: Report) -> Iterator[Chunk]:
+    if _may_be_long(run.job):
+        from tts_cli.commands.progress import announce_length
+
+        announce_length(run.job.source, run.job.settings)
+    rate = to.output.rate_for(run.sample_rate) if to.output else run.sample_rate
+    return report.events.follow(run, chunks, rate)
 
 
 def _may_be_long(job: Job) -> bool:
     is_short = job.source.size is not None and job.source.size < SHORT_TEXT
-    return not (is_short or job.source.is_arriving or job.settings.get("preview"))
+    return not (is_short or job.seek or job.source.is_arriving or job.settings.get("preview"))
 
 
 def _plain_pipe(to: Destination, stdout: BinaryIO) -> Output | None:
@@ -108,13 +142,6 @@ def _plain_pipe(to: Destination, stdout: BinaryIO) -> Output | None:
     if not output or output.path or any(to.tracks) or output.format not in ("wav", *HEADERLESS):
         return None
     return None if stat.S_ISREG(os.fstat(stdout.fileno()).st_mode) else output
-
-
-def _played(chunks: Iterator[Chunk], rate: int, settings: Settings) -> Generator[Chunk, None, None]:
-    from tts_cli.playback.devices import open_device
-    from tts_cli.playback.player import Player
-
-    return Player(open_device(settings.get("audio_device")), rate).play(chunks)
 
 
 def _deliver(run: Run, chunks: Iterator[Chunk], to: Destination, stdout: BinaryIO) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from tts_cli.commands.flags import options, read_settings
 def stop(**flags: Any) -> None:
     """Stop talking.
 
-    This ends each `tts speak` that is speaking or waiting its turn.
+    This ends each `tts speak` that is speaking, paused or waiting its turn.
     """
     from tts_cli.playback import queue
 

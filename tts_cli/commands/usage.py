@@ -7,7 +7,7 @@ from tts_cli.commands import flags
 FEW = 14  # options, which need no sections
 SECTIONS = {  # an option stands in the first that names it, or else among the common ones
     "Common": ("output", "file", "voice", "lang", "speed", "engine"),
-    "The text": ("input_format", "layout", "encoding", "chapters", "everything", "verbatim"),
+    "The text": ("input_format", "layout", "encoding", "chapters", "from", "everything", "verbatim"),
     "How it is read": flags.READING,
     "Cloning and designing a voice": (*flags.CLONING, "instruct"),
     "The audio": ("audio_device", *flags.AUDIO, *flags.ENHANCING, *flags.TAGS, "subtitles", "timings"),

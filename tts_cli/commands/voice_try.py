@@ -181,7 +181,7 @@ def _try_all(samples: Sequence[Sample], output: Output | None, settings: Setting
             from tts_cli.playback import queue
 
             _open_device(settings).close(drain=False)  # so that its lack is found before any download
-            stack.enter_context(queue.queued(interrupt=False))()
+            stack.enter_context(queue.queued(interrupt=False)).wait()
         for sample in samples:
             result = _describe(sample) | {"status": "ok", "error": None, "path": None}
             try:
@@ -231,9 +231,11 @@ def _open_device(settings: Settings) -> "Device":
 
 def _play(run: Run, settings: Settings) -> None:
     from tts_cli.playback.player import Player
+    from tts_cli.playback.tape import Tape
 
-    player = Player(_open_device(settings), run.sample_rate)
-    with closing(player.play(run.chunks())) as chunks:
+    device = _open_device(settings)
+    tape = Tape(run.chunks(), run.sample_rate, None, run.job.cancelled)
+    with closing(Player(device, tape).play()) as chunks:
         for _ in chunks:
             pass
     run.check()

@@ -49,7 +49,7 @@ def check_destination(
     tags = check_overrides({name: given[name] for name in TAGS}, output)
     preview = settings.get("preview")
     file = None if aloud or preview else output.file
-    if given.get("resume") and not file and not given.get("dry_run"):
+    if given.get("resume") and not (file or aloud or given.get("dry_run")):
         raise RequestError("--resume continues a whole run to a file. Use -o FILE, without --preview.")
     if preview:
         check_preview(output, preview)

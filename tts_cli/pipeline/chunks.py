@@ -27,6 +27,11 @@ class TimedWord(NamedTuple):
     end: float
 
 
+class Paragraph(NamedTuple):
+    number: int = 0  # they rise through the text, with gaps
+    first: int = 0  # the index of its first segment
+
+
 @dataclass(frozen=True)
 class Caption:
     """A segment, for those who only listen."""
@@ -39,6 +44,10 @@ class Caption:
     label: str | None = None  # what the document calls the speaker
     is_named: bool = False  # the text named the voice
     words: tuple[TimedWord, ...] = ()  # from the start of its audio, if they were asked for
+    title: str = ""  # of its chapter
+    paragraph: Paragraph = Paragraph()  # noqa: RUF009  # it is a tuple
+    sentence: int = 0  # the index of its sentence's first segment
+    offset: int = 0  # the text's letters before it
 
     def as_json(self) -> dict[str, Any]:
         texts = {"written": self.written, "spoken": self.spoken}

@@ -10,10 +10,20 @@ from typing import TYPE_CHECKING
 
 from engines.notices import Notices, current
 from tts_cli.config.settings import Settings
+from tts_cli.pipeline.chunks import Paragraph
 from tts_cli.text.sources import Source
 
 if TYPE_CHECKING:
     from tts_cli.planning.plan import Plan
+
+
+@dataclass(frozen=True)
+class Seek:
+    """Where a job's speech is to open, as if nothing came before: at a segment, or else at a letter's sentence."""
+
+    offset: int = 0  # the text's letters before that one
+    index: int | None = None
+    paragraph: Paragraph = Paragraph()  # noqa: RUF009  # one at or before it, if known, which saves time
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,8 @@ class Job:
     file: Path | None = None  # the output, beside which a long run keeps its takes
     resume: bool = False
     is_timed: bool = False  # each word's times are wanted
-    start: int = 0  # the index of the first segment that is wanted
+    seek: Seek | None = None
+    start: int = 0  # how many of its segments an earlier run gave. This one goes on from the same sample
     max_models: float = math.inf  # that it may hold at once
     notices: Notices = field(default_factory=current)  # by default, those that its text was opened under
     cancelled: Event = field(default_factory=Event)  # any thread may set it

@@ -63,19 +63,23 @@ class Run:
 
     def chunks(self) -> Generator[Chunk, None, None]:
         """A segment that fails is left out. Call `check` at the end."""
-        told = 0
-        with closing(self.uncounted):
-            for chunk in self.uncounted:
-                self._count(chunk)
-                count = len(self.job.notices.kept)
-                yield chunk if count == told else replace(chunk, notices=count)
-                told = count
+        yield from self.counted(self.uncounted)
         if not self.samples_made:
             self.check()
             who = self.header.who
             raise TtsError(
                 f"{who.engine} {who.model} made no sound for this text. Check --lang and the voice."
             )
+
+    def counted(self, chunks: Generator[Chunk, None, None]) -> Generator[Chunk, None, None]:
+        """They go into this run's result, though a later run of its text may have made them."""
+        told = 0
+        with closing(chunks):
+            for chunk in chunks:
+                self._count(chunk)
+                count = len(self.job.notices.kept)
+                yield chunk if count == told else replace(chunk, notices=count)
+                told = count
 
     def cancel(self) -> None:
         """From any thread. The model stops at its next chunk or shared step, and `chunks` raises."""

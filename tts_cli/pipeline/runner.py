@@ -13,7 +13,7 @@ from tts_cli.models.fetch import Fetcher
 from tts_cli.models.speakers import clip_of
 from tts_cli.models.store import ModelStore
 from tts_cli.models.turn import HEAD_START, Turn
-from tts_cli.pipeline.chunks import Caption
+from tts_cli.pipeline.chunks import Caption, Paragraph
 from tts_cli.pipeline.job import Job
 from tts_cli.pipeline.run import Run, carried
 from tts_cli.pipeline.stages.cast import Cast
@@ -44,7 +44,12 @@ class Runner:
 
     def segments(self, job: Job | None = None) -> Iterator[Caption]:
         """What would be said, of this job's text or of another in the same voices."""
-        lines = self._script(job or self.job, seed=0)
+        job = job or self.job
+        lines = self._script(job, seed=0)
+        if job.seek:
+            from tts_cli.pipeline.stages.seeking import Seeker
+
+            lines = Seeker(job.seek).lines(lines)
         return (line.caption for line in lines if isinstance(line, Line))
 
     def start(self) -> Run:
@@ -52,6 +57,7 @@ class Runner:
         from tts_cli.pipeline.resume import Checkpoint
         from tts_cli.pipeline.stages.chain import run_of, silent_before
         from tts_cli.pipeline.stages.design import Design
+        from tts_cli.pipeline.stages.seeking import Seeker
         from tts_cli.pipeline.stages.synthesis import Synthesis
 
         job, cast, request = self.job, self.cast, self.cast.main.request
@@ -67,9 +73,14 @@ class Runner:
             if designed:
                 items = design.looking_ahead(designed[0], items)
             synthesis = Synthesis(cast, design, checkpoint, live=job.live, max_models=job.max_models)
+            seeker = Seeker(job.seek, design.awaits) if job.seek else None
+            if seeker:
+                items = seeker.lines(items)
             wanted = silent_before(0 if designed or request.preview else job.start, items)
             can_read_on = job.live and not job.source.is_arriving
             takes = synthesis.takes_ahead(wanted) if can_read_on else synthesis.takes(wanted)
+            if seeker:
+                takes = seeker.takes(takes)
             return run_of(job, synthesis, takes, request, seed)
 
     def start_each(self, jobs: Iterable[Job]) -> Iterator[Run]:
@@ -108,8 +119,10 @@ class Runner:
         return job.plan.request if job.plan else self.cast.main.request
 
     def _script(self, job: Job, seed: int) -> Iterator[Item]:
+        designs = any(role.plan.choice.designs for role in self.cast.roles)  # from the text's opening
+        first = job.seek.paragraph if job.seek and not designs else Paragraph()
         with self._working_for(job):
-            return carried(script(self.cast, job.source, self._request(job), seed))
+            return carried(script(self.cast, job.source, self._request(job), seed, first))
 
 
 def _seed(request: Request, stored: int | None = None) -> int:

@@ -1,11 +1,14 @@
 """Sound outputs: PortAudio where it is installed, else one of the system's players."""
 
+import math
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,7 @@ from tts_cli.audio import wav
 
 LATENCY = 0.2  # seconds that a device holds, to ride out a busy machine
 PLAYER_RATE = 48_000
-PIPE_BYTES = 65_536
+PIPE_BYTES = 16_384
 
 
 class Device(ABC):
@@ -31,9 +34,13 @@ class Device(ABC):
     def end_sentence(self) -> None:  # noqa: B027
         pass
 
+    def is_busy(self) -> bool:
+        """Whether it is still playing the sentence that was ended, and can take no other."""
+        return False
+
     @abstractmethod
     def close(self, *, drain: bool) -> None:
-        """Play out what was written, or drop it at once."""
+        """Play out what was written, or drop it at once. Another write opens it again."""
 
 
 class PortAudio(Device):
@@ -44,12 +51,20 @@ class PortAudio(Device):
         self.name = info["name"]
         self.rate = int(info["default_samplerate"])
         self.channels = min(2, info["max_output_channels"])
-        self.stream = sounddevice.OutputStream(
-            self.rate, device=device, channels=self.channels, dtype="float32", latency=LATENCY
+        self.open = partial(
+            sounddevice.OutputStream,
+            self.rate,
+            device=device,
+            channels=self.channels,
+            dtype="float32",
+            latency=LATENCY,
         )
+        self.stream = self.open()
 
     def write(self, samples: Samples) -> None:
         try:
+            if self.stream.closed:
+                self.stream = self.open()
             if not self.stream.active:
                 self.stream.start()
             self.stream.write(samples.clip(-1, 1)[:, None].repeat(self.channels, 1))
@@ -57,11 +72,11 @@ class PortAudio(Device):
             raise TtsError(f"The sound output failed ({error}). Check that it is still connected.") from error
 
     def close(self, *, drain: bool) -> None:
+        if self.stream.closed:
+            return
         if drain:
             self.stream.stop()
-        else:
-            self.stream.abort()
-        self.stream.close()
+        self.stream.close()  # which drops what it holds
 
 
 class Piped(Device):
@@ -79,7 +94,13 @@ class Piped(Device):
         if not self.process:
             quiet = subprocess.DEVNULL
             self.process = subprocess.Popen(
-                self.command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+                self.command,
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=quiet,
+                stderr=quiet,
+                pipesize=PIPE_BYTES,
+                process_group=0,  # if Ctrl-Z stopped it first, our write would never return
             )
         assert self.process.stdin
         try:
@@ -98,6 +119,7 @@ class Piped(Device):
         finally:
             self.process.kill()
             self.process.communicate()
+            self.process = None
 
 
 class Afplay(Device):
@@ -106,10 +128,12 @@ class Afplay(Device):
     name = "afplay"
     rate = PLAYER_RATE
     continuous = False
-    holds = 0.0
+    holds = math.inf
 
     def __init__(self) -> None:
         self.pending = bytearray()
+        self.process: subprocess.Popen[bytes] | None = None
+        self.playing = ExitStack()
 
     def write(self, samples: Samples) -> None:
         self.pending += wav.encode(samples, "s16")
@@ -117,16 +141,32 @@ class Afplay(Device):
     def end_sentence(self) -> None:
         if not self.pending:
             return
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "speech.wav")
-            path.write_bytes(wav.header(self.rate, "s16", len(self.pending)) + self.pending)
-            self.pending.clear()
-            if subprocess.run(["afplay", path], stdin=subprocess.DEVNULL, capture_output=True).returncode:
-                raise TtsError("afplay failed. Check the sound output in System Settings.")
+        path = Path(self.playing.enter_context(tempfile.TemporaryDirectory()), "speech.wav")
+        path.write_bytes(wav.header(self.rate, "s16", len(self.pending)) + self.pending)
+        self.pending.clear()
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(["afplay", path], stdin=quiet, stdout=quiet, stderr=quiet, process_group=0)
+        self.process = self.playing.enter_context(process)
+        self.playing.callback(process.kill)
+
+    def is_busy(self) -> bool:
+        status = self.process.poll() if self.process else 0
+        if status is None:
+            return True
+        self.process = None
+        self.playing.close()
+        if status:
+            raise TtsError("afplay failed. Check the sound output in System Settings.")
+        return False
 
     def close(self, *, drain: bool) -> None:
-        if drain:
-            self.end_sentence()
+        with self.playing:
+            if drain:
+                self.end_sentence()
+            while drain and self.is_busy():
+                time.sleep(0.01)
+        self.pending.clear()
+        self.process = None
 
 
 def open_device(name: str | None) -> Device:

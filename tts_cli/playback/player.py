@@ -1,189 +1,251 @@
-"""Play speech while synthesis runs ahead, and put any waiting between sentences.
+"""Play a tape, and put any waiting between sentences. Any thread may pause it, move it or change its pace.
 
-Synthesis is on a second thread and the device on the caller's, so that Ctrl-C is seen at once.
+Synthesis is on the tape's thread and the device on the caller's, so that Ctrl-C is seen at once.
 """
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engines.contract import Samples
 from tts_cli.audio.resample import Resampler
-from tts_cli.pipeline.chunks import Chunk
+from tts_cli.audio.stretch import Stretcher
+from tts_cli.pipeline.chunks import Caption, Chunk
 from tts_cli.playback.devices import LATENCY, Device
+from tts_cli.playback.queue import Ticket
+from tts_cli.playback.speaker import BLOCK, Speaker
+from tts_cli.playback.tape import Clip, Tape
 
-READ_AHEAD = 60.0  # seconds of audio
-BLOCK = 0.02  # seconds written at a time
-IDLE_BUFFER = 0.1  # seconds of silence kept in the device while waiting
-SAFE_RTF = 0.95
+POLL = BLOCK / 2
+REWIND = 0.03  # seconds that are played again after a cut, as a device is a little behind the clock
+FADE = 0.005  # seconds
 
 
-class Feed:
-    """A queue of chunks, bounded in seconds, that a thread fills."""
+class _Steered(Exception):
+    """What is in the device is no longer what the listener wants."""
 
-    def __init__(self, chunks: Iterator[Chunk], rate: int) -> None:
-        self.rate = rate
-        self.queue: deque[Chunk] = deque()
-        self.changed = threading.Condition()
-        self.seconds = 0.0  # of audio in the queue
-        self.made = 0.0  # seconds of recent audio
-        self.cost = 0.0  # seconds of work that went into it
-        self.longest = 0.0  # chunk so far, in seconds
-        self.finished_sentences = 0  # in the queue
-        self.has_kept_up = False
-        self.done = False
-        self.abandoned = False
-        self.error: BaseException | None = None
-        threading.Thread(target=self._fill, args=(chunks,), daemon=True).start()
 
-    def _fill(self, chunks: Iterator[Chunk]) -> None:
-        try:
-            for chunk in chunks:
-                with self.changed:
-                    self.queue.append(chunk)
-                    self._count(chunk, +1)
-                    if chunk.cost:
-                        self._time(len(chunk.samples) / self.rate, chunk.cost)
-                    self.changed.wait_for(lambda: not self.full or self.abandoned)
-                    if self.abandoned:
-                        return
-        except BaseException as error:
-            self.error = error
-        with self.changed:
-            self.done = True
-            self.changed.notify_all()
-
-    def _time(self, seconds: float, cost: float) -> None:
-        """Forget slowly, as the machine's load changes, but faster while chunks grow, as small ones cost more."""
-        keep = 0.5 if seconds > 1.25 * self.longest else 0.9**seconds
-        self.made = self.made * keep + seconds
-        self.cost = self.cost * keep + cost
-        self.longest = max(self.longest, seconds)
-
-    def _count(self, chunk: Chunk, sign: int) -> None:
-        self.seconds += sign * len(chunk.samples) / self.rate
-        if chunk.finishes:
-            self.finished_sentences += sign
-        self.changed.notify_all()
-
-    @property
-    def full(self) -> bool:
-        return self.seconds >= READ_AHEAD or len(self.queue) >= 10_000
-
-    def can_start(self, cautious: bool) -> bool:
-        """Whether the next sentence can be played to its end without running dry."""
-        if self.done or self.full or self.finished_sentences:
-            return True
-        rtf = self.cost / self.made if self.made else 1.0
-        speech = sum(len(chunk.samples) for chunk in self.queue if chunk.cost) / self.rate
-        if self.has_kept_up:  # any cost above that is work on later sentences, which yields to this one
-            rtf = min(rtf, SAFE_RTF)
-        larger_chunk = 0.15 + 0.8 * rtf  # seconds that one takes to make
-        is_safe = not cautious and rtf <= SAFE_RTF and speech >= larger_chunk
-        self.has_kept_up = self.has_kept_up or is_safe
-        return is_safe
-
-    def wait(self, ready: Callable[[], object]) -> bool:
-        with self.changed:
-            return bool(self.changed.wait_for(ready, BLOCK / 2))
-
-    def pop(self) -> Chunk | None:
-        with self.changed:
-            if not self.queue:
-                return None
-            chunk = self.queue.popleft()
-            self._count(chunk, -1)
-            return chunk
-
-    def abandon(self) -> None:
-        with self.changed:
-            self.abandoned = True
-            self.changed.notify_all()
+@dataclass(frozen=True)
+class _Spot:
+    caption: Caption
+    sample: int = 0  # of its clip
+    given: int = 0  # how many of its chunks the listener has got to
 
 
 class Player:
-    def __init__(self, device: Device, rate: int) -> None:
-        self.device = device
-        self.rate = rate
-        self.resampler = Resampler(rate, device.rate)
-        self.runs_dry_at = 0.0
-        self.begun = False
-        self.waited = 0  # samples of silence since the last sentence, which count towards the next pause
-        self.cautious = False  # after one gap inside a sentence, only whole sentences are started
-        self.unheard = deque[tuple[float, Chunk]]()  # that have gone to the device, with when each will sound
+    def __init__(self, device: Device, tape: Tape, ticket: Ticket | None = None) -> None:
+        """With a `ticket`, it gives up its turn while it is paused."""
+        self.tape = tape
+        self.ticket = ticket
+        self.speaker = Speaker[tuple[_Spot, Chunk | None]](device)
+        self.watchers: list[Callable[[], object]] = []  # called on the playing thread, many times a second
+        self.lock = threading.Lock()
+        self.steered = threading.Event()
+        self.is_paused = False
+        self.is_silent = False  # the pause has taken effect
+        self.is_starved = False  # it has played all the text that has come
+        self.pace = 1.0  # of playing, over that of the tape
+        self.target: Caption | None = None  # of a move that is still to be made
+        self.spot: _Spot | None = None  # what is being heard
+        self.cuts = 0  # how often it has been steered
+        self.moves = 0  # and how often to another place
+        self.waited = 0.0  # seconds of silence since the last speech, which count towards a pause
+        self.cautious = not device.continuous  # only whole sentences are started, as after a gap inside one
 
-    def play(self, chunks: Iterator[Chunk]) -> Generator[Chunk, None, None]:
-        """Play the chunks, yielding each when the listener gets to it. Closing this silences it."""
-        feed = Feed(chunks, self.rate)
+    @property
+    def caption(self) -> Caption | None:
+        """The segment that is being heard, or would be next."""
+        with self.lock:
+            return self.target or self.reached
+
+    @property
+    def reached(self) -> Caption | None:
+        """The same, without a move that is still to be made."""
+        return self.spot.caption if self.spot else self.tape.cursor
+
+    def steer(
+        self, *, is_paused: bool | None = None, pace: float | None = None, to: Caption | None = None
+    ) -> None:
+        with self.lock:
+            before = self.is_paused, self.pace
+            self.is_paused = self.is_paused if is_paused is None else is_paused
+            self.pace = pace or self.pace
+            self.target = to or self.target
+            if to or before != (self.is_paused, self.pace):
+                self.steered.set()
+
+    def play(self) -> Generator[Chunk, None, None]:
+        """Yield each chunk when the listener gets to it. Closing this silences it."""
         drain = False
         try:
-            while not (feed.done and not feed.queue):
-                while not feed.wait(lambda: feed.can_start(self.cautious)):
-                    yield from self._idle()
-                yield from self._sentence(feed)
-            yield from self._silence(LATENCY)  # some drivers drop their last buffer
-            while self.unheard:
-                time.sleep(BLOCK / 2)
-                yield from self._heard()
-            drain = True
+            while not drain:
+                try:
+                    yield from self._play_on()
+                    drain = True
+                except _Steered:
+                    self.speaker.cut()
+                    self.cuts += 1
         finally:
-            feed.abandon()
-            self.device.close(drain=drain)
-        if feed.error:
-            raise feed.error
+            self.tape.abandon()
+            self.speaker.device.close(drain=drain)
+        if self.tape.error:
+            raise self.tape.error
 
-    def _sentence(self, feed: Feed) -> Iterator[Chunk]:
-        while True:
-            while not feed.wait(lambda: feed.queue or feed.done):
-                yield from self._heard()
-                if self.device.continuous and time.monotonic() > self.runs_dry_at:
-                    self.cautious = True
-                    return
-            chunk = feed.pop()
-            is_end = not chunk or chunk.finishes
-            if is_end:
-                yield from self._write(self.resampler.flush())
-                self.device.end_sentence()
-                self.begun = True
-            if chunk:
-                self.unheard.append((min(self.runs_dry_at, time.monotonic() + self.device.holds), chunk))
-                yield from self._heard()
-            if is_end or not chunk:
-                return
-            yield from self._write(self.resampler(self._unplayed(chunk)))
+    def _play_on(self) -> Iterator[Chunk]:
+        tape = self.tape
+        spot = self._new_spot()
+        yield from self._take_turn()
+        yield from self._until(lambda: tape.cursor or tape.end == 0)
+        caption = spot.caption if spot else tape.cursor
+        index = caption.index if caption else 0
+        while clip := (yield from self._clip(index)):
+            start = spot or _Spot(clip.caption)
+            tape.move(clip.caption, start.sample)
+            yield from self._play_clip(clip, start)
+            spot = None
+            index += 1
+        if self.speaker.device.continuous:  # some drivers drop their last buffer
+            yield from self._write(self.speaker.silence(LATENCY))
+        while self.speaker.unheard:
+            time.sleep(POLL)
+            yield from self._tick()
 
-    def _heard(self) -> Iterator[Chunk]:
-        while self.unheard and self.unheard[0][0] <= time.monotonic():
-            yield self.unheard.popleft()[1]
+    def _new_spot(self) -> _Spot | None:
+        """Where to go on from."""
+        with self.lock:
+            self.steered.clear()
+            if self.target:
+                self.spot = _Spot(self.target)
+                self.moves += 1
+            elif self.spot and not self.is_silent:
+                self.spot = replace(
+                    self.spot, sample=max(0, self.spot.sample - round(REWIND * self.tape.rate))
+                )
+            self.target = None
+            self.is_silent = self.is_paused
+        self.waited = 0.0
+        self.is_starved = False
+        if self.spot:
+            self.tape.move(self.spot.caption, self.spot.sample)
+        return self.spot
 
-    def _unplayed(self, chunk: Chunk) -> Samples:
-        """Its samples, less the part of a pause that has passed in waiting."""
-        if chunk.is_pause:
-            skip = min(self.waited, len(chunk.samples))
-            self.waited -= skip
-            return chunk.samples[skip:]
-        if len(chunk.samples):
-            self.waited = 0
-        return chunk.samples
+    def _take_turn(self) -> Iterator[Chunk]:
+        """A pause ends only by steering."""
+        if self.ticket:
+            self.ticket.set_paused(self.is_silent)
+        while self.is_silent or (self.ticket and not self.ticket.has_turn()):
+            self.steered.wait(BLOCK)
+            yield from self._tick()
 
-    def _idle(self) -> Iterator[Chunk]:
-        yield from self._heard()
-        while self.device.continuous and self.runs_dry_at < time.monotonic() + IDLE_BUFFER:
-            yield from self._silence(BLOCK)
-            if self.begun:
-                self.waited += round(BLOCK * self.rate)
+    def _clip(self, index: int) -> Generator[Chunk, None, Clip | None]:
+        """None after the text's last."""
+        tape = self.tape
+        yield from self._until(lambda: index in tape.clips or index >= tape.end)
+        return tape.clips.get(index)
 
-    def _silence(self, seconds: float) -> Iterator[Chunk]:
-        if self.device.continuous:
-            yield from self._write(np.zeros(round(seconds * self.device.rate), np.float32))
+    def _can_start(self, clip: Clip, sample: int) -> bool:
+        if clip.is_finished or clip.is_closed or self.tape.is_full:
+            return True
+        speech = min(clip.speech, clip.samples - sample) / self.tape.rate
+        return not self.cautious and self.tape.throughput.keeps_up(speech, self.pace)
+
+    def _play_clip(self, clip: Clip, start: _Spot) -> Iterator[Chunk]:
+        yield from self._until(lambda: self._can_start(clip, start.sample))
+        device = self.speaker.device
+        stretcher = Stretcher(self.pace, self.tape.rate)
+        resampler = Resampler(self.tape.rate, device.rate)
+        spot = start  # of what is written next
+        end = 0  # of the chunks so far
+        number = 0
+        while chunk := (yield from self._chunk(clip, number, end)):
+            number += 1
+            samples = chunk.samples[max(0, start.sample - end) :]
+            if 0 < start.sample - end < len(chunk.samples):
+                samples = _faded_in(samples, self.tape.rate)
+            end += len(chunk.samples)
+            if chunk.finishes:
+                rest = np.concatenate([resampler(stretcher.flush()), resampler.flush()])
+                spot = yield from self._speak(rest, spot)
+                yield from self._end_sentence()
+            if number > spot.given:
+                spot = replace(spot, given=number)
+                self.speaker.label((spot, chunk))
+            if chunk.is_pause:
+                spot = yield from self._speak(self._rest_of_pause(len(samples)), spot)
+                spot = replace(spot, sample=max(end, start.sample))
+            elif len(samples):
+                self.waited = 0.0
+                spot = yield from self._speak(resampler(stretcher(samples)), spot)
+            yield from self._tick()
+
+    def _chunk(self, clip: Clip, number: int, sample: int) -> Generator[Chunk, None, Chunk | None]:
+        """None after the clip's last. `sample` is where it would start."""
+
+        def is_known() -> bool:
+            return number < len(clip.chunks) or clip.is_closed
+
+        self.tape.move(clip.caption, sample)
+        while not (clip.is_finished or self.tape.wait(is_known, POLL)):
+            yield from self._tick()
+            if self.speaker.has_run_dry:
+                self.cautious = True
+                yield from self._until(lambda: self._can_start(clip, sample))
+        while not self.tape.wait(is_known, POLL):  # the pause is not known until more text comes
+            self.is_starved = not self.speaker.unheard
+            yield from self._idle()
+        self.is_starved = False
+        return clip.chunks[number] if number < len(clip.chunks) else None
+
+    def _rest_of_pause(self, samples: int) -> Samples:
+        """Less the part of it that has passed in waiting."""
+        seconds = samples / self.tape.rate / self.pace
+        passed = min(self.waited, seconds)
+        self.waited -= passed
+        return self.speaker.silence(seconds - passed)
+
+    def _end_sentence(self) -> Iterator[Chunk]:
+        self.speaker.device.end_sentence()
+        while self.speaker.device.is_busy():
+            time.sleep(POLL)
+            yield from self._tick()
+
+    def _speak(self, samples: Samples, spot: _Spot) -> Generator[Chunk, None, _Spot]:
+        """They are at the device's rate. Returns the spot after them."""
+        step = self.pace * self.tape.rate / self.speaker.device.rate
+        for block in self.speaker.blocks(samples):
+            self.speaker.label((spot, None))
+            yield from self._write(block)
+            spot = replace(spot, sample=spot.sample + round(len(block) * step))
+        return spot
 
     def _write(self, samples: Samples) -> Iterator[Chunk]:
-        size = round(BLOCK * self.device.rate)
-        for start in range(0, len(samples), size):
-            block = samples[start : start + size]
-            self.runs_dry_at = max(self.runs_dry_at, time.monotonic()) + len(block) / self.device.rate
-            self.device.write(block)
-            yield from self._heard()
+        for block in self.speaker.blocks(samples):
+            self.speaker.write(block)
+            yield from self._tick()
+
+    def _until(self, ready: Callable[[], object]) -> Iterator[Chunk]:
+        while not self.tape.wait(ready, POLL):
+            yield from self._idle()
+
+    def _idle(self) -> Iterator[Chunk]:
+        yield from self._tick()
+        seconds = self.speaker.idle()
+        self.waited += seconds if self.spot or self.speaker.unheard else 0.0
+
+    def _tick(self) -> Iterator[Chunk]:
+        for spot, chunk in self.speaker.heard():
+            self.spot = spot
+            if chunk:
+                yield chunk
+        for watcher in self.watchers:
+            watcher()
+        if self.steered.is_set():
+            raise _Steered
+
+
+def _faded_in(samples: Samples, rate: int) -> Samples:
+    ramp = np.arange(len(samples), dtype=np.float32) / np.float32(FADE * rate)
+    return samples * np.minimum(ramp, 1)

@@ -1,6 +1,7 @@
 """Overlapping `tts speak` calls take turns.
 
-Each holds a locked ticket, named by the time it came. A byte written into a ticket tells its owner to stop.
+Each holds a locked ticket, named KIND-TIME-NAME. The oldest of the kind `turn` may sound, and one that is `paused`
+holds up no other. A byte written into a ticket tells its owner to stop.
 """
 
 import _thread
@@ -19,10 +20,17 @@ from tts_cli.config.runtime_dir import meeting_place
 
 POLL = 0.02  # seconds
 GRACE = 1.0  # seconds that a call which was told to stop is waited for
+PATIENCE = 3.0  # seconds of waiting before that is mentioned
+TURN, PAUSED = "turn", "paused"
 
 
-def _tickets() -> list[Path]:
-    return [path for path in sorted(meeting_place().glob("turn-*")) if not discard_if_abandoned(path)]
+def _tickets(kind: str) -> list[Path]:
+    return [path for path in sorted(meeting_place().glob(f"{kind}-*")) if not discard_if_abandoned(path)]
+
+
+def names() -> list[str]:
+    """Of the call that is sounding, then those that wait, then those that are paused, the latest first."""
+    return [ticket.name.rpartition("-")[2] for ticket in (*_tickets(TURN), *reversed(_tickets(PAUSED)))]
 
 
 def _blocks(ticket: Path) -> bool:
@@ -32,9 +40,9 @@ def _blocks(ticket: Path) -> bool:
     return False
 
 
-def stop_all() -> int:
-    """Stop the call that is speaking and those that are waiting. Return how many there were."""
-    tickets = _tickets()
+def stop_all(kinds: tuple[str, ...] = (TURN, PAUSED)) -> int:
+    """Return how many there were."""
+    tickets = [ticket for kind in kinds for ticket in _tickets(kind)]
     for ticket in reversed(tickets):  # so that none starts when the one before it ends
         with suppress(FileNotFoundError), ticket.open("rb+") as file:
             file.write(b"!")
@@ -44,57 +52,96 @@ def stop_all() -> int:
 def wait_for_silence() -> None:
     """Until the calls that were told to stop have gone."""
     deadline = time.monotonic() + GRACE
-    while time.monotonic() < deadline and _tickets():
+    while time.monotonic() < deadline and names():
         time.sleep(POLL)
 
 
-def _take_ticket(stack: ExitStack) -> Path:
-    while True:  # another call may clear a ticket away in the moment before it is locked
-        ticket = meeting_place() / f"turn-{time.time_ns():020}-{os.getpid()}"
-        ticket.touch()
-        stack.callback(discard_if_abandoned, ticket)
-        with suppress(BlockingIOError, FileNotFoundError):
-            hold(ticket, stack)
-            if ticket.exists():
-                return ticket
+class Ticket:
+    def __init__(self) -> None:
+        """It stands in no queue, and so always has its turn, until it joins."""
+        self.name = os.urandom(4).hex()
+        self.path: Path | None = None
+        self.held = ExitStack()
+        self.lock = threading.Lock()
+        self.since = time.monotonic()
 
-
-def _watch(ticket: Path, done: threading.Event) -> None:
-    with suppress(OSError):
-        while not done.wait(POLL):
-            if ticket.stat().st_size:
-                if sys.platform == "win32":
-                    _thread.interrupt_main(signal.SIGTERM)
-                else:
-                    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    def join(self, kind: str) -> None:
+        """At the back."""
+        with self.lock:
+            if self._is_marked():
                 return
+            with self.held:
+                self.held = ExitStack()
+                self.path = self._take(kind)
+            self.since = time.monotonic()
+
+    def _take(self, kind: str) -> Path:
+        while True:  # another call may clear a ticket away in the moment before it is locked
+            path = meeting_place() / f"{kind}-{time.time_ns():020}-{self.name}"
+            path.touch()
+            self.held.callback(discard_if_abandoned, path)
+            with suppress(BlockingIOError, FileNotFoundError):
+                hold(path, self.held)
+                if path.exists():
+                    return path
+
+    def set_paused(self, is_paused: bool) -> None:
+        kind = PAUSED if is_paused else TURN
+        if self.path and not self.path.name.startswith(kind):
+            self.join(kind)
+
+    def has_turn(self) -> bool:
+        if not (self.path and any(other < self.path and _blocks(other) for other in _tickets(TURN))):
+            return True
+        if time.monotonic() > self.since + PATIENCE:
+            notices.inform("setup", "Waiting for another `tts speak` to finish. --interrupt cuts it off.")
+        return False
+
+    def wait(self) -> None:
+        self.since = time.monotonic()
+        while not self.has_turn():
+            time.sleep(POLL)
+
+    def is_stopped(self) -> bool:
+        with self.lock:
+            return self._is_marked()
+
+    def _is_marked(self) -> bool:
+        with suppress(OSError):
+            return bool(self.path and self.path.stat().st_size)
+        return False
+
+
+def interrupt_main() -> None:
+    """As SIGTERM would."""
+    if sys.platform == "win32":
+        _thread.interrupt_main(signal.SIGTERM)
+    else:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+
+def _watch(ticket: Ticket, done: threading.Event, stop: Callable[[], object]) -> None:
+    while not done.wait(POLL):
+        if ticket.is_stopped():
+            stop()
+            return
 
 
 @contextmanager
-def queued(*, interrupt: bool) -> Iterator[Callable[[], None]]:
-    """Join the queue. Yields a function that returns when it is this call's turn."""
-
-    def wait() -> None:
-        waited = 0
-        while any(other < ticket and _blocks(other) for other in _tickets()):
-            waited += 1
-            if waited == round(3 / POLL):
-                notices.inform("setup", "Waiting for another `tts speak` to finish. --interrupt cuts it off.")
-            time.sleep(POLL)
-
-    with ExitStack() as stack:
+def queued(*, interrupt: bool, stop: Callable[[], object] = interrupt_main) -> Iterator[Ticket]:
+    """Join the queue. `stop` is called, on another thread, if this call is told to."""
+    ticket = Ticket()
+    done = threading.Event()
+    try:
         try:
             if interrupt:
-                stop_all()
-            ticket = _take_ticket(stack)
+                stop_all((TURN,))
+            ticket.join(TURN)
         except OSError as error:
-            notices.warn(
-                "setup", f"Cannot take turns with other calls, and `tts stop` will not work: {error}."
-            )
-        else:
-            done = threading.Event()
-            stack.callback(done.set)
-            threading.Thread(target=_watch, args=(ticket, done), daemon=True).start()
-            yield wait
-            return
-        yield lambda: None
+            message = f"Cannot take turns with other calls, and `tts stop` will not work: {error}."
+            notices.warn("setup", message)
+        threading.Thread(target=_watch, args=(ticket, done, stop), daemon=True).start()
+        yield ticket
+    finally:
+        done.set()
+        ticket.held.close()

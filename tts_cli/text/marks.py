@@ -31,6 +31,14 @@ class Chapter:
 
 
 @dataclass(frozen=True)
+class ParagraphStart:
+    """No reader gives one: they are added as the text is cut into segments."""
+
+    number: int
+    offset: int  # the letters before it
+
+
+@dataclass(frozen=True)
 class Cue:
     """The text up to the next cue belongs between these times, in seconds."""
 
@@ -65,7 +73,7 @@ class Prosody:
 
 
 Change: TypeAlias = VoiceChange | LanguageChange | Prosody
-Mark: TypeAlias = Break | Pause | Chapter | Cue | Change
+Mark: TypeAlias = Break | Pause | Chapter | ParagraphStart | Cue | Change
 Piece: TypeAlias = str | Mark
 
 

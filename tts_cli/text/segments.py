@@ -11,7 +11,7 @@ from engines.contract import Segment
 from engines.errors import RequestError
 from tts_cli.text import lexicon
 from tts_cli.text.clauses import fit, weight
-from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, Piece
+from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, ParagraphStart, Piece
 from tts_cli.text.passes.foreign import ForeignWords
 from tts_cli.text.sentences import sentences
 from tts_cli.text.spelling import Span, greek, respell, rules_for, spell
@@ -166,8 +166,8 @@ def with_long_opening(items: Iterator[Item], lengths: Lengths) -> Iterator[Item]
     for item in items:
         if not opening and not isinstance(item, Segment):
             yield item
-        elif isinstance(item, Break):
-            last_break = [item]
+        elif isinstance(item, Break | ParagraphStart):
+            last_break.append(item)
         elif isinstance(item, Segment) and (not opening or lengths.fits(_joined(opening, item).spoken)):
             opening = _joined(opening, item) if opening else item
             last_break = []

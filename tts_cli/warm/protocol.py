@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.output.formats import Output
-from tts_cli.pipeline.chunks import Caption, Chunk, TimedWord, Who
-from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.chunks import Caption, Chunk, Paragraph, TimedWord, Who
+from tts_cli.pipeline.job import Job, Seek
 from tts_cli.pipeline.run import Header
 from tts_cli.text import marks
 from tts_cli.text.marks import Break, Chapter, Metadata, Piece
@@ -95,6 +95,7 @@ def pack_job(job: Job, lexicon: dict[str, str] | None, pipe: Output | None) -> d
         "file": str(job.file) if job.file else None,
         "resume": job.resume,
         "live": job.live,
+        "seek": asdict(job.seek) if job.seek else None,
         "start": job.start,
         "pipe": asdict(pipe) if pipe else None,
         "lexicon": lexicon,
@@ -110,10 +111,12 @@ def unpack_job(packed: dict[str, Any]) -> Job:
         size=packed["size"],
         is_arriving=packed["is_arriving"],
     )
+    seek = packed["seek"]
     return Job(
         unpack_settings(packed["settings"]),
         source,
         file=Path(packed["file"]) if packed["file"] else None,
+        seek=Seek(seek["offset"], seek["index"], Paragraph(*seek["paragraph"])) if seek else None,
         **{name: packed[name] for name in ("live", "resume", "is_timed", "start")},
     )
 
@@ -138,4 +141,5 @@ def unpack_chunk(packed: list[Any], samples: Samples) -> Chunk:
 
 def _caption(packed: dict[str, Any]) -> Caption:
     words = tuple(TimedWord(*word) for word in packed["words"])
-    return replace(Caption(**packed), who=Who(**packed["who"]), words=words)
+    paragraph = Paragraph(*packed["paragraph"])
+    return replace(Caption(**packed), who=Who(**packed["who"]), words=words, paragraph=paragraph)

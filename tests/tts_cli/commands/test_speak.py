@@ -1,12 +1,9 @@
 """`tts speak` into a PulseAudio null sink, recorded with parec."""
 
 import json
-import os
 import re
-import shutil
 import signal
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
@@ -16,85 +13,14 @@ import soundfile
 
 from tests.support.hearing import SENTENCES, hear, word_errors
 from tests.support.processes import until
+from tests.support.sound import NEEDS, RATE, only, sounds, wait_for_sound
 from tts_cli.config.runtime_dir import meeting_place
 from tts_cli.warm import process as warm_process
 
-RATE = 48_000
 pytestmark = [
     pytest.mark.slow,
-    pytest.mark.needs("pulseaudio", "pactl", "parec", "paplay", "aplay", "libportaudio"),
+    pytest.mark.needs(*NEEDS),
 ]
-
-
-@pytest.fixture(scope="module")
-def server():
-    with tempfile.TemporaryDirectory() as folder:
-        modules = [
-            f"module-native-protocol-unix socket={folder}/socket auth-anonymous=1",
-            f"module-null-sink rate={RATE} norewinds=1",
-        ]
-        command = [
-            "pulseaudio",
-            "-n",
-            "--exit-idle-time=-1",
-            "--use-pid-file=no",
-            *(f"--load={m}" for m in modules),
-        ]
-        process = subprocess.Popen(
-            command, env={"HOME": folder, "PATH": os.environ["PATH"]}, stderr=subprocess.DEVNULL
-        )
-        while subprocess.run(
-            ["pactl", "-s", f"unix:{folder}/socket", "info"], capture_output=True
-        ).returncode:
-            assert process.poll() is None
-            time.sleep(0.05)
-        yield f"unix:{folder}/socket"
-        process.kill()
-        process.wait()
-
-
-@pytest.fixture
-def recording(server, monkeypatch, tmp_path):
-    """A function that returns all that has been played so far."""
-    monkeypatch.setenv("PULSE_SERVER", server)
-    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
-    (tmp_path / "alsa.conf").write_text(
-        'pcm.default { type pulse hint.description "test" }\nctl.default { type pulse }\n'
-    )
-    path = tmp_path / "recording"
-    with path.open("wb") as file:
-        command = f"parec -d null.monitor --format=float32le --channels=1 --rate={RATE} --latency-msec=20"
-        recorder = subprocess.Popen(command.split(), stdout=file)
-    while not path.stat().st_size:
-        time.sleep(0.02)
-    yield lambda: np.fromfile(path, np.float32)
-    recorder.kill()
-    recorder.wait()
-
-
-def only(monkeypatch, *players):
-    """Hide PortAudio, and every player but these."""
-    Path("sounddevice.py").write_text("raise OSError('PortAudio library not found')")
-    for player in players:
-        os.symlink(shutil.which(player), player)
-    monkeypatch.setenv("PYTHONPATH", os.getcwd(), prepend=os.pathsep)
-    monkeypatch.setenv("PATH", os.getcwd())
-
-
-def sounds(samples):
-    """The lengths in seconds of the stretches of sound between silences of 2 ms or more."""
-    loud = np.flatnonzero(np.abs(samples) > 0.002)
-    return [
-        (run[-1] - run[0]) / RATE
-        for run in np.split(loud, np.flatnonzero(np.diff(loud) > RATE // 500) + 1)
-        if len(run)
-    ]
-
-
-def wait_for_sound(recording, run):
-    while not sounds(recording()):
-        assert run.poll() is None
-        time.sleep(0.05)
 
 
 def test_the_recording_holds_every_word_and_the_copy_is_kept(shell, piper, recording):

@@ -42,7 +42,7 @@ def run_of(job: Job, synthesis: Synthesis, takes: Iterable[Take | Mark], request
         from tts_cli.pipeline.stages.alignment import aligned
 
         takes = aligned(takes, cast.listener, rate, trims=header.is_trimmed)
-    chunks = Timeline(request, rate, trims=header.is_trimmed).arrange(takes)
+    chunks = Timeline(request, rate, trims=header.is_trimmed).arrange(takes, is_midway=bool(job.seek))
     chunks = _with_failures_told(chunks, rate, tells_time=bool(cast.verifier))
     chunks = _within(chunks, round(request.preview * rate) if request.preview else None)
     chunks = Position(job.start).remaining(chunks) if job.start else chunks
@@ -54,7 +54,11 @@ def silent_before(start: int, items: Iterable[Item]) -> Iterator[Item | Take]:
     for item in items:
         if isinstance(item, Cue):  # a cue's place depends on all the audio before it
             start = 0
-        yield Take(item) if isinstance(item, Line) and item.index < start else item
+        if isinstance(item, Line) and start:
+            start -= 1
+            yield Take(item)
+        else:
+            yield item
 
 
 def _levelled(items: Iterable[Take | Mark], leveller: Leveller) -> Iterator[Take | Mark]:

@@ -1,17 +1,19 @@
 """A text as lines: segments, each with who speaks it and how."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
 from typing import TypeAlias
 
 from engines.contract import Segment
 from engines.notices import Notices, current
 from tts_cli.config.request import Request
-from tts_cli.pipeline.chunks import Caption
+from tts_cli.pipeline.chunks import Caption, Paragraph
 from tts_cli.pipeline.stages.cast import Cast, Part, Role
 from tts_cli.planning.plan import Plan
-from tts_cli.text.marks import Chapter, Mark, Piece, Prosody
+from tts_cli.text.letters import letters
+from tts_cli.text.marks import Break, Chapter, Mark, ParagraphStart, Piece, Prosody
+from tts_cli.text.paragraphs import with_paragraphs
 from tts_cli.text.segments import (
     CLAUSE_PAUSE,
     SENTENCE_PAUSE,
@@ -22,6 +24,7 @@ from tts_cli.text.segments import (
 )
 from tts_cli.text.sources import Source
 
+SENTENCE_END = re.compile(r"[.!?…。！？؟।]\W*$")
 PART_END = Prosody()  # a mark ends a sentence, and this kind has no other use once the text is divided
 
 
@@ -30,34 +33,68 @@ class Line:
     segment: Segment  # its seed is the run's
     part: Part
     index: int = 0  # among the text's lines
-    chapter: int = 1
+    chapter: Chapter = Chapter("")  # noqa: RUF009  # both are frozen
+    paragraph: Paragraph = Paragraph()  # noqa: RUF009
+    sentence: int = 0  # the index of its sentence's first line
+    offset: int = 0  # the text's letters before it
     notices: Notices = field(default_factory=current, compare=False)  # its job's
 
     @property
     def caption(self) -> Caption:
-        segment, part = self.segment, self.part
-        who = part.role.who
         return Caption(
-            segment.written, segment.spoken, who, self.index, self.chapter, part.label, part.is_named
+            self.segment.written,
+            self.segment.spoken,
+            self.part.role.who,
+            self.index,
+            self.chapter.number,
+            self.part.label,
+            self.part.is_named,
+            title=self.chapter.title,
+            paragraph=self.paragraph,
+            sentence=self.sentence,
+            offset=self.offset,
         )
 
 
 Item: TypeAlias = Line | Mark
 
 
-def script(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[Item]:
-    """The text's lines, with its marks among them. `request` gives the pace."""
+def script(cast: Cast, source: Source, request: Request, seed: int, first: Paragraph) -> Iterator[Item]:
+    """The lines from the `first` paragraph on, with all the text's marks among them. `request` gives the pace."""
     if request.verbatim:
         speed = _native_speed(cast.primary.plan, request.speed)
         return iter([Line(replace(verbatim(source.pieces), seed=seed, speed=speed), Part(cast.primary))])
-    return _lines(cast, source, request, seed)
+    return _lines(_segments(cast, source, request, seed, first), first)
 
 
-def _lines(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[Item]:
+def _lines(items: Iterable[tuple[Segment | Mark, Part]], paragraph: Paragraph) -> Iterator[Item]:
+    index = paragraph.first
+    chapter = Chapter("")
+    offset = 0
+    sentence = None  # if one is under way
+    for item, part in items:
+        if isinstance(item, Break | ParagraphStart):
+            sentence = None
+        if isinstance(item, Chapter):
+            chapter = item
+        if isinstance(item, ParagraphStart):
+            paragraph = Paragraph(item.number, index)
+            offset = item.offset
+        elif isinstance(item, Segment):
+            sentence = index if sentence is None else sentence
+            yield Line(item, part, index, chapter, paragraph, sentence, offset)
+            sentence = None if SENTENCE_END.search(item.written[-10:]) else sentence
+            index += 1
+            offset += len(letters(item.written))
+        else:
+            yield item
+
+
+def _segments(
+    cast: Cast, source: Source, request: Request, seed: int, first: Paragraph
+) -> Iterator[tuple[Segment | Mark, Part]]:
     segmenters: dict[Role, Segmenter] = {}
-    indices = count()
-    chapter = 1
-    for part, pieces in _parts(cast.parts(source.pieces)):
+    for part, pieces in _parts(with_paragraphs(cast.parts(source.pieces), first.number)):
         plan = part.role.plan
         is_first = part.role not in segmenters
         if is_first:
@@ -72,12 +109,7 @@ def _lines(cast: Cast, source: Source, request: Request, seed: int) -> Iterator[
         for item in items:
             if item is PART_END:
                 break
-            if isinstance(item, Chapter):
-                chapter = item.number
-            if isinstance(item, Segment):
-                yield Line(replace(item, seed=seed, speed=native), part, next(indices), chapter)
-            else:
-                yield item
+            yield replace(item, seed=seed, speed=native) if isinstance(item, Segment) else item, part
     for role, segmenter in segmenters.items():
         segmenter.foreign.report(role.plan.choice)
 

@@ -56,11 +56,14 @@ class Timeline:
         self.tail_margin = TAIL if trims else 0.0
         self.position = 0  # in samples
 
-    def arrange(self, items: Iterable[Take | Mark]) -> Iterator[Chunk]:
+    def arrange(self, items: Iterable[Take | Mark], *, is_midway: bool = False) -> Iterator[Chunk]:
+        """Speech that opens midway does not wait for its first cue."""
         items = iter(items)
         first = next(items, None)
         if first is None:
             return
+        if is_midway and isinstance(first, Cue):
+            self.position = round((first.start - LEAD) * self.rate)
         lay_out = self._cues if isinstance(first, Cue) else self._prose
         for chunk in lay_out(chain([first], items)):
             self.position += len(chunk.samples)

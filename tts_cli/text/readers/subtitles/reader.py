@@ -50,7 +50,7 @@ def _without_name(body: list[str], index: int | None, *, is_vtt: bool) -> tuple[
     is_set_off = last > 0 and not body[last - 1].strip() and (last > 1 or not body[0] or not is_vtt)
     if not INDEX.fullmatch(body[last].strip()):
         return (body[:last] if is_vtt and touches_timing and is_set_off else body), index
-    number = int(body[last])
+    number = int(body[last].strip())
     follows_on = index is not None and 0 < number - index <= 3
     if (touches_timing and is_set_off) or (follows_on and (touches_timing or is_set_off)):
         return body[:last], number
