@@ -14,6 +14,7 @@ from tts_cli.config.request import OF_A_CLIP, Request
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.models import listings
 from tts_cli.models.fetch import Fetcher
+from tts_cli.models.search import search
 from tts_cli.models.store import ModelStore
 from tts_cli.models.worker import MODELS
 from tts_cli.pipeline.job import Job
@@ -106,10 +107,15 @@ class Catalogue:
         return Notices(add)
 
     def start(self, plan: Plan, source: Source, cancelled: Event) -> Run:
+        return self.run(replace(self.job(plan, source), cancelled=cancelled))
+
+    def job(self, plan: Plan, source: Source) -> Job:
+        return Job(plan.settings, source, plan, max_models=self.settings.get("max_models", MODELS))
+
+    def run(self, job: Job) -> Run:
         """The voices that a text names are held to the same rules as the request's."""
-        most = self.settings.get("max_models", MODELS)
-        job = Job(plan.settings, source, plan, max_models=most, cancelled=cancelled)
-        refuse = None if self.downloads else partial(_refuse, plan.request)
+        assert job.plan
+        refuse = None if self.downloads else partial(_refuse, job.plan.request)
         return Runner(job, self.store, Fetcher(refuse=refuse)).start()
 
     def _model(self, name: str) -> dict[str, str]:
@@ -132,8 +138,8 @@ class Catalogue:
         owners = {"default": self.default.choice.engine.name} | {row["name"]: row["engine"] for row in rows}
         return [{"id": name, "object": "model", "created": 0, "owned_by": by} for name, by in owners.items()]
 
-    def voices(self) -> list[dict[str, Any]]:
-        """Only those that a request would get."""
+    def voices(self, words: str = "") -> list[dict[str, Any]]:
+        """Only those that a request would get. With `words`, those that `tts voices` finds by them."""
         choice, model = self.default.choice, self.default.request.model
         rows = [*listings.voices({"model": model} if model else {}), *(listings.voices({}) if model else ())]
         usable = {(row["engine"], row["name"]): row for row in rows if row["on_disk"] or self.downloads}
@@ -154,15 +160,15 @@ class Catalogue:
             "note": "",
             "on_disk": True,
         }
-        return [default] + [
+        return ([] if words.strip() else [default]) + [
             {
-                "id": id_of(engine, name),
-                "name": name,
-                "engine": engine,
+                "id": id_of(row["engine"], row["name"]),
+                "name": row["name"],
+                "engine": row["engine"],
                 "language": row["language"],
                 "gender": row["gender"],
                 "note": row["note"],
                 "on_disk": row["on_disk"],
             }
-            for (engine, name), row in usable.items()
+            for row in search(usable.values(), words)
         ]

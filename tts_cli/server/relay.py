@@ -3,42 +3,15 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Generator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from threading import Event
-from typing import TypeVar
 
 from starlette.types import Receive, Send
 
-from tts_cli.pipeline.run import carried
+from tts_cli.pipeline.threaded import Threaded
 from tts_cli.server.failures import log_failure
 
 STALL = 60.0  # seconds that a client may take nothing
-T = TypeVar("T")
 Body = Generator[bytes, None, None]
 log = logging.getLogger(__name__)
-
-
-class Threaded(AsyncIterator[T]):
-    """A generator on a thread of its own, so that it holds up nobody else. It makes a part when asked."""
-
-    def __init__(self, parts: Generator[T, None, None], cancelled: Event) -> None:
-        """`cancelled` is that of the job which makes the parts."""
-        self.parts = carried(parts)
-        self.cancelled = cancelled
-        self.thread = ThreadPoolExecutor(1)
-
-    async def __anext__(self) -> T:
-        part = await asyncio.wrap_future(self.thread.submit(next, self.parts, None))
-        if part is None:
-            raise StopAsyncIteration
-        return part
-
-    async def aclose(self) -> None:
-        """Waits for the part that is being made to be given up."""
-        self.cancelled.set()
-        closed = self.thread.submit(self.parts.close)
-        self.thread.shutdown(wait=False)
-        await asyncio.shield(asyncio.wrap_future(closed))
 
 
 async def relay(parts: Threaded[bytes], headers: Mapping[str, str], receive: Receive, send: Send) -> None:

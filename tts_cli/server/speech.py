@@ -19,10 +19,11 @@ from engines.notices import Notice
 from tts_cli.config.settings import Settings
 from tts_cli.output.formats import Output, encoding_for
 from tts_cli.pipeline.run import Run
+from tts_cli.pipeline.threaded import Threaded
 from tts_cli.planning.plan import Plan
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.fields import MEDIA_TYPES, SpeechRequest, read_request
-from tts_cli.server.relay import Body, Threaded, relay
+from tts_cli.server.relay import Body, relay
 from tts_cli.server.reply import audio_of, open_input
 from tts_cli.text.sources import Source
 

@@ -113,3 +113,10 @@ def test_a_damaged_ass_file_is_read_or_refused(seed):
         assert any(isinstance(piece, str) for piece in from_text("".join(text), "ass").pieces)
     except RequestError as error:
         assert "The text" in str(error)
+
+
+def test_an_index_after_a_separator_character_is_an_index():
+    assert (
+        read(timed(["One.\n\n\x1d2"], 3).rstrip() + "\n00:00:04,000 --> 00:00:05,000\nTwo.\n", "srt")
+        == "One.|Two."
+    )

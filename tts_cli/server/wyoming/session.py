@@ -13,10 +13,11 @@ from wyoming.tts import SynthesizeStopped
 
 from engines.errors import RequestError, TtsError
 from tts_cli.models.worker import BusyError
+from tts_cli.pipeline.threaded import Threaded
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.failures import log_failure
 from tts_cli.server.fields import SURROGATE
-from tts_cli.server.relay import STALL, Threaded
+from tts_cli.server.relay import STALL
 from tts_cli.server.wyoming.events import EVENT_BYTES, SpeechOptions, options_of, read_event, text_of
 from tts_cli.server.wyoming.info import describe
 from tts_cli.server.wyoming.speech import ArrivingText, audio_events
