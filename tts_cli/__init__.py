@@ -4,7 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from engines.errors import DownloadError, ModelError, RequestError, TtsError
-from tts_cli.api import Audio, list_chapters, list_voices, stream, synthesize, synthesize_to_file
+from tts_cli.api import (
+    Audio,
+    astream,
+    list_chapters,
+    list_voices,
+    speak,
+    stream,
+    synthesize,
+    synthesize_to_file,
+)
 
 if TYPE_CHECKING:
     from engines.contract import (
@@ -22,6 +31,7 @@ if TYPE_CHECKING:
         Voice,
     )
     from tts_cli.pipeline.progress import Progress
+    from tts_cli.playback.speech import Speech
 
 __all__ = [
     "Audio",
@@ -37,13 +47,16 @@ __all__ = [
     "Segment",
     "Setting",
     "Speaker",
+    "Speech",
     "Stream",
     "Synthesizer",
     "TtsError",
     "Utterance",
     "Voice",
+    "astream",
     "list_chapters",
     "list_voices",
+    "speak",
     "stream",
     "synthesize",
     "synthesize_to_file",
@@ -54,8 +67,8 @@ def __getattr__(name: str) -> object:
     """The types are imported when they are asked for, which a call to a warm process never does."""
     if name not in __all__:
         raise AttributeError(f"module 'tts_cli' has no attribute {name!r}")
-    module = "tts_cli.pipeline.progress" if name == "Progress" else "engines.contract"
-    return getattr(import_module(module), name)
+    modules = {"Progress": "tts_cli.pipeline.progress", "Speech": "tts_cli.playback.speech"}
+    return getattr(import_module(modules.get(name, "engines.contract")), name)
 
 
 def __dir__() -> list[str]:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from threading import Event
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from engines.errors import RequestError, suggest
-from engines.notices import Notice, Notices, to_log
+from engines.notices import Notice, Notices, log, to_log
 
 if TYPE_CHECKING:
     from engines.contract import Samples
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from tts_cli.pipeline.job import Job
     from tts_cli.pipeline.progress import Progress
     from tts_cli.pipeline.run import Run
+    from tts_cli.playback.speech import Speech
     from tts_cli.text.sources import Source
 
 Text: TypeAlias = str | PathLike[str] | Iterable[str]
@@ -56,6 +58,50 @@ def stream(text: Text, *, progress: Callback | None = None, **options: Any) -> I
     yielded, and then TtsError is raised. The last model used stays loaded.
     """
     return _speak(text, options, progress, live=True)
+
+
+async def astream(text: Text | AsyncIterable[str], **options: Any) -> AsyncGenerator[Audio, None]:
+    """`stream`, for asyncio. Cancelling the task, or closing this, ends the work."""
+    from contextlib import aclosing
+
+    from tts_cli.pipeline.threaded import Threaded, blocking
+
+    cancelled = Event()
+    given = blocking(text, cancelled) if isinstance(text, AsyncIterable) else _cancellable(text, cancelled)
+
+    def chunks() -> Generator[Audio, None, None]:
+        yield from _speak(given, options, options.pop("progress", None), live=True, cancelled=cancelled)
+
+    async with aclosing(Threaded(chunks(), cancelled)) as made:
+        async for chunk in made:
+            yield chunk
+
+
+def speak(text: Text, *, interrupt: bool = False, **options: Any) -> Speech:
+    """Start to play it, and return at once. It takes `audio_device`, and the options of `stream`.
+
+    It waits its turn behind other speech, unless it is to `interrupt` that.
+    """
+    from tts_cli.pipeline.job import Job
+    from tts_cli.planning.plan import make_plan
+    from tts_cli.playback.speech import Speech
+
+    settings = _settings(options, (*_speaking(), "audio_device"))
+    notices = Notices(to_log)
+    source = None
+    if isinstance(text, str | PathLike):  # a wrong request raises here, unless its text must be waited for
+        with notices.collecting():
+            source = _source(text, settings)
+            make_plan(settings, source.sample, source.metadata.language)
+
+    def open_job(stopped: Event) -> Job:
+        return Job(settings, source or _source(_cancellable(text, stopped), settings))
+
+    def complain(error: BaseException) -> None:
+        """The program may never wait for it."""
+        log.error("%s", error)
+
+    return Speech(open_job, _start, notices, interrupt=interrupt, complain=complain)
 
 
 def synthesize(text: Text, *, progress: Callback | None = None, **options: Any) -> Audio:
@@ -165,6 +211,16 @@ def _settings(options: dict[str, Any], known: Iterable[str]) -> Settings:
     return with_chapters(Settings.of(options), () if chapters is None else [str(chapters)])
 
 
+def _cancellable(text: Text, cancelled: Event) -> Text:
+    """Text that arrives in pieces then ends at once, even while its next piece is awaited."""
+    from tts_cli.text.replay import Replay
+    from tts_cli.text.sources import Source
+
+    if isinstance(text, str | PathLike):
+        return text
+    return cast("Iterator[str]", Replay(Source([], iter(text))).source(cancelled).rest)
+
+
 def _source(text: Text, settings: Settings) -> Source:
     from tts_cli.config import reading
 
@@ -182,8 +238,9 @@ def _source(text: Text, settings: Settings) -> Source:
 @cache
 def _store() -> ModelStore:
     from tts_cli.models.store import ModelStore
+    from tts_cli.models.worker import InTurn, Worker
 
-    return ModelStore()
+    return ModelStore(worker=Worker(InTurn()))
 
 
 def _start(job: Job) -> Run:
@@ -200,7 +257,14 @@ def _chunks(run: Run, progress: Callback | None) -> Iterator[Chunk]:
     return reported(chunks, run.sample_rate, run.job.source.size, progress) if progress else chunks
 
 
-def _speak(text: Text, options: dict[str, Any], progress: Callback | None, *, live: bool) -> Iterator[Audio]:
+def _speak(
+    text: Text,
+    options: dict[str, Any],
+    progress: Callback | None,
+    *,
+    live: bool,
+    cancelled: Event | None = None,
+) -> Iterator[Audio]:
     from tts_cli.pipeline.chunks import Caption
     from tts_cli.pipeline.job import Job
 
@@ -212,7 +276,8 @@ def _speak(text: Text, options: dict[str, Any], progress: Callback | None, *, li
         to_log(notice)
 
     with Notices(show).collecting():
-        run = _start(Job(settings, _source(text, settings), live=live or bool(settings.get("preview"))))
+        live = live or bool(settings.get("preview"))
+        run = _start(Job(settings, _source(text, settings), live=live, cancelled=cancelled or Event()))
 
     def audio() -> Iterator[Audio]:
         written = ""

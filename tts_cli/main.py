@@ -31,6 +31,7 @@ COMMANDS = {  # with the first line of its help, so that --help need not import 
     "chapters": "List a document's chapters and their numbers.",
     "batch": "Speak many rows into a folder, one file each.",
     "serve": "Serve OpenAI's speech API, and Home Assistant.",
+    "mcp": "Give an agent a voice, as an MCP server on stdio.",
     "voices": "List, search or hear the voices, or save one of your own.",
     "models": "List the models, or download or delete one.",
     "engines": "List the engines, or one's languages and settings.",

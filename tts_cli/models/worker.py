@@ -36,9 +36,20 @@ class _Call(NamedTuple):
     result: Future[Any]
 
 
-class Worker:
+class InTurn:
+    """In place of the models' thread: the callers' own, one at a time. A program with one thread then gets no other."""
+
     def __init__(self) -> None:
-        self.thread = ThreadPoolExecutor(1)
+        self.lock = threading.RLock()
+
+    def submit(self, function: Callable[[], object]) -> None:
+        with self.lock:
+            function()
+
+
+class Worker:
+    def __init__(self, thread: InTurn | None = None) -> None:
+        self.thread = thread or ThreadPoolExecutor(1)
         self.lock = threading.Condition()
         self.waiting: list[_Call] = []
         self.served = Turn()  # the last to be

@@ -72,9 +72,11 @@ class Aloud:
 
     def _again(self) -> Job:
         """With the seed and the engine that the first run came to."""
-        header = self.run.header
+        job, header = self.run.job, self.run.header
+        if job.plan:
+            return replace(job, plan=replace(job.plan, request=replace(job.plan.request, seed=header.seed)))
         engine = {"engine": header.who.engine} if header.is_fallback else {}
-        return replace(self.run.job, settings=self.run.job.settings.with_typed(seed=header.seed, **engine))
+        return replace(job, settings=job.settings.with_typed(seed=header.seed, **engine))
 
     def _restart(self, seek: Seek, cancelled: threading.Event) -> Chunks:
         assert self.text and self.start

@@ -69,7 +69,8 @@ class Tape:
         self.is_abandoned = False
         self.seconds = 0.0  # of all the clips that were closed
         self.letters = 0  # the same
-        threading.Thread(target=self._fill, args=(chunks,), daemon=True).start()
+        self.thread = threading.Thread(target=self._fill, args=(chunks,), daemon=True)
+        self.thread.start()
 
     def wait(self, ready: Callable[[], object], seconds: float) -> bool:
         with self.changed:
