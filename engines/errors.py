@@ -15,6 +15,10 @@ class NoWordsError(RequestError):
     """The text holds nothing to speak."""
 
 
+class MissingExtraError(RequestError):
+    """The request needs one of tts's extras, which is not installed."""
+
+
 class ModelError(TtsError):
     """A model's file is missing, damaged or not what its config describes."""
 

@@ -8,7 +8,8 @@ source scripts/venv.sh
 make_venv .venv-oracle
 .venv-oracle/bin/pip install --quiet pocket-tts==4.0.1 supertonic==1.3.1 transformers==4.57.3 \
   accelerate conformer==0.3.2 diffusers==0.29.0 einops inflect kokoro-onnx==0.6.1 librosa misaki==0.9.4 \
-  omegaconf onnx onnxruntime pyloudnorm pyyaml soundfile sox unidecode
+  omegaconf onnx onnxruntime pyloudnorm pyyaml soundfile sox unidecode \
+  cn2an fugashi jaconv jieba mojimoji ordered-set pykakasi==2.3.0 pypinyin unidic-lite
 .venv-oracle/bin/pip install --quiet --no-deps qwen-tts==0.1.1 resemble-perth==1.0.1 s3tokenizer==0.3.0 soprano-tts==0.2.0
 # Parler needs a still older transformers, so it has a folder that its oracle puts first on the path.
 .venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/parler \

@@ -1,4 +1,4 @@
-"""Kokoro-82M, with the voices whose languages espeak can spell out."""
+"""Kokoro-82M: small, natural voices, each of one language."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -24,13 +24,18 @@ LANGUAGES = {  # by the first letter of a voice's name
     "h": "hi",
     "i": "it",
     "p": "pt-BR",
+    "j": "ja",
+    "z": "zh",
 }
+EXTRAS = ("ja", "zh")
 GENDERS = {"f": "female", "m": "male"}  # by the second letter, as in the makers' list of their voices
 VOICES = """
 af_heart af_alloy af_aoede af_bella af_jessica af_kore af_nicole af_nova af_river af_sarah af_sky
 am_adam am_echo am_eric am_fenrir am_liam am_michael am_onyx am_puck am_santa
 bf_emma bf_alice bf_isabella bf_lily bm_daniel bm_fable bm_george bm_lewis
 ef_dora em_alex em_santa ff_siwis hf_alpha hf_beta hm_omega hm_psi if_sara im_nicola pf_dora pm_alex pm_santa
+jf_alpha jf_gongitsune jf_nezumi jf_tebukuro jm_kumo
+zf_xiaoxiao zf_xiaobei zf_xiaoni zf_xiaoyi zm_yunjian zm_yunxi zm_yunxia zm_yunyang
 """.split()
 
 
@@ -52,6 +57,7 @@ def _model(name: str, held: Held) -> Model:
             each,
             LANGUAGES[each[0]],
             LICENCE,
+            f"needs the extra {LANGUAGES[each[0]]}" if LANGUAGES[each[0]] in EXTRAS else "",
             files=(held[f"voices/{each}.bin"],),
             is_monolingual=True,
             gender=GENDERS[each[1]] if each in VOICES else None,
@@ -71,12 +77,13 @@ def _published() -> Model:
 
 class Kokoro(GraphEngine, LaidOut[Synthesizer]):
     name = "kokoro"
-    summary = "Natural voices in 6 languages, and blends such as af_heart+af_bella."
+    summary = "Natural voices in 8 languages, and blends such as af_heart+af_bella."
     rtf = 0.24
     recommended = MappingProxyType({"a book": "kokoro-82m"})
     rank = 40
     marker = PATHS["graph"][0]
     is_random = False
+    extras = EXTRAS
     settings = (
         Setting("pace", float, "The model's own speed; it rephrases rather than stretches.", 1.0, (0.5, 1.5)),
     )

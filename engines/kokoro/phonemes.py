@@ -1,7 +1,8 @@
-"""espeak's IPA, respelled in the symbols that Kokoro was trained on, and cut to the model's limit."""
+"""Text in the symbols that Kokoro was trained on, mostly from espeak's IPA, and cut to the model's limit."""
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from engines.kokoro import espeak
 
@@ -11,6 +12,7 @@ ESPEAK_VOICES = {"en-US": "en-us", "en-GB": "en", "pt-BR": "pt-br"}
 PUNCTUATION = re.compile(
     r"""((?:\s*(?:[;!?¡¿—…"“”(){}\[\]]|[.,:](?!\w)|(?<!\w)[.,:](?!\d)|(?<=\D)[,:]))+\s*)"""
 )
+OPENING, CLOSING = "[“(]", "[.,:;!?…”)]"
 VOWELS = "AIOQWYaeiouæɐɑɒɔəɛɜɪʊʌ"
 # It has one symbol for each diphthong and affricate.
 DIPHTHONGS = {"a^ɪ": "I", "a^ʊ": "W", "e^ɪ": "A", "ɔ^ɪ": "Y", "o^ʊ": "O", "ə^ʊ": "Q"}
@@ -26,6 +28,27 @@ ELSEWHERE = EVERYWHERE | {"t^s": "ʦ", "d^z": "ʣ", "s^s": "S"}
 
 
 def respell(text: str, language: str) -> str:
+    """A character that has no reading may stay as it is."""
+    in_english = partial(_symbols, language="en-US")
+    if language == "ja":
+        from engines.kokoro import japanese
+
+        return _spaced(japanese.respell(text, in_english))
+    if language == "zh":
+        from engines.kokoro import mandarin
+
+        return _spaced(mandarin.respell(text, in_english))
+    return _from_espeak(text, language)
+
+
+def _spaced(symbols: str) -> str:
+    """As English is, around its punctuation."""
+    symbols = re.sub(r"\.{3,}", "…", symbols)
+    symbols = re.sub(f"(?={OPENING})|(?<={CLOSING})", " ", symbols)
+    return re.sub(f" (?={CLOSING})|(?<={OPENING}) ", "", " ".join(symbols.split()))
+
+
+def _from_espeak(text: str, language: str) -> str:
     is_english = language.startswith("en")
     text = text.replace("«", "“").replace("»", "”")
     parts = PUNCTUATION.split(_english_marks(text) if is_english else text)  # words, marks, words...

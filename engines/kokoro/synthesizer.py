@@ -5,13 +5,15 @@ import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import category
 
 import numpy as np
 
 from engines import native
+from engines.characters import report_unspoken
 from engines.contract import Runtime, Samples, Sampling, Segment, Speaker, Stream, Synthesizer
 from engines.errors import ModelError
-from engines.kokoro import LANGUAGES, blend
+from engines.kokoro import EXTRAS, LANGUAGES, blend
 from engines.kokoro.network import Network
 from engines.kokoro.phonemes import LIMIT, respell, runs
 from engines.nn.backends.graphs import open_session
@@ -64,8 +66,11 @@ class KokoroSynthesizer(Synthesizer):
         return PreparedVoice(LANGUAGES[names[0][0]], rows.astype(np.float32))
 
     def stream(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Stream:
-        symbols = "".join(each for each in respell(segment.spoken, voice.language) if each in self.ids)
-        for run in runs(symbols):
+        symbols = respell(segment.spoken, voice.language)
+        if voice.language in EXTRAS:  # espeak has a name for every character
+            unread = (each for each in symbols if each not in self.ids and category(each)[0] in "LNS")
+            report_unspoken("Kokoro", unread, segment.spoken)
+        for run in runs("".join(each for each in symbols if each in self.ids)):
             inputs: dict[str, np.ndarray] = {
                 "input_ids": np.array([[0, *map(self.ids.get, run), 0]], np.int64),
                 "style": voice.rows[None, len(run) - 1],

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from engines import machine, native, registry
+from engines import extras, languages, machine, native, registry
 from engines.contract import HubFile
 from engines.errors import TtsError
 from engines.storage import hub
@@ -65,6 +65,13 @@ def _packages() -> Iterator[Finding]:
                 f"engine {name}", str(error.__cause__), "problem", "Reinstall or remove its package."
             )
     yield Finding("engines", ", ".join(engine.name for engine in registry.installed()))
+    for extra in extras.MODULES:
+        if extras.is_installed(extra):
+            yield Finding(f"extra {extra}", "installed")
+        else:
+            needing = " and ".join(engine.name for engine in registry.installed() if extra in engine.extras)
+            remedy = f"For {languages.name_of(extra)} from {needing}, run `{extras.install_command(extra)}`."
+            yield Finding(f"extra {extra}", "not installed", "warning", remedy)
 
 
 def _kernel() -> Finding:

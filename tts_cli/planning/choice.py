@@ -34,7 +34,12 @@ class Choice:
 
     @property
     def sources(self) -> list[ModelFile]:
-        return [*self.model.files.values(), *(self.voice.files if self.voice else ())]
+        own = [self.language_file] if self.language_file else []
+        return [*self.model.files.values(), *(self.voice.files if self.voice else ()), *own]
+
+    @property
+    def language_file(self) -> ModelFile | None:
+        return self.model.language_files.get(languages.family(self.language))
 
     @property
     def designs(self) -> bool:
@@ -46,6 +51,15 @@ class Choice:
         if self.voice and self.voice.is_monolingual and self.voice.language:
             return (self.voice.language,)
         return self.model.languages
+
+    @property
+    def readable(self) -> tuple[str, ...]:
+        """The languages whose letters it can take while it speaks its own. An extra serves only that one."""
+        own = languages.family(self.language)
+        return tuple(tag for tag in self.languages if tag == own or not self.needs_extra(tag))
+
+    def needs_extra(self, tag: str) -> bool:
+        return languages.family(tag) in self.engine.extras
 
     def speaks(self, tag: str) -> bool:
         return languages.family(tag) in map(languages.family, self.languages)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from engines import languages, registry
+from engines import extras, languages, registry
 from engines.contract import Engine, Voice
-from engines.errors import RequestError, suggest
+from engines.errors import MissingExtraError, RequestError, suggest
 from tts_cli.config.options import flag
 from tts_cli.config.request import Request
 from tts_cli.planning import precedence
@@ -61,6 +61,7 @@ def _choose(request: Request, clues: Clues, engines: Sequence[Engine]) -> Choice
     choice = _with_language(request, pool, clues)
     _check_script(request, choice, clues.script)
     _check_engine(request, choice)
+    _check_extra(choice)
     if mine or request.speaker_file:
         return replace(choice, is_cloning=True)
     is_described = request.instruct and choice.model.describes
@@ -154,7 +155,7 @@ def _wanted_languages(request: Request, first: Choice, clues: Clues) -> list[str
 def _with_language(request: Request, pool: list[Choice], clues: Clues) -> Choice:
     choice = replace(pool[0], language=pool[0].languages[0])
     for tag in _wanted_languages(request, pool[0], clues):
-        speakers = [each for each in pool if each.speaks(tag)]
+        speakers = precedence.for_language(tag, [each for each in pool if each.speaks(tag)])
         if speakers:
             exact = [c for c in speakers if c.engine is speakers[0].engine and tag in c.model.languages]
             choice = replace((exact or speakers)[0], language=tag)
@@ -170,7 +171,7 @@ def _with_language(request: Request, pool: list[Choice], clues: Clues) -> Choice
 def _check_script(request: Request, choice: Choice, script: str | None) -> None:
     """Unless the language was typed, it must itself be written so: a model of Korean does not read Chinese."""
     is_open = request.lang or "auto" in choice.languages
-    if languages.can_read(choice.languages if is_open else [choice.language], script):
+    if languages.can_read(choice.readable if is_open else [choice.language], script):
         return
     lang = languages.guesses(script)[0]
     raise Refusal(
@@ -181,6 +182,15 @@ def _check_script(request: Request, choice: Choice, script: str | None) -> None:
         lang,
         otherwise=" No --lang of an installed engine uses it.",
     )
+
+
+def _check_extra(choice: Choice) -> None:
+    extra = languages.family(choice.language)
+    if choice.needs_extra(extra) and not extras.is_installed(extra):
+        raise MissingExtraError(
+            f"{choice.engine.name} needs the extra {extra} to speak {languages.name_of(extra)}. "
+            f"Run `{extras.install_command(extra)}`."
+        )
 
 
 def _check_setting_names(request: Request, choice: Choice) -> None:

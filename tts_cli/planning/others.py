@@ -14,6 +14,7 @@ from engines.errors import RequestError
 from engines.storage import hub
 from tts_cli.config.request import OF_A_CLIP
 from tts_cli.config.settings import FLAGS, Layer, Settings
+from tts_cli.planning import precedence
 from tts_cli.planning.candidates import listed
 from tts_cli.planning.choice import NO_CLUES, Clues
 from tts_cli.planning.choose import choose
@@ -98,7 +99,7 @@ def on_disk_for(main: Plan, tag: str) -> Plan | None:
 
 
 def _speakers_on_disk(tag: str, engine: str | None) -> Iterator[dict[str, str]]:
-    for choice in listed():
+    for choice in precedence.for_language(tag, listed()):
         model = choice.model
         if engine in (None, choice.engine.name) and choice.speaks(tag) and not hub.missing(choice.sources):
             asked = {"engine": choice.engine.name, "model": model.name}

@@ -6,7 +6,7 @@ and only for what that one cannot do, so never with a voice of the same name.
 
 from collections.abc import Sequence
 
-from engines import registry
+from engines import languages, registry
 from engines.contract import Engine
 from tts_cli.config.request import Request
 from tts_cli.planning.choice import Choice
@@ -28,6 +28,16 @@ def for_flags(request: Request, engines: Sequence[Engine]) -> Sequence[Engine]:
 def for_voice(name: str, pool: list[Choice]) -> list[Choice]:
     firm = [choice for choice in pool if not choice.engine.yields]
     return firm if any(choice.engine.find_voice(choice.model, name) for choice in firm) else pool
+
+
+def for_language(tag: str, speakers: list[Choice]) -> list[Choice]:
+    """One that needs an extra for it comes last, unless the voice was saved in that language."""
+
+    def is_last(choice: Choice) -> bool:
+        own = choice.saved.language if choice.saved else None
+        return choice.needs_extra(tag) and languages.family(own or "") != languages.family(tag)
+
+    return sorted(speakers, key=is_last)
 
 
 def for_fallback() -> list[Engine]:

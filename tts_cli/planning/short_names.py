@@ -54,6 +54,7 @@ def full_name(request: Request) -> str | None:
             found = meanings(name, pool)
             if len(found) > 1 and request.lang:
                 found = [choice for choice in found if _speaks(choice, request.lang)]
+            found = [choice for choice in found if not choice.needs_extra(choice.languages[0])] or found
             if len(found) == 1:
                 _, slash, speaker = name.partition("/")
                 return f"{found[0].engine.name}:{found[0].voice_name}{slash}{speaker}"

@@ -51,10 +51,16 @@ def test_another_export_of_the_graph_runs_whole(kokoro, tmp_path):
     assert model.precision == "fp32" and model.run(inputs).sum() == 512
 
 
-@pytest.mark.parametrize("lang", ["en-GB", "es", "fr", "hi", "it", "pt"])
+@pytest.mark.parametrize("lang", ["en-GB", "es", "fr", "hi", "it", "pt", "ja", "zh"])
 def test_each_language_gets_its_own_voice_and_sounds(kokoro, lang):
     assert make_plan(Settings.of({"model": kokoro, "lang": lang})).choice.voice.language.startswith(lang)
     assert 0.3 < tts_cli.synthesize("42.", model=kokoro, lang=lang).seconds < 3
+
+
+@pytest.mark.parametrize(("lang", "text"), [("ja", "彁だ"), ("zh", "兙好")])
+def test_a_character_with_no_reading_is_named(tts, kokoro, lang, text):
+    result = tts("synth", text, "-m", kokoro, "-l", lang, "-o", "a.wav")
+    assert result.status == 0 and f"Kokoro cannot take '{text[0]}'" in result.err
 
 
 def test_a_blend_is_a_weighted_mean(kokoro):
@@ -78,11 +84,11 @@ def test_a_blend_downloads_only_its_voices(tts, hub, kokoro):
     } == {"af_sky", "bm_lewis"}
 
 
-def test_only_voices_that_can_be_spoken_are_listed(tts, kokoro):
+def test_every_voice_is_listed_under_its_language(tts, kokoro):
     assert (
         len(tts("voices", "-e", "kokoro", "--json").rows)
         == len(tts("voices", "-m", kokoro, "--json").rows)
-        == 41
+        == 54
     )
     assert [row["name"] for row in tts("voices", "-e", "kokoro", "-l", "fr", "--json").rows] == ["ff_siwis"]
     assert {row["name"][0] for row in tts("voices", "-e", "kokoro", "-l", "en-GB", "--json").rows} == {"b"}
@@ -94,7 +100,8 @@ def test_only_voices_that_can_be_spoken_are_listed(tts, kokoro):
         ("Hi -v af_heart -l fr", "--lang fr"),
         ("Hi -v af_heart+af_bela", "af_bella"),
         ("Hi -v af_heart(0)+af_bella", "above 0"),
-        ("Hi -v jf_alpha", "Unknown voice"),
+        ("こんにちは -v zf_xiaoxiao", "--lang ja"),
+        ("こんにちは -e kokoro -l en", "--lang ja"),
         ("नमस्ते -v af_heart", "--lang"),
         ("Hi -e kokoro --instruct Softly", "--instruct"),
     ],
