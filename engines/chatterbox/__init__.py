@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import Model, ModelFile, Runtime, Setting, Synthesizer, Voice
+from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
 from engines.errors import RequestError
 from engines.layout import Given, Held, LaidOut, Paths, picked, published
 from engines.nn.family import Footprint, LayeredEngine
@@ -35,8 +35,8 @@ MULTILINGUAL_PATHS: Paths = {
     "tokenizer": ("grapheme_mtl_merged_expanded_v1.json", 69_989),
 }
 BUILT_IN = "conds.pt"
-# It also knows Chinese and Japanese, but only as other programs respell them.
-LANGUAGES = tuple("en ar da de el es fi fr he hi it ko ms nl no pl pt ru sv sw tr".split())
+CANGJIE = HubFile(MULTILINGUAL[0], "Cangjie5_TC.json", MULTILINGUAL[1], 1_920_163)
+LANGUAGES = tuple("en ar da de el es fi fr he hi it ja ko ms nl no pl pt ru sv sw tr zh".split())
 TAGS = (
     "laugh,chuckle,sigh,gasp,groan,cough,sniff,shush,clear throat,"
     "angry,fear,surprised,whispering,advertisement,dramatic,narration,crying,happy,sarcastic"
@@ -44,7 +44,9 @@ TAGS = (
 GUIDED_ONLY = ("exaggeration", "guidance", "min_p")
 
 
-def _model(name: str, files: Mapping[str, ModelFile], built_in: ModelFile | None) -> Model:
+def _model(
+    name: str, files: Mapping[str, ModelFile], built_in: ModelFile | None, cangjie: ModelFile = CANGJIE
+) -> Model:
     is_english = "merges" in files
     return Model(
         name,
@@ -57,6 +59,7 @@ def _model(name: str, files: Mapping[str, ModelFile], built_in: ModelFile | None
         tags=tuple(f"[{tag}]" for tag in TAGS) if is_english else (),
         shortest_clip=5 if is_english else 0,
         across_languages={} if is_english else {"guidance": 0.0},  # or the speech takes the clip's accent
+        language_files={} if is_english else {"zh": cangjie},
     )
 
 
@@ -77,10 +80,11 @@ def _catalogue() -> list[Model]:
 
 class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
     name = "chatterbox"
-    summary = "Clones in 21 languages, and English with laughs and sighs. Watermarked."
+    summary = "Clones in 23 languages, and English with laughs and sighs. Watermarked."
     rtf = 0.7
     rank = 140
     yields = True
+    extras = ("ja", "zh")
     marker = "t3_*.safetensors"
     min_chars = 20
     join_chars = 200  # each segment pays for the flow over the clip
@@ -112,7 +116,8 @@ class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
         for repo, path, _ in CHECKPOINTS.values():
             if path in held:
                 files = {"t3": held[path]} | picked(name, held, _shared_paths(repo), repo[0])
-                found.append(replace(_model(name, files, held.get(BUILT_IN)), licence="unconfirmed"))
+                model = _model(name, files, held.get(BUILT_IN), held.get(CANGJIE.path, CANGJIE))
+                found.append(replace(model, licence="unconfirmed"))
         return found
 
     def check(self, model: Model, settings: Mapping[str, object]) -> None:

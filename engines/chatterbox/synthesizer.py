@@ -8,6 +8,7 @@ import numpy as np
 
 from engines import languages
 from engines.chatterbox import watermark
+from engines.chatterbox.han import Cangjie
 from engines.chatterbox.t3 import EnglishT3, MultilingualT3, Row, Rules
 from engines.chatterbox.text import EnglishText, MultilingualText
 from engines.chatterbox.voice import read_voice
@@ -31,6 +32,7 @@ EXAGGERATION = 0.5
 LONGEST = 1000  # tokens, of 40 ms
 LONGEST_TEXT = 2048  # tokens
 SPARE_TOKENS, TOKENS_A_CHARACTER = 75, 6  # the cap; ordinary speech takes under two
+HAN_LENGTH = 3  # a character of Chinese or Japanese takes as long to say as about this many letters
 SILENCE = 4299
 WIDTH = 4  # a row's keys and values take up to 200 MB
 TURN = 25  # tokens between the chances that other requests get
@@ -45,6 +47,7 @@ class PreparedVoice:
     language: str
     cache: KVCache
     prompt: Prompt
+    cangjie: Cangjie | None
 
 
 class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
@@ -80,7 +83,8 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
         voice = speaker.encoding or read_voice(speaker.files[0])
         cache = self.t3.prefill_voice(voice["speaker"].copy(), voice["tokens"])
         prompt = Prompt(voice["flow_tokens"], voice["mel"], voice["flow_speaker"])
-        return PreparedVoice(languages.family(speaker.language), cache, prompt)
+        cangjie = Cangjie(speaker.language_file) if speaker.language_file else None
+        return PreparedVoice(languages.family(speaker.language), cache, prompt, cangjie)
 
     def rules(self, sampling: Sampling) -> Rules:
         usual = ENGLISH if self.is_english else MULTILINGUAL
@@ -91,15 +95,16 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
         )
 
     def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
-        text = self.tokenize(segment.spoken, voice.language)
+        text = self.tokenize(segment.spoken, voice.language, voice.cangjie)
         if len(text) > LONGEST_TEXT:
             raise RequestError(f"Chatterbox takes {LONGEST_TEXT} tokens at a time. Leave out --verbatim.")
         exaggeration = sampling.get("exaggeration", EXAGGERATION)
         prompts = self.t3.prompts(text, voice.cache.length, exaggeration, self.rules(sampling).guidance > 0)
-        caches = [voice.cache.fork(len(prompt) + 2 * len(segment.spoken) + TURN) for prompt in prompts]
+        length = len(segment.spoken) * (HAN_LENGTH if voice.language in ("ja", "zh") else 1)
+        caches = [voice.cache.fork(len(prompt) + 2 * length + TURN) for prompt in prompts]
         hidden = self.t3.transformer.step(self.xp.concat(prompts), caches)
         exactly = sampling.settings["frames"]
-        cap = LONGEST if sampling.verbatim else SPARE_TOKENS + TOKENS_A_CHARACTER * len(segment.spoken)
+        cap = LONGEST if sampling.verbatim else SPARE_TOKENS + TOKENS_A_CHARACTER * length
         limit = min(exactly or cap, LONGEST)
         return Row(caches, hidden, np.random.default_rng(segment.seed), limit, may_end=not exactly)
 

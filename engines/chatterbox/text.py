@@ -8,6 +8,8 @@ from pathlib import Path
 from tokenizers import pre_tokenizers
 
 from engines.characters import folded, report_unspoken
+from engines.chatterbox.han import Cangjie, in_kana
+from engines.languages import script_of_letter
 from engines.layout import read_json
 from engines.nn.tokenizers.bpe import Bpe
 from engines.nn.tokenizers.files import read_tokenizer
@@ -44,7 +46,7 @@ class EnglishText:
         self.tags = read_json(files["tags"])
         self.splitter = pre_tokenizers.ByteLevel(add_prefix_space=False)
 
-    def __call__(self, text: str, language: str) -> list[int]:
+    def __call__(self, text: str, language: str, cangjie: Cangjie | None = None) -> list[int]:
         tokens = []
         for piece in re.split(f"({'|'.join(map(re.escape, self.tags))})", _punctuated(text, SWAPS, ENDINGS)):
             if piece in self.tags:
@@ -64,11 +66,20 @@ class MultilingualText:
     def _knows(self, char: str) -> bool:
         return self.unknown not in self.tokenizer.encode(unicodedata.normalize("NFKD", char)).ids
 
-    def __call__(self, text: str, language: str) -> list[int]:
-        letters = folded(_punctuated(text, MULTILINGUAL_SWAPS, ENDINGS + "、，。？！").lower(), self._knows)
-        letters = re.sub(
-            r"\[([^\[\] ]+)]", r"(\1)", unicodedata.normalize("NFKD", letters)
-        )  # a user's is no token
+    def __call__(self, text: str, language: str, cangjie: Cangjie | None = None) -> list[int]:
+        """Chinese needs `cangjie`."""
+        letters = _punctuated(text, MULTILINGUAL_SWAPS, ENDINGS + "、，。？！")
+        if language == "ja":
+            letters = in_kana(letters)
+        keeps_han = language in ("ja", "zh")  # for which pinyin is no stand-in
+
+        def stays(char: str) -> bool:
+            return self._knows(char) or (keeps_han and script_of_letter(char) == "Han")
+
+        letters = unicodedata.normalize("NFKD", folded(letters.lower(), stays))
+        letters = re.sub(r"\[([^\[\] ]+)]", r"(\1)", letters)  # a user's is no token
+        if cangjie:
+            letters = cangjie(letters)
         marked = f"[{language}]" + letters.replace(" ", "[SPACE]")
         encoding = self.tokenizer.encode(marked)
         places = (

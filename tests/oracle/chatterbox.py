@@ -163,6 +163,22 @@ def answers(folder, cases, stride, longest, code, tiny=None):
     return {name: value.numpy() for name, value in found.items()}
 
 
+def han(code, folder, texts):
+    """The text that reaches the tokenizer. pkuseg would download its model, so jieba cuts the words."""
+    import jieba
+
+    import_folder("chatterbox", code)
+    from chatterbox.models.tokenizers import tokenizer
+
+    tokenizer.hf_hub_download = lambda filename, **_: Path(folder, filename)
+    theirs = tokenizer.MTLTokenizer(str(next(Path(folder).glob("grapheme*.json"))))
+    theirs.cangjie_converter.segmenter = types.SimpleNamespace(
+        cut=lambda text: [word for word in jieba.cut(text) if word.strip()]
+    )
+    theirs.tokenizer = types.SimpleNamespace(encode=lambda text: types.SimpleNamespace(ids=text))
+    return {"json": {text: theirs.encode(text, tag) for tag, each in texts.items() for text in each}}
+
+
 def detect(paths):
     """How sure the makers' detector is that each recording has the mark, from 0 to 1."""
     detector = import_perth().PerthImplicitWatermarker()
@@ -170,4 +186,4 @@ def detect(paths):
 
 
 if __name__ == "__main__":
-    serve(answers, detect)
+    serve(answers, detect, han)

@@ -30,8 +30,8 @@ def remake_qwen3(scratch):
 
 
 def remake_kokoro(scratch):
-    command = [oracle_python(), "-m", "tests.oracle.kokoro", GOLDEN / "kokoro-phonemes.json"]
-    subprocess.run(command, cwd=ROOT, check=True)
+    answers = GOLDEN / "kokoro-phonemes.json", GOLDEN / "kokoro-ja-zh.json"
+    subprocess.run([oracle_python(), "-m", "tests.oracle.kokoro", *answers], cwd=ROOT, check=True)
 
 
 def remake_chatterbox(scratch):
@@ -39,6 +39,12 @@ def remake_chatterbox(scratch):
         folder = chatterbox.build(name, chatterbox.TINY, scratch / name)
         job = chatterbox.job(name, folder, chatterbox.STRIDE) | {"tiny": chatterbox.TINY._asdict()}
         ask("chatterbox", "answers", GOLDEN / f"chatterbox-{name}.safetensors", **job)
+
+
+def remake_chatterbox_han(scratch):
+    chatterbox.write_multilingual_text(scratch)
+    job = {"folder": scratch, "texts": chatterbox.HAN_TEXTS, **chatterbox.makers_code()}
+    ask("chatterbox", "han", GOLDEN / "chatterbox-han.safetensors", **job)
 
 
 def remake_lavasr(scratch):

@@ -57,6 +57,17 @@ MULTILINGUAL_CASES = {
     },
     "unguided": {"text": "Ja.", "lang": "de", "set": {"guidance": 0, "min_p": 0.2, "top_p": 0.8}},
 }
+# Made-up keys. Some characters share theirs, one has two rows, and a mark has one.
+CANGJIE = "我 hqi,们 ols,的 hapi,银 ab,行 ab,很 ab 7,好 vnd,你 onf,好 onf,大 k,。 zxad"
+HAN_TEXTS = {
+    "zh": ["我们的银行很好。", "你好，我们的 iPhone 很大！", "好？ OK."],
+    "ja": [
+        "東京の大学で勉強しています。",
+        "コーヒーを飲みながら、花を見る。",
+        "部屋は広い！",
+        "その iPhone は高いですか？",
+    ],
+}
 
 
 def cases(name, folder):
@@ -102,14 +113,20 @@ def _write_english_tokenizer(folder):
     (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "GPT2Tokenizer"}')
 
 
-def _write_multilingual_tokenizer(folder):
+def write_multilingual_text(folder):
+    """Its tokenizer, and a table in the form of the published one, which the tests cannot fetch."""
+    (folder / "Cangjie5_TC.json").write_text(
+        json.dumps(["\t".join(row.split()) for row in CANGJIE.split(",")])
+    )
     marks = ["[STOP]", "[UNK]", "[SPACE]", "[START]", "[en]", "[fr]", "[de]", "[ko]", "[ipa]"]
     letters = [*string.ascii_lowercase, *".,!?-'()\u0300\u0301", *map(chr, range(0x1100, 0x11C3))]
+    letters += [*map(chr, range(0x3041, 0x30FD)), "、", "。"]
+    codes = ["[ja]", "[zh]", *(f"[cj_{key}]" for key in string.ascii_lowercase + "12.")]
     tokenizer = Tokenizer(
         models.BPE({each: i for i, each in enumerate(marks + letters)}, [], unk_token="[UNK]")
     )
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.add_special_tokens(marks)
+    tokenizer.add_special_tokens(marks + codes)
     tokenizer.save(str(folder / f"{GRAPHEMES}.json"))
 
 
@@ -170,7 +187,7 @@ def build(name, sizes, folder, *, ends=True, voice_seconds=0.5):
     encoder = seeded.fill(encoder)
     encoder["lstm.weight_ih_l0"] *= 10  # its input is power, and small
     if name == "multilingual":
-        _write_multilingual_tokenizer(folder)
+        write_multilingual_text(folder)
         torch.save(_s3gen_tensors(s3gen), folder / "s3gen.pt")
         torch.save(encoder, folder / "ve.pt")
     else:

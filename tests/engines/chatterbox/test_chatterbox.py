@@ -91,7 +91,7 @@ def test_a_saved_voice_sounds_as_its_clip_does_and_not_as_the_built_in_one(tts, 
         (("--set", "exaggeration=1"), "-m chatterbox-multilingual"),
         (("--speaker-file", "short.wav", "--speaker-text", "Hi."), "--speaker-text"),
         (("--instruct", "Calm."), "--instruct"),
-        (("-l", "ja"), "--lang ja"),
+        (("-l", "uk"), "--lang uk"),
     ],
 )
 def test_a_request_that_it_cannot_honour_is_refused_before_any_download(tts, hub, flags, mention):
