@@ -82,6 +82,9 @@ class Model:
     describes: bool = False  # "instruct" says who speaks, so it takes the place of the default voice
     # Its settings' defaults for a voice whose own language is not the text's.
     across_languages: Mapping[str, Value] = field(default_factory=dict)
+    language_files: Mapping[str, ModelFile] = field(
+        default_factory=dict
+    )  # each fetched only for its language
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,7 @@ class Speaker:
     encoding: Encoding | None = None  # from `Synthesizer.encode`
     transcript: str | None = None
     instruct: str | None = None
+    language_file: Path | None = None  # the model's, for this language
 
 
 @dataclass(frozen=True)
@@ -263,6 +267,7 @@ class Engine(Family[Synthesizer]):
     min_chars: int = 0  # a shorter sentence is joined to the next on its line
     join_chars: int = 0  # where the text is all there, sentences on a line are joined up to this length
     reads_digits: tuple[str, ...] = ()  # the languages in which it reads them better, from their context
+    extras: tuple[str, ...] = ()  # the languages that it speaks only with tts's extra of that name
     max_tokens: int | None = None  # the longest segment again, as `token_counter` counts
 
     def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:

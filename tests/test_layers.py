@@ -37,7 +37,9 @@ def test_an_import_against_the_layers_fails(monkeypatch, tmp_path, module, impor
 
 
 def test_every_library_that_the_source_imports_is_declared():
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    declared = [*project["dependencies"], *extras["ja"], *extras["zh"]]
     names = {canonicalize_name(Requirement(line).name) for line in declared}
     imported = set()
     for path in (*ROOT.glob("tts_cli/**/*.py"), *ROOT.glob("engines/**/*.py")):

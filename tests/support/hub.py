@@ -26,7 +26,8 @@ class Hub(ThreadingHTTPServer):
 
     def add_model(self, model, folder):
         """Serve the folder's files at the model's published paths and revisions, with its first voice."""
-        for file in (*model.files.values(), *(model.voices[0].files if model.voices else ())):
+        voice = model.voices[0].files if model.voices else ()
+        for file in (*model.files.values(), *model.language_files.values(), *voice):
             self.add(file, (folder / file.path).read_bytes())
 
     def add_repo(self, repo, folder):

@@ -55,7 +55,7 @@ def pull(
     choice = find(name, typed)
     if isinstance(choice, Choice):
         choice = fetcher.described(choice, lambda: _synthesizer(name, typed), offline=offline)
-    wanted = _files(choice.model) if all_voices else choice.sources
+    wanted = _files(choice.model) if all_voices else [*choice.sources, *choice.model.language_files.values()]
     fetcher.download(wanted, choice, offline=offline)
     return choice
 
@@ -69,5 +69,6 @@ def remove(choice: Choice | Auxiliary[object]) -> int:
 
 
 def _files(model: Model) -> list[HubFile]:
-    sources = (*model.files.values(), *(file for voice in model.voices for file in voice.files))
+    voices = (file for voice in model.voices for file in voice.files)
+    sources = (*model.files.values(), *model.language_files.values(), *voices)
     return [source for source in sources if isinstance(source, HubFile)]

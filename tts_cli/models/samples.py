@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from engines import notices
 from engines.contract import HubFile
-from engines.errors import RequestError
+from engines.errors import MissingExtraError, RequestError
 from engines.storage import hub
 from tts_cli.config.reading import open_text
 from tts_cli.config.settings import Settings
@@ -29,6 +30,7 @@ def plan_samples(rows: Iterable[Row], text: str | None, settings: Settings) -> l
     """Those on disk come first. With no `text`, each has a line in its own language."""
     samples = []
     stems: set[str] = set()
+    lacking = []
     for row in rows:
         language = row["language"] if row["language"] != "auto" else row["native_language"] or "en"
         line = sample_line(language) if text is None else text
@@ -38,10 +40,17 @@ def plan_samples(rows: Iterable[Row], text: str | None, settings: Settings) -> l
             own = own.with_typed(lang=row["language"])
         try:
             plan = make_plan(own, beginning)
+        except MissingExtraError as error:
+            lacking.append(error)
+            continue
         except RequestError as error:
             raise RequestError(f"Cannot try {row['name']}. {error}") from error
         downloads = hub.missing([*plan.choice.sources, *plan.choice.model.preflight])
         samples.append(Sample(row, line, plan, downloads, _free_stem(row, stems)))
+    for each in lacking:
+        if not samples:
+            raise each
+        notices.warn("voice", f"Some voices are left out: {each}")
     return sorted(samples, key=lambda sample: bool(sample.downloads))
 
 

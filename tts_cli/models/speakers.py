@@ -11,7 +11,7 @@ from engines import notices
 from engines.contract import Encoding, Sampling, Speaker, Synthesizer
 from engines.errors import RequestError
 from engines.storage import derived
-from tts_cli.models.files import fingerprint, stamp, voice_files, voice_traits, with_remedy
+from tts_cli.models.files import fingerprint, path_of, stamp, voice_files, voice_traits, with_remedy
 from tts_cli.planning.plan import Plan
 from tts_cli.voices import saved
 from tts_cli.voices.window import parse_window
@@ -66,6 +66,8 @@ def encode(synthesizer: Synthesizer, plan: Plan, clip: Clip, transcript: str | N
 def speaker_for(synthesizer: Synthesizer, plan: Plan, clip: Clip | None) -> Speaker:
     choice, request = plan.choice, plan.request
     speaker = Speaker(choice.model_language, transcript=request.speaker_text, instruct=request.instruct)
+    if choice.language_file:
+        speaker = replace(speaker, language_file=path_of(choice.language_file))
     if clip:
         return replace(speaker, encoding=encode(synthesizer, plan, clip, request.speaker_text))
     if request.speaker_file:

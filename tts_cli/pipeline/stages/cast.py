@@ -94,7 +94,7 @@ class Role:
         reads_digits = self.language in choice.engine.reads_digits
         tags = choice.model.tags
         return Segmenter(
-            self.plan.language, choice.languages, self.plan.lexicon, tags, reads_digits=reads_digits
+            self.plan.language, choice.readable, self.plan.lexicon, tags, reads_digits=reads_digits
         )
 
     @cached_property
