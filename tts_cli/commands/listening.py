@@ -1,12 +1,17 @@
-"""What `speak` adds to `synth`: its turn, its player, its terminal, and the place that it keeps."""
+"""What `speak` adds to `synth`: its player, its terminal, and the place that it keeps.
+
+Those are imported only once the job has started, as a warm process can work meanwhile.
+"""
+
+from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,34 +21,31 @@ from tts_cli.commands.input import document_name, reads_stdin
 from tts_cli.pipeline.chunks import Chunk
 from tts_cli.pipeline.job import Job, Seek
 from tts_cli.pipeline.run import Run
-from tts_cli.playback import queue
-from tts_cli.playback.aloud import Aloud
-from tts_cli.playback.bookmarks import Bookmarks
-from tts_cli.playback.keeper import Keeper
-from tts_cli.playback.keys import Keyboard
-from tts_cli.playback.terminal import Terminal
+from tts_cli.playback.queue import queued
 from tts_cli.text.replay import Replay
 from tts_cli.warm.client import Client
 
+if TYPE_CHECKING:
+    from tts_cli.playback.aloud import Aloud
+    from tts_cli.playback.keeper import Keeper
+
 
 @contextmanager
-def listening(
-    job: Job, client: Client, ticket: queue.Ticket, flags: Mapping[str, Any]
-) -> Iterator[tuple[Run, Iterator[Chunk]]]:
+def listening(job: Job, client: Client, flags: Mapping[str, Any]) -> Iterator[tuple[Run, Iterator[Chunk]]]:
     """The run, and its chunks as they are heard."""
-    text = Replay(job.source)
-    job, keeper = _from_its_place(job, text, flags)
-    run = client.start(replace(job, source=text.source(job.cancelled)), None)
-    ticket.wait()
-    can_move = not (flags["output"] or job.settings.get("preview"))  # a copy must have each sentence once
-    aloud = Aloud(run, ticket, text, partial(client.start, pipe=None) if can_move else None)
     with ExitStack() as stack:
+        stack.callback(job.cancelled.set)
+        ticket = stack.enter_context(queued(interrupt=flags["interrupt"]))
+        text = Replay(job.source)
+        job, keeper = _from_its_place(job, text, flags)
+        run = client.start(replace(job, source=text.source(job.cancelled)), None)
+        from tts_cli.playback.aloud import Aloud
+
+        ticket.wait()
+        can_move = not (flags["output"] or job.settings.get("preview"))  # a copy must have each sentence once
+        aloud = Aloud(run, ticket, text, partial(client.start, pipe=None) if can_move else None)
         stack.enter_context(aloud.steerable())
-        keyboard = _keyboard(flags)
-        if keyboard:
-            show = partial(click.echo, err=True) if shows_bars() and not flags["events"] else None
-            terminal = Terminal(keyboard, aloud.controls, text, show, is_document=bool(keeper))
-            stack.enter_context(terminal.attached(aloud.away))
+        stack.enter_context(_on_terminal(aloud, text, flags))
         if keeper:
             stack.enter_context(keeper.following(aloud.player))
         yield run, stack.enter_context(closing(aloud.player.play()))
@@ -53,9 +55,11 @@ def _from_its_place(job: Job, text: Replay, flags: Mapping[str, Any]) -> tuple[J
     name = document_name(flags["file"])
     if not name or job.settings.get("verbatim"):
         return job, None
+    from tts_cli.playback.bookmarks import Bookmarks
+    from tts_cli.playback.keeper import Keeper
+
     if flags["resume"]:
-        for _ in text.source().rest:  # of a very long text
-            pass
+        list(text.source().rest)  # a very long text has not all been read
     bookmarks = Bookmarks(name)
     place = None if job.seek else bookmarks.find(text.letters())
     if flags["resume"] and place is None:
@@ -71,9 +75,18 @@ def _from_its_place(job: Job, text: Replay, flags: Mapping[str, Any]) -> tuple[J
     return job, Keeper(bookmarks, text, spares=None if job.seek else place, is_all=is_all)
 
 
-def _keyboard(flags: Mapping[str, Any]) -> Keyboard | None:
+@contextmanager
+def _on_terminal(aloud: Aloud, text: Replay, flags: Mapping[str, Any]) -> Iterator[None]:
     """Stdin that is neither a terminal nor the text belongs to a script, such as a `while read` loop."""
-    if sys.stdin and (os.isatty(0) or reads_stdin(flags["text"], flags["file"])):
-        with suppress(OSError):
-            return Keyboard()
-    return None
+    from tts_cli.playback.keys import open_keyboard
+    from tts_cli.playback.terminal import Terminal
+
+    is_ours = sys.stdin and (os.isatty(0) or reads_stdin(flags["text"], flags["file"]))
+    keyboard = open_keyboard() if is_ours else None
+    if not keyboard:
+        yield
+        return
+    show = partial(click.echo, err=True) if shows_bars() and not flags["events"] else None
+    is_document = bool(document_name(flags["file"]))
+    with Terminal(keyboard, aloud.controls, text, show, aloud.away, is_document=is_document).attached():
+        yield

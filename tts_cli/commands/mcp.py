@@ -1,5 +1,4 @@
 import os
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -7,6 +6,7 @@ from typing import Any
 import click
 
 from engines.errors import RequestError, TtsError
+from engines.extras import install_command
 from tts_cli.commands.flags import ENHANCING, LISTENING, MODEL, READING, VOICE, options, read_settings
 from tts_cli.commands.usage import Command
 
@@ -40,9 +40,7 @@ def mcp(**flags: Any) -> None:
     folder = None if flags["folder"] is None else _folder(flags["folder"])
     check_cast(make_plan(settings))
     if not find_spec("mcp"):
-        raise TtsError(
-            f"`tts mcp` needs the protocol's SDK. Run: {sys.executable} -m pip install 'mcp>=2.4,<3'"
-        )
+        raise TtsError(f"`tts mcp` needs the protocol's SDK. Run: {install_command('mcp')}")
     from tts_cli.agents.server import serve
 
     serve(settings, folder)

@@ -94,16 +94,9 @@ def _check_resume(flags: dict[str, Any], settings: Settings) -> None:
 def _speak(
     job: Job, client: Client, to: Destination, report: Report, stdout: BinaryIO, flags: dict[str, Any]
 ) -> dict[str, Any]:
-    from tts_cli.playback.queue import queued
+    from tts_cli.commands.listening import listening
 
-    with ExitStack() as stack:
-        stack.callback(job.cancelled.set)
-        ticket = stack.enter_context(
-            queued(interrupt=flags["interrupt"])
-        )  # first, so that calls keep their order
-        from tts_cli.commands.listening import listening
-
-        run, chunks = stack.enter_context(listening(job, client, ticket, flags))
+    with listening(job, client, flags) as (run, chunks):
         return _deliver(run, _followed(run, chunks, to, report), to, stdout)
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, TextIO
 
 KEYS = {
     " ": "toggle",
@@ -27,10 +27,16 @@ PgUp, PgDn: a chapter.
 q: quit."""
 
 
+def open_keyboard() -> "Keyboard | None":
+    """None if the process has no terminal."""
+    with suppress(OSError):
+        return Keyboard(open("CONIN$" if sys.platform == "win32" else "/dev/tty", encoding="utf-8"))
+    return None
+
+
 class Keyboard:
-    def __init__(self) -> None:
-        """Raises OSError if the process has no terminal."""
-        self.terminal = open("CONIN$" if sys.platform == "win32" else "/dev/tty", encoding="utf-8")  # noqa: SIM115
+    def __init__(self, terminal: TextIO) -> None:
+        self.terminal = terminal
         self.modes: list[Any] | None = None  # the terminal's own, while the keys are taken
         self.is_taken = False
         self.input: Any = None

@@ -205,6 +205,9 @@ class Tape:
     def _end_run(self, error: BaseException | None) -> None:
         with self.changed:
             if self.cancelled.is_set():
+                self.is_abandoned = (
+                    self.is_abandoned or self.making is not None
+                )  # by the job's owner, not a move
                 return
             self.end = self.making or 0
             if self.making in self.clips:

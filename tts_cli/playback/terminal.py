@@ -26,10 +26,12 @@ class Terminal:
         controls: Controls,
         text: Replay,
         show: Callable[[str], object] | None,
+        away: Callable[[], AbstractContextManager[None]],
         *,
         is_document: bool,
     ) -> None:
-        """With no `show`, only a key that asks for it prints anything."""
+        """With no `show`, only a key that asks for it prints anything. `away` surrounds a suspension."""
+        self.away = away
         self.keyboard = keyboard
         self.controls = controls
         self.player = controls.player
@@ -43,9 +45,7 @@ class Terminal:
         self.has_shown = False
 
     @contextmanager
-    def attached(self, away: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:
-        """`away` surrounds the time for which the process is suspended."""
-        self.away = away
+    def attached(self) -> Iterator[None]:
         if self._wants_keys():
             self.keyboard.prepare()
         self.player.watchers.append(self._update)
