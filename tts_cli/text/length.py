@@ -63,6 +63,8 @@ def lengths(pieces: Iterable[Piece], pace: Pace) -> list[Length]:
         text = ""
         if isinstance(piece, Chapter):
             chapter = piece
+        elif piece is Break.SCENE:
+            length.seconds += pace.seconds("", ends_paragraph=True)
         elif isinstance(piece, Pause):
             length.seconds += piece.seconds
         elif isinstance(piece, Cue):

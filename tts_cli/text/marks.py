@@ -10,10 +10,11 @@ ORDINAL = "\u206f"
 
 
 class Break(Enum):
-    """Either one ends a sentence."""
+    """Each ends a sentence."""
 
     LINE = 1
     PARAGRAPH = 2
+    SCENE = 3  # it comes after a paragraph's end
 
 
 @dataclass(frozen=True)

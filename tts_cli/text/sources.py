@@ -16,6 +16,7 @@ from engines.errors import NoWordsError, RequestError
 from tts_cli.text import readers
 from tts_cli.text.marks import LanguageChange, Metadata, Piece, VoiceChange
 from tts_cli.text.passes.chapters import selected
+from tts_cli.text.passes.labels import Dialogue
 from tts_cli.text.passes.omissions import Omissions, has_words
 from tts_cli.text.selection import Selection
 from tts_cli.text.sequence import in_sequence
@@ -122,11 +123,12 @@ def from_text(
     everything: bool = False,
     chapters: str | None = None,
     cast: Mapping[str, str] | None = None,
+    dialogue: Dialogue | None = None,
 ) -> Source:
     """Unless `everything` is kept, a notice of what was left out is given once the end is read."""
     metadata, omissions = Metadata(), Omissions(everything=everything, chapters=chapters)
     given = [text] if isinstance(text, str) else text
-    pieces = readers.read_text(given, format or "text", name, metadata, omissions, cast)
+    pieces = readers.read_text(given, format or "text", name, metadata, omissions, cast, dialogue)
     return _opened(_with_notice(pieces, omissions, name), metadata, name, live=not isinstance(text, str))
 
 
@@ -164,13 +166,14 @@ def from_inputs(
     everything: bool = False,
     chapters: str | None = None,
     cast: Mapping[str, str] | None = None,
+    dialogue: Dialogue | None = None,
 ) -> Source:
     """One after another, with the metadata of the first. The options are as for `from_text`."""
 
     def read(given: Input, metadata: Metadata, chapters_before: int | None = None) -> Iterator[Piece]:
         omissions = Omissions(everything=everything, chapters=chapters, chapters_before=chapters_before)
         pieces = readers.read(
-            given.blocks, given.format, given.encoding, given.name, metadata, omissions, cast
+            given.blocks, given.format, given.encoding, given.name, metadata, omissions, cast, dialogue
         )
         return _with_notice(pieces, omissions, given.name)
 

@@ -41,6 +41,14 @@ def cues(path):
         ("One. Two.\n\nThree.", "--sentence-pause 1 --paragraph-pause 2", [1, 2]),
         ('One [pause:2] two <break time="500ms"/> three.', "", [2, 0.5]),
         ("One. Two.", "--speed 2", [0.2]),
+        ("One.\n\n* * *\n\nTwo.\n\nThree.", "", [1.6, 0.8]),
+        ("One.\n\n* * *\n\nTwo.\n\n***\n\n[pause:1]Three.", "--paragraph-pause 1.5", [3, 1]),
+        (
+            '"Stop!" she said. "Why?" Ann asked. "No." He left.',
+            "--dialogue-voice tone:javert",
+            [0.2, 0.4, 0.2, 0.4, 0.4],
+        ),
+        ('"Stop!" He ran. He said, "Go."', "--dialogue-voice tone:javert", [0.4, 0.4, 0.2]),
     ],
 )
 def test_gaps_are_as_asked_and_the_joins_do_not_click(tts, text, flags, gaps):
@@ -48,6 +56,24 @@ def test_gaps_are_as_asked_and_the_joins_do_not_click(tts, text, flags, gaps):
     spans = sounds("a.wav")
     assert spans[1:, 0] - spans[:-1, 1] == pytest.approx(gaps, abs=0.02)
     assert np.abs(np.diff(soundfile.read("a.wav")[0])).max() < 0.05  # the tone's own slope is up to 0.036
+
+
+def tail(path):
+    return soundfile.info(path).duration - sounds(path)[-1, 1]
+
+
+def test_the_last_chapter_ends_as_the_others_do(tts):
+    Path("a.md").write_text("# One\n\nIt began.\n\n# Two\n\nIt ended.")
+    for output, *flags in (["all/"], ["a.wav"], ["first/", "--chapters", "1"]):
+        assert tts("synth", "-e", "tone", "-f", "a.md", "--format", "wav", "-o", output, *flags).status == 0
+    assert [tail(path) for path in Path().rglob("*.wav")] == pytest.approx([1.56] * 4, abs=0.01)
+
+
+def test_a_remark_and_live_speech_have_no_tail(tts):
+    tts("synth", "-e", "tone", "--input-format", "markdown", "# Note\n\nDinner.", "-o", "a.wav")
+    live = tts("synth", "-e", "tone", "Chapter 1\n\nIt began.\n\nChapter 2\n\nIt ended.", "-o", "-")
+    Path("b.wav").write_bytes(live.stdout)
+    assert tail("a.wav") < 0.1 and tail("b.wav") < 0.1
 
 
 def test_cues_start_on_time_are_squeezed_and_an_overrun_is_reported(tts):

@@ -17,13 +17,15 @@ def _shown(piece):
             return f" ({rate:.3g}x {decibels:.3g}dB) "
         case Pause(seconds):
             return f" ({seconds:g}s) "
+        case Break.SCENE:
+            return "|§|"
         case Break() | Cue():
             return "|"
     return piece if isinstance(piece, str) else ""
 
 
 def shown(pieces):
-    """<voice=label>, {language}, {@attribute}, and | for any run of breaks and cues."""
+    """<voice=label>, {language}, {@attribute}, § for a scene's end, and | for any run of breaks and cues."""
     text = " ".join("".join(map(_shown, pieces)).split())
     return re.sub(r"\s*\|[\s|]*", "|", text).strip("| ")
 

@@ -22,6 +22,7 @@ from tts_cli.text.marks import Break, Chapter, Cue, Mark, Pause
 from tts_cli.text.segments import CLAUSE_PAUSE, PARAGRAPH_PAUSE
 
 SQUEEZE = 1.5  # the most that a cue is sped up to fit
+SECTION_GAP = 2  # paragraphs' pauses, before a chapter or a scene
 SPEEDS = 0.25, 4.0  # what the pace is kept within when a text's rate is added to --speed
 NOTHING = np.zeros(0, np.float32)
 SENTENCE_END = re.compile(r"[.!?…。！？؟।]\W*$")
@@ -46,7 +47,15 @@ class _CueContent:
 
 
 class Timeline:
-    def __init__(self, request: Request, rate: int, *, trims: bool) -> None:
+    def __init__(
+        self, request: Request, rate: int, *, trims: bool, has_tail: bool = False, is_excerpt: bool = False
+    ) -> None:
+        """If it `has_tail`, a text of chapters ends in the pause that follows each of the others.
+
+        So does one that `is_excerpt`, though it be only the first chapter.
+        """
+        self.has_tail = has_tail
+        self.is_excerpt = is_excerpt
         self.speed = request.speed
         self.decibels = 20 * math.log10(request.volume) if request.volume else -math.inf
         self.paragraph_pause = request.paragraph_pause
@@ -61,6 +70,7 @@ class Timeline:
         first = next(items, None)
         if first is None:
             return
+        self.has_tail = self.has_tail and not isinstance(first, Cue)
         lay_out = self._cues if isinstance(first, Cue) else self._prose
         for chunk in lay_out(chain([first], items)):
             self.position += len(chunk.samples)
@@ -75,12 +85,17 @@ class Timeline:
         natural = 0.0
         asked = None
         chapter = None
+        is_new_scene = False
+        has_chapters = self.is_excerpt
         has_begun = False
         previous = None  # the last line, if no mark has come since
         for item in items:
             if item is Break.PARAGRAPH or isinstance(item, Chapter):
                 natural = self._paragraph_gap(natural)
                 chapter = item if isinstance(item, Chapter) else chapter
+            elif item is Break.SCENE:
+                natural = self._paragraph_gap(natural)
+                is_new_scene = True
             elif isinstance(item, Pause):
                 asked = (asked or 0) + item.seconds
             elif isinstance(item, Take):
@@ -89,19 +104,21 @@ class Timeline:
                 if asked is not None:
                     gap = asked
                 elif has_begun:
-                    gap = natural * (2 if chapter else 1) / squeeze
+                    gap = natural * (SECTION_GAP if chapter or is_new_scene else 1) / squeeze
                 else:
                     gap = 0.0
-                yield from self._silence(
-                    gap - (self.head_margin + self.tail_margin if has_begun else self.head_margin)
-                )
+                yield from self._silence(gap - self.head_margin - (self.tail_margin if has_begun else 0))
                 if chapter:
+                    has_chapters = has_chapters or chapter.number > 1
                     yield Chunk(NOTHING, begins=chapter)
                 yield from self._take(item, squeeze)
                 natural = item.line.segment.pause
                 asked = chapter = None
+                is_new_scene = False
                 has_begun = True
             previous = item.line if isinstance(item, Take) else None
+        if asked is None and has_chapters and self.has_tail:
+            asked = self._paragraph_gap(natural) * SECTION_GAP - self.head_margin
         yield from self._silence((asked or 0) - self.tail_margin)
 
     def _paragraph_gap(self, sentence_gap: float) -> float:
@@ -167,4 +184,10 @@ class Timeline:
 
 def _goes_on(before: Line, after: Line) -> bool:
     """Whether the voice, language or prosody changes in the middle of a sentence."""
-    return before.part != after.part and not SENTENCE_END.search(before.segment.written)
+    if before.part == after.part:
+        return False
+    if not SENTENCE_END.search(before.segment.written):
+        return True
+    from tts_cli.text.passes.dialogue.speakers import is_tag_of
+
+    return is_tag_of(before.segment.written, after.segment.written)

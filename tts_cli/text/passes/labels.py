@@ -3,15 +3,32 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
 from engines import notices
+from tts_cli.text.marks import VoiceChange
 
 TITLE = re.compile(r"(?:dr|mrs?|ms|prof)\. ?", re.I)
 NAME_PART = r"[^\s:：.,;!?()\[\]<>…*\"“”。，、！？]{1,20}"
 NAME = re.compile(rf"(?:{NAME_PART}(?: {NAME_PART}){{0,2}} ?)?")
 LONGEST_CASELESS = 8  # characters; without capitals or spaces, only its length tells a name from a clause
+NARRATOR, DIALOGUE = "NARRATOR", "DIALOGUE"  # a script's labels for those who have no name
+NARRATION = VoiceChange(None)
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """How quotations are spoken."""
+
+    voice: str = "default"  # for those that go to nobody in the cast
+    language: str | None = None  # the text's, if the user gave it
+    labels_all: bool = False  # for a script: each gets a label, in the cast or not
+
+    @property
+    def voice_change(self) -> VoiceChange:
+        return VoiceChange(_voice(self.voice), place="--dialogue-voice")
 
 
 class LabelStyle(Enum):
@@ -25,14 +42,19 @@ def normalised(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKD", label).casefold().split())
 
 
+def _voice(name: str) -> str | None:
+    """None is the request's."""
+    return None if name.lower() == "default" else name
+
+
 class Labels:
     """The voice for each label, in one document."""
 
     def __init__(self, voices: Mapping[str, str], name: str) -> None:
-        self._labels = [label.strip().rstrip(":：") for label in voices]
-        self.voices = dict(zip(map(normalised, self._labels), voices.values(), strict=True))
+        self.labels = [label.strip().rstrip(":：") for label in voices]
+        self.voices = dict(zip(map(normalised, self.labels), voices.values(), strict=True))
         self._name = name
-        self._given_styles = {_style(label) for label in self._labels}
+        self._given_styles = {_style(label) for label in self.labels}
         self._seen_styles: set[LabelStyle | None] = set()
         self._reported: set[str] = set()
 
@@ -42,8 +64,15 @@ class Labels:
     def voice_for(self, label: str) -> str | None:
         """None is the request's. The document is taken to write its other labels like this one."""
         self._seen_styles.add(_style(label))
-        voice = self.voices[normalised(label)]
-        return None if voice.lower() == "default" else voice
+        return _voice(self.voices[normalised(label)])
+
+    def voice_change(self, label: str, place: str = "") -> VoiceChange:
+        """For a name of the cast that does not open a line."""
+        return VoiceChange(_voice(self.voices[normalised(label)]), label, place or f"--cast {label}")
+
+    def recast(self, tag: VoiceChange) -> VoiceChange:
+        """[voice:NAME] may name one of the cast."""
+        return self.voice_change(tag.name, tag.place) if tag.name and tag.name in self else tag
 
     def may_begin(self, start: str) -> bool:
         """Whether more text could make this a label, of the cast or not."""
@@ -72,7 +101,7 @@ class Labels:
     @cached_property
     def in_source(self) -> re.Pattern[str]:
         """A label of the cast with its markup still around it."""
-        labels = "|".join(" +".join(map(re.escape, label.split())) for label in self._labels)
+        labels = "|".join(" +".join(map(re.escape, label.split())) for label in self.labels)
         markup = r"(?:[*_ ]|</\w{1,9}>){0,9}"
         direction = r"(?:\([^()\n]{0,40}\))?"
         return re.compile(

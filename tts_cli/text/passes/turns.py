@@ -24,8 +24,9 @@ def speaker(label: str) -> VoiceChange:
     return VoiceChange(None, label)
 
 
-def with_turns(pieces: Iterable[Piece], document: Document) -> Iterator[Piece]:
-    turns = _Turns(document)
+def with_turns(pieces: Iterable[Piece], document: Document, *, is_prose: bool = False) -> Iterator[Piece]:
+    """If it `is_prose`, the cast are a story's characters, whose names a wrapped line may open with by chance."""
+    turns = _Turns(document, is_prose)
     has_cast = bool(document.cast.voices)
     for piece in pieces:
         if not isinstance(piece, str):
@@ -38,7 +39,9 @@ def with_turns(pieces: Iterable[Piece], document: Document) -> Iterator[Piece]:
 
 
 class _Turns:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, is_prose: bool) -> None:
+        self.is_prose = is_prose
+        self.turns = 0
         self.cast = document.cast
         self.places = document.places
         self.surrounding = VoiceChange(None)  # the voice outside any turn
@@ -68,9 +71,9 @@ class _Turns:
 
     def _voice(self, mark: VoiceChange) -> Iterator[Piece]:
         if mark.label is None:
-            self.surrounding = mark
+            self.surrounding = self.cast.recast(mark)
             self.in_turn = False
-            yield mark
+            yield self.surrounding
         elif mark.label:
             self.opening = None
             self.awaits_words = False
@@ -110,7 +113,7 @@ class _Turns:
         if not opening["colon"]:
             if rest or not (NOT_YET_A_NAME.fullmatch(text) or self.cast.may_begin(label)):
                 yield from self._speech(text)
-        elif direction and not direction.endswith(")"):
+        elif (direction and not direction.endswith(")")) or self._is_story(label):
             yield from self._speech(text)
         elif label in self.cast:
             yield from self._labelled(opening, label, direction, rest)
@@ -123,6 +126,12 @@ class _Turns:
             yield from self._speech(text)
         elif rest:  # as in "AT 10:30"
             yield from self._speech(text)
+
+    def _is_story(self, label: str) -> bool:
+        """Whether this is no label after all, until a few turns show the text to be a play."""
+        if not self.is_prose or self.in_turn or self.turns > 1:
+            return False
+        return label not in self.cast or (self.needs_break and not label.isupper())
 
     def _label(self, name: str) -> tuple[str, str]:
         """The label, and any direction after it."""
@@ -162,6 +171,7 @@ class _Turns:
 
     def _begin_turn(self, label: str) -> VoiceChange:
         self.in_turn = True
+        self.turns += 1
         self.is_blank = False
         if label in self.cast:
             return VoiceChange(self.cast.voice_for(label), label, self.places.of_label(label))

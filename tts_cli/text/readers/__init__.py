@@ -17,13 +17,14 @@ from tts_cli.text.passes import (
     glosses,
     gutenberg,
     language_runs,
+    scenes,
     superscripts,
     turns,
 )
-from tts_cli.text.passes.labels import Labels
+from tts_cli.text.passes.labels import Dialogue, Labels
 from tts_cli.text.passes.omissions import Found, Omissions
 from tts_cli.text.passes.places import Places
-from tts_cli.text.readers import plain
+from tts_cli.text.readers import plain, script
 from tts_cli.text.readers.ssml import root
 
 
@@ -35,10 +36,11 @@ def read(
     metadata: Metadata,
     omissions: Omissions | None = None,
     cast: Mapping[str, str] | None = None,
+    dialogue: Dialogue | None = None,
 ) -> Iterator[Piece]:
     """`omissions` decides whether asides are spoken, and counts those that are not.
 
-    `cast` gives the voice for each speaker's label.
+    `cast` gives the voice for each speaker's label, and `dialogue` that of the quotations.
     """
     first = next(blocks, b"")
     blocks = chain([first], blocks)
@@ -46,13 +48,13 @@ def read(
     document = _document(name, metadata, cast)
     if format in FORMATS and FORMATS[format].is_binary:
         row = FORMATS[format]
-        return _finished(row.load_reader()(blocks, document), row, document, omissions)
+        return _finished(row.load_reader()(blocks, document), row, document, omissions, dialogue)
     pieces = decode(blocks, name, encoding)
     start = next(pieces, "")
     if not format:
         format = formats.opened_by(start) or "text"
         document = replace(document, is_guessed=True)
-    return _read_text(chain([start], pieces), format, document, omissions)
+    return _read_text(chain([start], pieces), format, document, omissions, dialogue)
 
 
 def read_text(
@@ -62,8 +64,9 @@ def read_text(
     metadata: Metadata,
     omissions: Omissions | None = None,
     cast: Mapping[str, str] | None = None,
+    dialogue: Dialogue | None = None,
 ) -> Iterator[Piece]:
-    return _read_text(pieces, format, _document(name, metadata, cast), omissions)
+    return _read_text(pieces, format, _document(name, metadata, cast), omissions, dialogue)
 
 
 def _document(name: str, metadata: Metadata, voices: Mapping[str, str] | None) -> Document:
@@ -72,7 +75,11 @@ def _document(name: str, metadata: Metadata, voices: Mapping[str, str] | None) -
 
 
 def _read_text(
-    pieces: Iterable[str], format: str, document: Document, omissions: Omissions | None
+    pieces: Iterable[str],
+    format: str,
+    document: Document,
+    omissions: Omissions | None,
+    dialogue: Dialogue | None,
 ) -> Iterator[Piece]:
     if format == VERBATIM:
         return iter(pieces)
@@ -80,7 +87,10 @@ def _read_text(
     if row.is_binary:
         raise RequestError(f"{row.title} is a kind of file, not of text. Give the file with -f.")
     text = plain.unix_lines(pieces, document.places.watcher(document.name))
-    return _finished(_found(text, row, document), row, document, omissions)
+    is_script, text = script.peek(text)
+    if is_script:
+        return _selected(script.read(text, document, dialogue), document, omissions or Omissions())
+    return _finished(_found(text, row, document), row, document, omissions, dialogue)
 
 
 def _found(text: Iterator[str], row: InputFormat, document: Document) -> Iterator[Found]:
@@ -93,7 +103,11 @@ def _found(text: Iterator[str], row: InputFormat, document: Document) -> Iterato
 
 
 def _finished(
-    found: Iterator[Found], row: InputFormat, document: Document, omissions: Omissions | None
+    found: Iterator[Found],
+    row: InputFormat,
+    document: Document,
+    omissions: Omissions | None,
+    dialogue: Dialogue | None,
 ) -> Iterator[Piece]:
     """The steps that every format shares."""
     omissions = omissions or Omissions()
@@ -101,8 +115,16 @@ def _finished(
     found = apparatus.marked(found, is_whole=row.limit is not None)
     pieces = omissions.apply(chapters.numbered(found))
     pieces = omissions.apply(glosses.marked(superscripts.with_note_marks(pieces)))
-    pieces = directives.with_marks(pieces, document.places)
-    pieces = turns.with_turns(pieces, document)
+    pieces = scenes.marked(directives.with_marks(pieces, document.places))
+    pieces = turns.with_turns(pieces, document, is_prose=dialogue is not None)
+    if dialogue:
+        from tts_cli.text.passes.dialogue.voices import with_voices
+
+        pieces = with_voices(pieces, document, dialogue)
+    return _selected(pieces, document, omissions)
+
+
+def _selected(pieces: Iterator[Piece], document: Document, omissions: Omissions) -> Iterator[Piece]:
     if omissions.selection and not omissions.is_one_of_several:
         pieces = chapters.selected(pieces, omissions.selection, document.name)
     pieces = language_runs.joined(pieces)

@@ -125,6 +125,8 @@ class Story:
             if is_heading or label or styles.level(paragraph) < BODY:
                 found = with_plain_number(found)
             yield from (*found, Break.PARAGRAPH)
+        elif self.is_body and _is_rule(paragraph):
+            yield Break.SCENE
         yield from self._read_boxes()
 
     def _read_boxes(self) -> Iterator[Found]:
@@ -232,6 +234,13 @@ def _runs_on(paragraph: Element) -> bool:
     if frame is not None and frame.get("dropCap") in ("drop", "margin"):
         return True
     return any(value(paragraph, "pPr", "rPr", change) is not None for change in ("del", "moveFrom"))
+
+
+def _is_rule(paragraph: Element) -> bool:
+    """Of one with no text: it has a border above or below, or holds a horizontal line."""
+    borders = (value(paragraph, "pPr", "pBdr", side) for side in ("top", "bottom"))
+    has_line = any(shape.get("hr") == "t" for shape in paragraph.iter("rect"))
+    return has_line or any(border not in (None, "nil", "none") for border in borders)
 
 
 def _is_blank(found: list[Found]) -> bool:

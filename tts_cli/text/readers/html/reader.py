@@ -116,6 +116,10 @@ class _Reader:
         match element.tag:
             case "br":
                 return [" " if self.in_heading else "\n"]
+            case "q":  # a browser draws its marks
+                return ["“", *children, "”"]
+            case "hr":
+                return [Break.SCENE]
             case "td" | "th":
                 return [Cell(), *children]
             case "h1" | "h2" | "h3" if not self.in_heading:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from tts_cli.text.buffer import TextBuffer
 from tts_cli.text.document import Document
 from tts_cli.text.marks import Break, Chapter, Metadata
+from tts_cli.text.passes import scenes
 from tts_cli.text.passes.omissions import Aside, Found, Kind
 from tts_cli.text.passes.places import CHANGE
 from tts_cli.text.readers import reasoning
@@ -17,10 +18,12 @@ from tts_cli.text.readers.markdown import inline as inline
 
 CONTAINERS = re.compile(r"[ \t>]*+(?P<item>(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t])?)+)?")
 PROSE_BEGUN = re.compile(
-    r"[*_(\"“'‘]*[^\W\d_]|[\d,.]+[^\d,.)\n]|\d+[.)]\S|!?\[(?!!)[^\]]*\][^:]|`[^`]|<\w|\$[^$]|\\\("
+    r"[*_(\"“'‘]*[^\W\d_]|[\d,.]+[^\d,.)\n]|\d+[.)]\S|!?\[(?!!)[^\]]*\][^:]|`[^`]|<(?!h(?:r|$))\w|\$[^$]|\\\("
 )
 FENCE = re.compile(r"(?P<fence>`{3,}+(?=[^`]*$)|~{3,})\s*(?P<language>.*)")
 RULE = re.compile(r"[ \t>]*(?:[-*_=][ \t]*){2,}")
+HTML_RULE = re.compile(r"<hr\b[^<>]*>")
+UNDERLINE = re.compile(r"(==+|--+)\s*")
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:| \t]+")
 LINK_TARGET = re.compile(r"""\[[^^\]][^\]]*\]:\s*+\S++(\s+("[^"]*"|'[^']*'|\([^()]*\)))?""")
 ALERT = re.compile(r"\[!(?P<kind>\w+)\][-+]?(?P<title>.*)")
@@ -74,6 +77,7 @@ def _blocks(text: _Lines, *, thinks: bool) -> Iterator[Found]:
     in_table = False
     in_paragraph = False
     is_first = True
+    follows_text = False
     while text.peek():
         line, whole = text.line(None if in_table else PROSE_BEGUN)
         opening = _opening(line)
@@ -84,7 +88,8 @@ def _blocks(text: _Lines, *, thinks: bool) -> Iterator[Found]:
         block = None
         if whole and not (thinks and "<think" in rest.lower()):
             is_link_target = not in_paragraph and LINK_TARGET.fullmatch(rest) and not CHANGE.match(rest)
-            block = [] if is_link_target else _block(line, rest, below, in_table)
+            is_underline = follows_text and bool(UNDERLINE.fullmatch(line))
+            block = [] if is_link_target else _block(line, rest, below, in_table, is_underline)
         in_paragraph = False
         if fence:
             yield from _fenced(text, fence, is_quoted=">" in opening[0])
@@ -101,6 +106,7 @@ def _blocks(text: _Lines, *, thinks: bool) -> Iterator[Found]:
             yield from _prose(text, thinks=thinks, is_first=is_first)
             in_paragraph = not rest.endswith(">")
         is_first = is_first and not rest
+        follows_text = bool(rest)
 
 
 def _item(opening: re.Match[str]) -> Iterator[Found]:
@@ -109,10 +115,12 @@ def _item(opening: re.Match[str]) -> Iterator[Found]:
         yield from (f"{number}. " for number in re.findall(r"\d+", opening["item"]))
 
 
-def _block(line: str, rest: str, below: str, in_table: bool) -> list[Found] | None:
+def _block(line: str, rest: str, below: str, in_table: bool, is_underline: bool) -> list[Found] | None:
     """What a line that is not prose says."""
     if TABLE_RULE.fullmatch(line):
         return []
+    if (scenes.is_ornament(line) and not is_underline) or HTML_RULE.fullmatch(rest):
+        return list(scenes.SCENE)
     if not rest or RULE.fullmatch(line):
         return [Break.PARAGRAPH]
     if in_table:
@@ -129,7 +137,7 @@ def _block(line: str, rest: str, below: str, in_table: bool) -> list[Found] | No
     heading = re.match(r"(#{1,6})\s+(.*)", rest)
     if heading:
         return _heading(re.sub(r"\s(#+|\{#[\w-]+\})$", "", heading[2]), len(heading[1]))
-    if re.fullmatch(r"(==+|--+)\s*", below) and len(rest) < 100 and rest not in ("$$", "\\["):
+    if UNDERLINE.fullmatch(below) and len(rest) < 100 and rest not in ("$$", "\\["):
         return _heading(rest, 1)
     return None
 

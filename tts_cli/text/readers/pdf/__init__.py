@@ -26,6 +26,7 @@ from tts_cli.text.readers.pdf.notes import find_notes, sure_marks
 from tts_cli.text.readers.pdf.order import ordered
 from tts_cli.text.readers.pdf.outline import find_openers
 from tts_cli.text.readers.pdf.paragraphs import is_title, paragraphs
+from tts_cli.text.readers.pdf.rules import Rule, are_parted
 from tts_cli.text.readers.pdf.toc import find_toc
 from tts_cli.text.readers.plain import INVISIBLE
 from tts_cli.text.readers.spool import spooled
@@ -57,7 +58,7 @@ def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
         pages[number] = [line for line in lines if line not in in_notes]
         marks.append(sure_marks(pages[number], notes))
     openers = find_openers(contents.outline, pages) or find_headings(pages, body_size)
-    yield from _found(pages, asides, openers, marks)
+    yield from _found(pages, asides, openers, marks, contents.rules)
 
 
 def _laid_out(contents: Contents) -> tuple[list[list[TextLine]], Asides, float]:
@@ -94,7 +95,11 @@ def _may_be_in(language: str, pages: list[list[TextLine]]) -> bool:
 
 
 def _found(
-    pages: list[list[TextLine]], asides: Asides, openers: dict[TextLine, list[str]], marks: list[set[str]]
+    pages: list[list[TextLine]],
+    asides: Asides,
+    openers: dict[TextLine, list[str]],
+    marks: list[set[str]],
+    rules: list[list[Rule]],
 ) -> Iterator[Found]:
     """A page's asides wait for the end of the paragraph that runs on to the next page."""
     listed = {line for lines in pages for line in find_toc(lines, len(pages))}
@@ -113,7 +118,11 @@ def _found(
             yield from (Chapter(title) for line in run for title in openers.get(line, []))
             yield Aside(Kind.CONTENTS, [found for line in run for found in _paragraph([line], vocabulary)])
             continue
+        last = None
         for lines in paragraphs(run, openers):
+            if last and are_parted(last, lines[0], rules[last.page]):
+                yield Break.SCENE
+            last = lines[-1]
             yield from asides_before(lines[0].page)
             yield from map(Chapter, openers.get(lines[0], []))
             page_marks = set[str]().union(*(marks[page] for page in {line.page for line in lines}))

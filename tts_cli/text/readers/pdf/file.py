@@ -16,6 +16,7 @@ from tts_cli.text.readers.pdf import forms
 from tts_cli.text.readers.pdf.characters import read_page
 from tts_cli.text.readers.pdf.lines import Page
 from tts_cli.text.readers.pdf.outline import Bookmark, entries
+from tts_cli.text.readers.pdf.rules import Rule, find_rules
 
 MOST_PAGES = 20_000
 MOST_CHARACTERS = 30_000_000
@@ -39,6 +40,7 @@ class Contents:
     pictures: set[int] = field(default_factory=set)  # pages that show something, but have little or no text
     covered: set[int] = field(default_factory=set)  # pages of which images fill over half, under little text
     fields: dict[int, list[forms.Field]] = field(default_factory=dict)  # by page
+    rules: list[list[Rule]] = field(default_factory=list)  # of each page
 
 
 class Bitmap(NamedTuple):
@@ -148,6 +150,7 @@ def _add_page(text_page: pypdfium2.PdfTextPage, number: int, contents: Contents)
     if text_page.count_chars() < LONGEST_STAMP and _is_covered(text_page.page):
         contents.covered.add(number)
     contents.fields[number] = forms.fields(text_page.page)
+    contents.rules.append(find_rules(text_page.page))
 
 
 def _is_covered(page: pypdfium2.PdfPage) -> bool:

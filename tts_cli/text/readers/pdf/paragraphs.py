@@ -45,7 +45,7 @@ def paragraphs(lines: list[TextLine], openers: Container[TextLine]) -> Iterator[
 def is_title(paragraph: list[TextLine]) -> bool:
     """Whether it has the shape of a heading."""
     last = paragraph[-1]
-    return len(paragraph) <= 2 and not _is_finished(last) and len(paragraph[0].spans) <= 2
+    return len(paragraph) <= 2 and not is_finished(last) and len(paragraph[0].spans) <= 2
 
 
 def _blocks(lines: list[TextLine], openers: Container[TextLine]) -> Iterator[list[TextLine]]:
@@ -92,7 +92,7 @@ def _runs_on(last: TextLine, line: TextLine) -> bool:
     if BROKEN.search(last.text[-2:]):
         return True
     is_heading = last.size > 1.3 * line.size
-    return _is_wide(last) and line.text[0].islower() and not _is_finished(last) and not is_heading
+    return _is_wide(last) and line.text[0].islower() and not is_finished(last) and not is_heading
 
 
 def _is_wide(line: TextLine) -> bool:
@@ -104,7 +104,7 @@ def _is_same_size(first: TextLine, second: TextLine) -> bool:
     return abs(first.size - second.size) < 0.08 * first.size
 
 
-def _is_finished(line: TextLine) -> bool:
+def is_finished(line: TextLine) -> bool:
     return bool(FINISHED.search(RAISED.sub("", line.text)[-10:].rstrip()))
 
 
@@ -127,12 +127,12 @@ def _ends_paragraph(last: TextLine, line: TextLine, right: float) -> bool:
         return False
     if line.has_cells or LEADER.search(last.text[-20:]):
         return True
-    if line.text[0] in BULLETS or (ITEM.match(line.text) and _is_finished(last)):
+    if line.text[0] in BULLETS or (ITEM.match(line.text) and is_finished(last)):
         return True
     letters = len(re.split(r"[ \u3000-\u9fff]", line.text, maxsplit=1)[0])
     room = right - last.right
     had_room = room > line.width * (letters + 1) / len(line.text) + 1.5 * line.size
-    if _is_finished(last):
+    if is_finished(last):
         return had_room or line.left - last.left > 0.7 * line.size
     if line.text[0].islower():
         return had_room and room > 0.5 * last.width
@@ -144,7 +144,7 @@ def _sequel(
 ) -> int | None:
     """The index of what goes on with a paragraph that breaks off in mid-sentence."""
     last = paragraph.lines[-1]
-    if not paragraph.is_full or _is_finished(last):
+    if not paragraph.is_full or is_finished(last):
         return None
     is_running_text = len(paragraph.lines) > 1 or bool(BROKEN.search(last.text[-2:]))
     floats: list[TextLine] = []  # the first line of each
@@ -166,7 +166,7 @@ def _sequel(
         if is_alike and (is_plain or _is_prose(other, last)):
             if _goes_on(last, floats, other, is_running_text):
                 return at
-            if len(other.lines) > 1 or _is_finished(first):  # a line alone may be part of a listing
+            if len(other.lines) > 1 or is_finished(first):  # a line alone may be part of a listing
                 return None
         floats.append(first)
     return None
@@ -178,8 +178,8 @@ def _is_prose(paragraph: _Paragraph, like: TextLine) -> bool:
     if first.has_cells:
         return False
     if len(paragraph.lines) > 1 or paragraph.is_full:
-        return first.width > 0.75 * like.width or _is_finished(first)
-    return _is_finished(first)
+        return first.width > 0.75 * like.width or is_finished(first)
+    return is_finished(first)
 
 
 def _goes_on(last: TextLine, floats: list[TextLine], other: _Paragraph, is_running_text: bool) -> bool:

@@ -1,0 +1,1 @@
+"""Dialogue in prose: find the quotations, and who says them. `voices.py` is the pass."""
