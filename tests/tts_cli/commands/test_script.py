@@ -133,7 +133,9 @@ def test_a_script_of_version_1_is_read_and_a_later_one_refused(tts, said):
 def test_the_dialogue_voice_is_an_option_like_any_other(tts, said, monkeypatch):
     text = '"Stop!" she said.'
     plain = tts_cli.synthesize(text, voice="hum", seed=1).samples
-    assert len(tts_cli.synthesize(text, voice="hum", seed=1, dialogue_voice="tone:javert").samples) != len(plain)
+    assert len(tts_cli.synthesize(text, voice="hum", seed=1, dialogue_voice="tone:javert").samples) != len(
+        plain
+    )
     monkeypatch.setenv("TTS_DIALOGUE_VOICE", "shrill")
     assert said("-v", "hum", text) == [("shrill", '"Stop!"'), ("hum", "she said.")]
     assert said("-v", "hum", "--dialogue-voice", "default", text) == [("hum", text)]

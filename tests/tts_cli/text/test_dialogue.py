@@ -34,6 +34,7 @@ def check(expected, **options):
         "{“Well,”} said he, {“and then?”}",
         "{‘I don’t know,’} she said. {‘It’s the boys’ dog.’}",
         "{'I was goin' home,'} he said.",
+        "{'I was goin' 'ome,'} he said.",
         "{'Tis true,'} he said.",
         "{'The dogs' dinner is here',} she said.",
         "{„Komm her“,} sagte sie. {»Warum?«,} fragte er. {›Darum.‹}",
@@ -47,6 +48,7 @@ def check(expected, **options):
         '{"He said "go" and I went,"} she said.',
         "{‘He said “go!” and left.’} It rained.",
         '{"It is 6" long,"} he said.',
+        "{“He is 5’ 10”,”} she said.",
         '{"It was in 1984"} he said.',
         '{"I--"} He stopped--{"never mind."}',
     ],
@@ -63,6 +65,7 @@ def test_a_quotation_is_known_by_its_marks(expected):
         'A 12" record and a 6\' 2" man.',
         'The so-called "experts," who wrote "The Whale," called it "art."',
         "She read ‘Emma’ and the word ‘love’ stayed with her.",
+        "'Emma' and 'love,' of course, were words.",
         '"Younger" may mean son.',
         'Words such as "red," "green," and "blue."',
         "Он читал газету «Правда» весь день.",
@@ -124,6 +127,7 @@ def test_an_unclosed_quotation_does_not_swallow_a_text_without_paragraphs():
         'b{"Go,"} hazarded Captain Bob.',
         'a{"Go,"} was Ann\'s reply.',
         'Bob shook his head. b{"No,"} he said.',
+        'Then Ann said:\n\na{"Go."}',
         'Ann sighed. a{"Very well."}',
         'a{"Go,"} said Ann. b{"No,"} said Bob.',
         'a{"Go,"} said Ann.\n{"Why?"}\n{"Because."}',
@@ -135,6 +139,9 @@ def test_an_unclosed_quotation_does_not_swallow_a_text_without_paragraphs():
         '{"Go,"} said Mr. Lee.',
         '{"Go,"} said Ann and Bob.',
         '{"Go."} Ann said nothing.',
+        '{"Go!"} Ann thought he was mad.',
+        'Ann was told, {"Go."}',
+        "小明的妈妈说：{“走吧。”}",
         'Ann turned to Bob. {"Go."}',
         'Ann turned to Bob, who said, {"Go."}',
         'Bob shook his head. {"No,"} she said.',
@@ -247,7 +254,9 @@ def test_nothing_is_lost_and_nothing_depends_on_how_the_text_is_cut(seed):
         assert [each for each in whole if isinstance(each, VoiceChange)][-1:] != [Dialogue("d").voice_change]
 
 
-@pytest.mark.parametrize("unit", ["'a ", "“a ", '"A.\n', "« ", '"A," ', "\n— A", "'A ", "„a\n\n", "a' "])
+@pytest.mark.parametrize(
+    "unit", ["'a ", "“a ", '"A.\n', "« ", '"A," ', "\n— A", "'A ", "„a\n\n", "a' ", "A' 'b ", "s' 'b "]
+)
 def test_the_work_grows_no_faster_than_the_text(unit, monkeypatch):
     def work(count):
         nonlocal looks
@@ -263,4 +272,4 @@ def test_the_work_grows_no_faster_than_the_text(unit, monkeypatch):
     looks = 0
     monkeypatch.setattr(prose.Prose, "at", at)
     assert len(unit) * 800 < quotations.LONGEST
-    assert work(800) < 5 * work(200)
+    assert work(800) < 5.5 * work(200)

@@ -104,13 +104,19 @@ def _body(lines: Iterable[str], voices: "_Voices") -> Iterator[Piece]:
         label = match["label"].strip() if match and voices.is_label(match["label"]) else None
         text = line[match.end() :] if match and label else line.strip()
         if last_line:
-            goes_on = label not in (None, last_label) and not (last_line[-1].isalnum() and text[:1].isalnum())
-            yield " " if goes_on else Break.LINE
+            yield Break.LINE if label in (None, last_label) else _joint(last_line, text)
         if label or not last_label:
             last_label = label or NARRATOR
             yield voices.of(last_label)
         yield from _text(text)
         last_line = text or last_line
+
+
+def _joint(before: str, after: str) -> Piece:
+    """Between two speakers' lines, which may be parts of one sentence."""
+    if before[-1].isalnum() and after[:1].isalnum():
+        return Break.LINE
+    return "" if before.endswith("—") or (before[-1] in '"”’' and after.startswith("—")) else " "
 
 
 def _text(text: str) -> Iterator[Piece]:

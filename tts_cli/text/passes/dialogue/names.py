@@ -15,6 +15,7 @@ TITLES = frozenset(
     "reverend lord master uncle aunt cousin herr monsieur m señor don signor".split()
 )
 WOMENS_TITLES = frozenset("mrs miss ms lady madame madam mme mlle frau fraulein senora dona signora".split())
+KINSHIP = re.compile("的|の|和|们|們|と")  # after a name, it makes that another's, or one of several
 
 
 def _words(name: str) -> Name:
@@ -55,7 +56,7 @@ def _differs_by_title(written: Name, cast: Name) -> bool:
 def _is_part(written: Name, cast: Name) -> bool:
     """A first name or a surname for a full name, or a full name for a first name."""
     if cast[0] >= FIRST_UNSPACED:
-        return written[0].startswith(cast[0])
+        return written[0].startswith(cast[0]) and not KINSHIP.match(written[0], len(cast[0]))
     if written[0] in TITLES | WOMENS_TITLES or cast[0] in WOMENS_TITLES:
         return False
     return written[0] in (cast[0], cast[-1]) if len(written) == 1 else written[:1] == cast

@@ -42,6 +42,7 @@ DASHES = "—―–-"
 PUNCTUATION = f"{STOPS}{DASHES},;:，、；：،"
 FIRST_UNSPACED = "\u2e80"  # from here on, scripts need no space before a quotation
 LONGEST = 20_000  # characters of a quotation
+MOST_DOUBTS = 30  # apostrophes that end words, in one quotation
 LONGEST_SEQUEL = 3000  # of the paragraphs after its first, if they have no marks of their own
 
 
@@ -120,7 +121,7 @@ class Finder:
             return _Role.DOUBTFUL if is_in_word(before) else _Role.CLOSER
         if mark == opener and (before.isspace() or before == "(") and not after.isspace():
             return _Role.OPENER
-        return _Role.DOUBTFUL if mark == '"' and before.isdigit() else _Role.CLOSER
+        return _Role.DOUBTFUL if mark in '"”' and before.isdigit() else _Role.CLOSER
 
     def _closed(self, start: int, opener: str) -> Quotation | None:
         text = self.text
@@ -137,7 +138,7 @@ class Finder:
                 first_stop = first_stop or (place if is_stop else None)
                 continue
             role = self._role(place, opener)
-            if role is _Role.OPENER and doubtful:
+            if doubtful and (role is _Role.OPENER or self._is_past(place, doubtful)):
                 end = place
                 break
             if role is _Role.DOUBTFUL and depth == 1:
@@ -156,6 +157,11 @@ class Finder:
             self._unclosed[opener] = end or min(text.end, start + LONGEST)
         return found
 
+    def _is_past(self, place: int, doubtful: list[int]) -> bool:
+        """Whether one of the `doubtful` was the closer after all, as in: 'red' and 'green,' but not: goin' 'ome."""
+        opens_word = self.text.at(place - 1).isspace() and is_in_word(self.text.at(place + 1))
+        return len(doubtful) > MOST_DOUBTS or (opens_word and not all(self._doubt(doubtful[-1])))
+
     def _is_new_turn(self, place: int, opener: str) -> bool:
         """Some texts have no blank lines, and French gives each new speaker a dash within one pair of marks."""
         return opening_after(self.text, place) in (opener, "—", "–")
@@ -172,7 +178,7 @@ class Finder:
             first = self.text.between(start + 1, start + 8)
             is_sure = following == opener and first[:1].isupper() and not ELISION.match(first)
             return Quotation(start, end, runs_on=True) if is_sure else None
-        if following == opener or (opener, following) == ("«", "»"):
+        if following == opener or opener + following in ("«»", '"“', '“"'):
             return Quotation(start, end, runs_on=True)
         return Quotation(start, end if following in DASHES else self._late_closer(end, opener) or end)
 

@@ -45,7 +45,7 @@ def is_speech(before: str, quoted: str, after: str, *, follows_speech: bool) -> 
     if is_named:
         return is_long and is_punctuated and not is_lower
     if has_verb(lead.split()[-1]) or QUOTATIVE.match(after):
-        return is_punctuated or not is_lower
+        return is_punctuated or not is_lower or lead.endswith("said")
     return not is_lower and is_punctuated and (is_long or said[-1] in "!?！？。")
 
 

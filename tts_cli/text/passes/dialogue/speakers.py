@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tts_cli.text.passes.dialogue import tags
 from tts_cli.text.passes.dialogue.names import pronoun_for
@@ -89,7 +89,8 @@ class Speakers:
         if gap.leads_in:
             words = gap.sentences[-1]
             has_subject = any(clause.subject for clause in tags.clauses(words))
-            return topic if has_subject and any(map(tags.is_verb, words)) else None
+            is_speaking = any(tags.is_verb(word) and helper != "was" for helper, word in pairwise(words))
+            return topic if has_subject and is_speaking else None
         is_alone = all(name == topic for each in clauses for name in tags.mentioned(each.rest))
         return topic if is_alone and len(gap.sentences) <= 2 and not gap.follows_speech else None
 

@@ -118,7 +118,9 @@ def tag_at(words: Words, start: int) -> Subject | None:
     if is_verb(_word(words, verb)):
         return _inverted_subject(words, verb + 1)
     subject, end = _subject_at(words, start)
-    return subject if is_verb(_word(words, _after_adverbs(words, end))) else None
+    verb = _after_adverbs(words, end)
+    is_reported = _word(words, verb + 1) in ("nothing", "that", "he", "she")  # as in: Ann thought he was mad
+    return subject if is_verb(_word(words, verb)) and not is_reported else None
 
 
 def opening_tag(text: str) -> Subject | None:

@@ -109,8 +109,8 @@ class _Dialogue:
         while place is not None and not (text.at(place) in LINE_ENDS and self._ends_passage(place)):
             quotation = None
             if text.at(place) in OPENERS:
-                language = self._language(start) if text.at(place) == "’" and self._may_open(place) else None
-                quotation = self.finder.quotation(place, language)
+                needs_language = text.at(place) == "’" and text.at(place - 1).isspace()
+                quotation = self.finder.quotation(place, self._language(start) if needs_language else None)
             if not quotation and not found:
                 return [], start + 1
             found += [quotation] if quotation else []
@@ -118,9 +118,6 @@ class _Dialogue:
             place = text.find(OPENER_OR_LINE_END, end, start + LONGEST) if end < start + LONGEST else None
         end = place or max(end, min(text.end, start + LONGEST))
         return self._said(found, end), end
-
-    def _may_open(self, place: int) -> bool:
-        return self.text.at(place - 1).isspace()
 
     def _ends_passage(self, place: int) -> bool:
         """A line may be a paragraph, or only wrapped."""
@@ -137,9 +134,11 @@ class _Dialogue:
         return "\n\n" in recent and bool(WRAPPED.search(recent))
 
     def _before(self, start: int, earlier: list[Quotation]) -> str:
-        """The paragraph's narration since the last quotation."""
+        """The paragraph's narration since the last quotation. One that ends in a colon goes on into this."""
         since = earlier[-1].end if earlier else self.last_end
-        return PARAGRAPH_END.split(self.text.between(max(since, start - CONTEXT), start))[-1]
+        narration = self.text.between(max(since, start - CONTEXT), start)
+        leads_in = narration.rstrip().rstrip(DASHES).endswith((":", ",", "：")) and SECTION not in narration
+        return PARAGRAPH_END.split(narration.rstrip() if leads_in else narration)[-1]
 
     def _said(self, found: list[Quotation], end: int) -> list[Quotation]:
         said: list[Quotation] = []
