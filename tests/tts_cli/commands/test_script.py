@@ -162,6 +162,8 @@ def test_a_wrong_dialogue_voice_is_refused_though_nothing_is_quoted(tts):
 def test_only_a_character_who_never_speaks_is_called_unused(tts, book):
     err = tts("synth", "--dry-run", "-f", book, *VOICES, "--cast", "Cy=hum").err
     assert "--cast Cy was not used" in err and "no quotation" in err and "Ann was not" not in err
+    assert "--dialogue-voice was not" not in err
+    assert "--dialogue-voice was not used" in tts("synth", "--dry-run", "No quotation.", *VOICES).err
 
 
 PARTS = (

@@ -33,7 +33,7 @@ def test_so_does_a_rule_and_stars_need_no_blank_lines(format, text):
         ("text", "One * * * two.\n\n* three\n\n--\nAnn"),
         ("markdown", "Title\n-----\n\nOne."),
         ("markdown", "---\ntitle: A\n---\nOne."),
-        ("markdown", "a | b\n--- | ---\n1 | 2"),
+        ("markdown", "| a | b |\n| --- | --- |\n| 1 | 2 |"),
         ("srt", cues("One.", "* * *", "Two.")),
     ],
 )
