@@ -28,6 +28,7 @@ COMMANDS = {  # with the first line of its help, so that --help need not import 
     "speak": "Speak aloud, starting before the rest is made.",
     "stop": "Stop talking.",
     "chapters": "List a document's chapters and their numbers.",
+    "script": "Write a text as a play, to correct and then speak.",
     "batch": "Speak many rows into a folder, one file each.",
     "serve": "Serve OpenAI's speech API, and Home Assistant.",
     "voices": "List, search or hear the voices, or save one of your own.",

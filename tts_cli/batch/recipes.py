@@ -45,7 +45,7 @@ def of_row(task: Task, voice: Hashes, settings: Settings, source: Source | None 
         parts.append(codecs.lookup(settings.get("encoding")).name)
     if settings.get("everything"):
         parts.append("everything")
-    if source and settings.cast:
+    if source and (settings.cast or settings.get("dialogue_voice")):
         parts.append([(each.label, each.name) for each in source.head if isinstance(each, VoiceChange)])
     digests = [hashlib.sha256(json.dumps([each, *parts]).encode()) for each in voice]
     for block in blocks(row.input) if row.document else ():

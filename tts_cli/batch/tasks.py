@@ -128,7 +128,7 @@ class Validator:
 
     def _check_cast(self) -> None:
         """The flags alone may make no plan, as when each row brings the clip for their model."""
-        if "cast" not in self.settings.typed:
+        if not self.settings.typed.keys() & {"cast", "dialogue_voice"}:
             return
         try:
             plan = make_plan(self.settings)

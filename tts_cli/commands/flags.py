@@ -20,6 +20,7 @@ METAVARS = {
     ),
     **dict.fromkeys(("speaker_file", "lexicon"), "FILE"),
     **dict.fromkeys(("preview", "sentence_pause", "paragraph_pause"), "SECONDS"),
+    "dialogue_voice": "NAME",
     "loudness": "LUFS",
     "keep_warm": "TIME",
     "clip": "START-END",
@@ -36,6 +37,7 @@ COMPLETERS = {
     "engine": "engines",
     "model": "models",
     "voice": "voices",
+    "dialogue_voice": "voices",
     "lang": "languages",
     "recognizer": "recognizers",
     "enhancer": "enhancers",
@@ -75,7 +77,7 @@ OTHERS: dict[str, Callable[[Any], Any]] = {
         multiple=True,
         metavar="LABEL=VOICE",
         shell_complete=completer("cast"),
-        help="Speak the lines that open `LABEL:` in this voice.",
+        help="Speak the lines that open `LABEL:`, or that character's quotations, in this voice.",
     ),
     "subtitles": only_once("--subtitles", metavar="FILE", help="Also write subtitles: .srt, .vtt or .ass."),
     "timings": only_once("--timings", metavar="FILE", help="Also write each word's times, as JSON Lines."),
@@ -103,7 +105,7 @@ CLONING = ("speaker_file", "speaker_text", "transcribe", "clip", "denoise")
 VOICE = ("voice", "lang", *CLONING, "instruct", "engine", "model")
 LISTENING = ("verify", "recognizer")
 ENHANCING = ("enhance", "enhancer")
-READING = ("cast", "speed", "volume", "lexicon", "sentence_pause", "paragraph_pause")
+READING = ("dialogue_voice", "cast", "speed", "volume", "lexicon", "sentence_pause", "paragraph_pause")
 AUDIO = ("format", "sample_rate", "sample_format", "bitrate", "loudness")
 TAGS = ("title", "author", "cover")
 SPEECH = (

@@ -25,8 +25,8 @@ LONGEST_NAME = 120  # characters of a URL in a message
 
 def open_input(words: Sequence[str], files: Sequence[str], settings: Settings) -> Source:
     source = _open(words, files, settings)
-    if settings.typed.get("cast"):
-        return replace(source, rest=_reporting_unused(source, list(settings.typed["cast"])))
+    if settings.typed.keys() & {"cast", "dialogue_voice"}:
+        return replace(source, rest=_reporting_unused(source, list(settings.typed.get("cast", ())), settings))
     return source
 
 
@@ -94,11 +94,15 @@ def _is_document(word: str) -> bool:
     return bool(has_extension) and os.path.isfile(word)
 
 
-def _reporting_unused(source: Source, labels: list[str]) -> Iterator[Piece]:
+def _reporting_unused(source: Source, labels: list[str], settings: Settings) -> Iterator[Piece]:
     """The rest of the text, and at its end a warning for each of `labels` that never spoke."""
     unused = {label.casefold(): label for label in labels}
+    lacks_quotations = settings.typed.get("dialogue_voice", "default") != "default"
 
     def note(piece: Piece) -> Piece:
+        nonlocal lacks_quotations
+        if isinstance(piece, VoiceChange) and piece.place.startswith(("--cast", "--dialogue-voice")):
+            lacks_quotations = False
         if isinstance(piece, VoiceChange) and piece.label:
             unused.pop(piece.label.casefold(), None)
         return piece
@@ -106,8 +110,11 @@ def _reporting_unused(source: Source, labels: list[str]) -> Iterator[Piece]:
     for piece in source.head:
         note(piece)
     yield from map(note, source.rest)
+    if lacks_quotations:
+        notices.warn("ignored", "--dialogue-voice was not used: the narrator has no quotation to give it.")
+    also = ", and the text gives no quotation to that name" if settings.get("dialogue_voice") else ""
     for label in unused.values():
-        notices.warn("ignored", f"--cast {label} was not used: no line opens with `{label}:`.")
+        notices.warn("ignored", f"--cast {label} was not used: no line opens with `{label}:`{also}.")
 
 
 def stdin_is_slow() -> bool:

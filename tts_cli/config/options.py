@@ -10,6 +10,7 @@ _OPTIONS = (
     Setting("input_format", str, "The text's format, where no extension names it.", choices=INPUT_FORMATS),
     Setting("everything", bool, "Leave out nothing that has words: code, notes, menus, labels."),
     Setting("lexicon", str, "A file of pronunciations: `written = spoken`, one a line. Several add up."),
+    Setting("dialogue_voice", str, "The voice for quotations. --cast then takes those given to a name."),
     Setting("sentence_pause", float, "The gap between sentences; 0.4 by default.", bounds=(0, 60)),
     Setting("paragraph_pause", float, "The gap between paragraphs; 0.8 by default.", bounds=(0, 60)),
     Setting("encoding", str, "The text's encoding, if the guess is wrong."),

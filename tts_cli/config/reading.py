@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from engines import languages
 from engines.errors import RequestError
 from tts_cli.config.settings import Settings
 from tts_cli.text import formats
+from tts_cli.text.passes.labels import Dialogue
 from tts_cli.text.sources import Input, Source, file_input, from_inputs, from_text
 
 OPTIONS = (
@@ -14,6 +16,7 @@ OPTIONS = (
     "everything",
     "chapters",
     "cast",
+    "dialogue_voice",
 )  # the reader's, so no part of a request
 
 
@@ -39,7 +42,16 @@ def reader_options(settings: Settings) -> dict[str, Any]:
         "everything": settings.get("everything", False),
         "chapters": settings.get("chapters"),
         "cast": settings.cast,
+        "dialogue": dialogue_of(settings),
     }
+
+
+def dialogue_of(settings: Settings) -> Dialogue | None:
+    voice = settings.get("dialogue_voice")
+    if not voice:
+        return None
+    language = languages.parse(settings.typed.get("lang", "auto"))
+    return Dialogue(voice, None if language == "auto" else language, settings.get("labels_all", False))
 
 
 def open_text(text: str | Iterable[str], settings: Settings) -> Source:

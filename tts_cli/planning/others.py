@@ -26,7 +26,9 @@ PERSONAL = ("voice", "speaker_file", *OF_A_CLIP, "instruct")  # of the request's
 
 
 def check_cast(main: Plan) -> None:
-    """Each voice that was typed after --cast, whether or not its label speaks."""
+    """Each voice that was typed after --cast or --dialogue-voice, whether or not it speaks."""
+    if (name := main.settings.typed.get("dialogue_voice", "default")).lower() != "default":
+        for_voice(main, VoiceChange(name, place="--dialogue-voice"))
     for label, name in main.settings.typed.get("cast", {}).items():
         if name.lower() != "default":
             for_voice(main, VoiceChange(name, label, f"--cast {label}"))

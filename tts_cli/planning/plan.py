@@ -20,7 +20,7 @@ from tts_cli.planning.recognizers import check_hears, choose_recognizer
 from tts_cli.text.detection import detect
 from tts_cli.text.lexicon import read_lexicons
 
-NOT_VERBATIM = ("input_format", "cast", "lexicon", "sentence_pause", "paragraph_pause")
+NOT_VERBATIM = ("input_format", "cast", "dialogue_voice", "lexicon", "sentence_pause", "paragraph_pause")
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,9 @@ def run_of(job: Job, synthesis: Synthesis, takes: Iterable[Take | Mark], request
         from tts_cli.pipeline.stages.alignment import aligned
 
         takes = aligned(takes, cast.listener, rate, trims=header.is_trimmed)
-    chunks = Timeline(request, rate, trims=header.is_trimmed).arrange(takes)
+    is_excerpt = bool(job.settings.get("chapters"))
+    timeline = Timeline(request, rate, trims=header.is_trimmed, has_tail=not job.live, is_excerpt=is_excerpt)
+    chunks = timeline.arrange(takes)
     chunks = _with_failures_told(chunks, rate, tells_time=bool(cast.verifier))
     chunks = _within(chunks, round(request.preview * rate) if request.preview else None)
     chunks = Position(job.start).remaining(chunks) if job.start else chunks
