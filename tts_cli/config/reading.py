@@ -3,18 +3,22 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from engines import languages
 from engines.errors import RequestError
 from tts_cli.config.settings import Settings
 from tts_cli.text import formats
+from tts_cli.text.passes.labels import Dialogue
 from tts_cli.text.sources import Input, Source, file_input, from_inputs, from_text
 
+# The reader's, and so no part of a request.
 OPTIONS = (
     "input_format",
     "encoding",
     "everything",
     "chapters",
     "cast",
-)  # the reader's, so no part of a request
+    "dialogue_voice",
+)
 
 
 def format_of(settings: Settings, path: str = "", *, found: str | None = None) -> str | None:
@@ -39,7 +43,16 @@ def reader_options(settings: Settings) -> dict[str, Any]:
         "everything": settings.get("everything", False),
         "chapters": settings.get("chapters"),
         "cast": settings.cast,
+        "dialogue": dialogue_of(settings),
     }
+
+
+def dialogue_of(settings: Settings) -> Dialogue | None:
+    voice = settings.get("dialogue_voice")
+    if not voice:
+        return None
+    language = languages.parse(settings.typed.get("lang", "auto"))
+    return Dialogue(voice, None if language == "auto" else language, settings.get("labels_all", False))
 
 
 def open_text(text: str | Iterable[str], settings: Settings) -> Source:
