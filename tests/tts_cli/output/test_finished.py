@@ -116,3 +116,25 @@ def test_others_can_read_neither_the_draft_nor_the_takes(tts):
     assert tts("synth", "Hi.", "-e", "tone", "-o", "new.wav").status == 0 and mode("new.wav") == mode(
         "book.md"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        ("a.wav", "4"),
+        ("a.mp3", "1-3"),
+        ("a.flac", "2-"),
+        pytest.param("a.m4b", "1-3", marks=pytest.mark.needs("ffmpeg")),
+    ],
+)
+def test_some_chapters_do_not_replace_the_whole_book(tts, name, part):
+    Path("book.md").write_text("# Part\n\nHi. [pause:40] Bye.\n\n" * 4)
+    command = *BOOK, "--sample-rate", 8000, "-o", name
+    assert tts(*command).status == 0
+    finished = Path(name).read_bytes()
+    assert tts(*command, "--chapters", part).fails(
+        2, f"--chapters {part} would replace {name}", "another name"
+    )
+    assert Path(name).read_bytes() == finished and tts(*command, "--chapters", "1-").status == 0
+    os.remove(name)
+    assert [tts(*command, "--chapters", part).status for _ in range(2)] == [0, 0]

@@ -52,7 +52,7 @@ def test_each_line_is_heard_in_its_own_voice_and_a_killed_run_resumes(shell, tts
     assert max(map(pitch, lines[1::3])) < 0.9 * min(map(pitch, lines[0::3] + lines[2::3]))
 
     with shell.start(*arguments, "-o", "b.wav", stderr=subprocess.DEVNULL) as run:
-        until(lambda: len(list(Path().glob("b.wav.partial/*.f32"))) > 5)
+        until(lambda: len(list(Path().glob("b.wav.partial/*.take"))) > 5)
         run.kill()
     assert not Path("b.wav").exists()
     assert tts(*arguments, "-o", "b.wav", "--resume").status == 0

@@ -57,7 +57,7 @@ def test_a_killed_run_resumes_to_the_same_audio_and_an_edit_costs_one_segment(sh
     Path("a.txt").write_text(" ".join(LONG))
     arguments = "synth", "-e", "tone", "-f", "a.txt", "--set", "rtf=0.02"
     with shell.start(*arguments, "-o", "a.wav", stderr=subprocess.DEVNULL) as run:
-        until(lambda: len(list(Path().glob("a.wav.partial/*.f32"))) > 15)
+        until(lambda: len(list(Path().glob("a.wav.partial/*.take"))) > 15)
         run.kill()
     shutil.copytree("a.wav.partial", "b.wav.partial")
     tone_log.unlink()

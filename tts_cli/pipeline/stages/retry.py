@@ -19,7 +19,7 @@ def _size(fault: Fault) -> float:
 
 
 def retried(
-    make: Callable[[int], Stream], checks: Sequence[Check], attempts: range, *, live: bool
+    make: Callable[[], Stream], checks: Sequence[Check], tries: int, *, live: bool
 ) -> Iterator[Samples]:
     """The audio of the first attempt that passes, or else the Fault of the best one.
 
@@ -27,9 +27,9 @@ def retried(
     """
     turn = current_turn()
     faults = []
-    for attempt in attempts:
+    for attempt in range(tries):
         made = []
-        with closing(make(attempt)) as stream:
+        with closing(make()) as stream:
             for check in checks:
                 stream = check(stream)
             try:
@@ -41,7 +41,7 @@ def retried(
             except Fault as fault:
                 log.debug("Try %d %s.", attempt + 1, fault)
                 faults.append(fault)
-                if attempt == attempts[-1] or (live and made):
+                if attempt == tries - 1 or (live and made):
                     raise min(reversed(faults), key=_size) from None
                 continue
         if made and not live:

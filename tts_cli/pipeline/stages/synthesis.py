@@ -17,20 +17,20 @@ from tts_cli.audio.resample import Resampler
 from tts_cli.models.loaded import LoadedModel
 from tts_cli.models.store import fit_together, model_key
 from tts_cli.pipeline.chunks import TimedWord
-from tts_cli.pipeline.resume import Checkpoint
+from tts_cli.pipeline.resume import TakeId
+from tts_cli.pipeline.resume.store import TakeStore
 from tts_cli.pipeline.stages.buffer import PlaybackBuffer
 from tts_cli.pipeline.stages.cast import Cast, Role
 from tts_cli.pipeline.stages.design import Design
 from tts_cli.pipeline.stages.guards import Fault, Misspoken
 from tts_cli.pipeline.stages.lookahead import Begun, Lookahead
 from tts_cli.pipeline.stages.script import Line
-from tts_cli.pipeline.stages.tries import Tries, replay, seeded
+from tts_cli.pipeline.stages.tries import Tries, quoted, replay, seeded
 
 T = TypeVar("T")
 WINDOW = 4  # times the engine's width, so that a segment that ends early is replaced
 CROWDED_WINDOW = 64  # lines, where a change of model means a load
 LONGEST_WINDOW = 1000  # items, with the marks
-QUOTED = 200  # characters of a segment that failed
 log = logging.getLogger(__name__)
 
 
@@ -44,6 +44,8 @@ class Take:
     cost: float = 0.0  # seconds of work that were done ahead
     is_remade: bool = False  # known with the failure
     words: tuple[TimedWord, ...] = ()
+    id: TakeId | None = None  # in the run's store; known with the failure
+    is_reused: bool = False
 
 
 class Synthesis:
@@ -51,7 +53,7 @@ class Synthesis:
         self,
         cast: Cast,
         design: Design,
-        checkpoint: Checkpoint | None,
+        store: TakeStore | None,
         *,
         live: bool,
         max_models: float = math.inf,
@@ -59,7 +61,7 @@ class Synthesis:
         """Loads the cast's models, if they fit together. The highest of their rates is that of every take."""
         self.cast = cast
         self.design = design
-        self.checkpoint = checkpoint
+        self.store = store
         self.live = live
         self.max_models = max_models
         self.buffer = PlaybackBuffer()
@@ -157,7 +159,7 @@ class Synthesis:
                     take.cost = time.perf_counter() - started
 
     def _share_first_tries(self, role: Role, takes: Sequence[Take]) -> None:
-        is_new = [not self._is_stored(role, take.line.segment) for take in takes]
+        is_new = [self._tries(role, take.line.segment).is_plain for take in takes]
         new = [take.line for take, wanted in zip(takes, is_new, strict=True) if wanted]
         firsts = self._side_by_side(role, new) if len(new) > 1 else None
         for take, wanted in zip(takes, is_new, strict=True):
@@ -169,7 +171,7 @@ class Synthesis:
         if synthesizer.width == 1:
             return
         sampling = self._sampling(role)
-        segments = [seeded(line.segment, self._tries(role, line.segment).attempts[0]) for line in lines]
+        segments = [seeded(line.segment, self._tries(role, line.segment).variant.attempt) for line in lines]
         if isinstance(synthesizer, SteppedSynthesizer):
             begun = []
             for line, segment in zip(lines, segments, strict=True):
@@ -186,10 +188,7 @@ class Synthesis:
         return replace(role.sampling, live=self.live)
 
     def _tries(self, role: Role, segment: Segment) -> Tries:
-        return Tries(role, segment, self._sampling(role), self.checkpoint, self.listener)
-
-    def _is_stored(self, role: Role, segment: Segment) -> bool:
-        return bool(self.checkpoint and self.checkpoint.has(self.checkpoint.key(role.identity, segment)))
+        return Tries(role, segment, self._sampling(role), self.store, self.listener)
 
     def _resampler(self, role: Role, rate: int) -> SignalFilter:
         if self.enhancer and rate < self.enhancer.sample_rate == self.sample_rate:
@@ -216,19 +215,15 @@ class Synthesis:
             if isinstance(fault, Misspoken):
                 yield resampler(fault.samples)
         take.is_remade = tries.count > 1
+        take.id = tries.take
+        take.is_reused = tries.is_reused
         if rate != self.sample_rate:
             yield resampler.flush()
         if made and not take.failure and self.design.awaits(role):
             self.design.keep_opening(segment.spoken, made, rate)
 
 
-def _quoted(text: str) -> str:
-    return repr(text if len(text) <= QUOTED else text[:QUOTED] + "…")
-
-
 def _described(fault: Fault, segment: Segment) -> str:
     if isinstance(fault, Misspoken):
-        return (
-            f"{fault}. The text is {_quoted(segment.written)}, and what was heard is {_quoted(fault.heard)}."
-        )
-    return f"{fault} for {_quoted(segment.written)}."
+        return f"{fault}. The text is {quoted(segment.written)}, and what was heard is {quoted(fault.heard)}."
+    return f"{fault} for {quoted(segment.written)}."

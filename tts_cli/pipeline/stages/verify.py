@@ -1,18 +1,13 @@
-"""--verify: listen to each try at a segment, and say how to make the next."""
+"""--verify: listen to each try at a segment."""
 
 import re
-from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from engines.contract import Samples, Segment, Stream, collect
-from tts_cli.audio.trim import LEAD, TAIL, trim
 from tts_cli.models.listener import Listener
 from tts_cli.pipeline.stages.cast import Role
 from tts_cli.pipeline.stages.guards import Misspoken
-from tts_cli.text.clauses import halves
-from tts_cli.text.segments import CLAUSE_PAUSE
 from tts_cli.text.spelling import Span
 from tts_cli.text.spelling.rules import any_of
 from tts_cli.text.word_errors import WordError, word_errors
@@ -27,8 +22,7 @@ class Verification:
         self.segment = segment
         self.rate = rate
         self.last: Misspoken | None = None
-        self.is_repeating = role.sampling.temperature == 0 or not role.plan.choice.engine.is_random
-        self.cuts = halves(segment.spoken)
+        self.is_repeating = False  # a try has come out just as the one before it
 
     def check(self, stream: Stream) -> Stream:
         """It holds all the audio back until that has been heard."""
@@ -59,13 +53,3 @@ class Verification:
     def _words(self, text: str) -> str:
         """Without the tags, which are performed and not said."""
         return re.sub(f"(?i){any_of(self.role.plan.choice.model.tags)}", " ", text)
-
-    def make(self, speak: Callable[[Segment], Stream]) -> Stream:
-        """Where a new seed would change nothing, the segment is cut in two, at another place each time."""
-        if not (self.last and self.is_repeating and self.cuts):
-            return (yield from speak(self.segment))
-        first, second = (replace(self.segment, written=half, spoken=half) for half in self.cuts.pop(0))
-        yield from trim(speak(first), self.rate)
-        yield np.zeros(round((CLAUSE_PAUSE - LEAD - TAIL) * self.rate), np.float32)
-        yield from trim(speak(second), self.rate)
-        return True
