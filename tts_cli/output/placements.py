@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from engines import notices
 from engines.storage.atomic import replacing
@@ -23,6 +23,7 @@ from tts_cli.pipeline.chunks import Caption, Chunk
 from tts_cli.pipeline.resume import Placement, folder_for
 
 WHOLE = 0  # stands for a chapter's number where the output is one file
+Stamp: TypeAlias = list[list[int]]  # each file's inode, size and time
 
 
 class Recording(NamedTuple):
@@ -54,6 +55,7 @@ class Placements:
 
     def follow(self, chunks: Iterable[Chunk], rate: int) -> Iterator[Chunk]:
         """The chunks on their way to the writer, which ends a file when it is given the next one's first."""
+        stamps = {number: _stamp(files) for number, files in self._audio_files().items()}
         chapters = Chapters()
         number = chapters.number if self.output.by_chapter else WHOLE
         placements: list[Placement] = []
@@ -62,7 +64,7 @@ class Placements:
             if chunk.begins:
                 chapters.add(chunk.begins)
             if self.output.by_chapter and chapters.number != number:
-                self._propose(number, position / rate, placements)
+                self._propose(number, stamps.get(number, []), position / rate, placements)
                 number = chapters.number
                 placements = []
                 position = 0
@@ -74,7 +76,7 @@ class Placements:
                 placements.append(Placement(round(start / rate, 3), *texts, key, attempt, cut))
             position += len(chunk.samples)
             yield chunk
-        self._propose(number, position / rate, placements)
+        self._propose(number, stamps.get(number, []), position / rate, placements)
 
     def settle(self) -> None:
         """Each new list takes the old one's place if its audio did. Its length shows later if that is replaced."""
@@ -91,12 +93,11 @@ class Placements:
             with suppress(OSError):
                 self._path(number, ".json").unlink()
 
-    def _propose(self, number: int, seconds: float, placements: list[Placement]) -> None:
+    def _propose(self, number: int, stamp: Stamp, seconds: float, placements: list[Placement]) -> None:
         if not placements:
             return
         self.proposed.add(number)
         try:
-            stamp = _stamp(self._audio_files().get(number, []))
             self._write(number, ".next", {"replaces": stamp, "seconds": seconds, "placements": placements})
         except OSError as error:
             notices.warn(
@@ -138,5 +139,5 @@ class Placements:
             draft.write_text(json.dumps(content))
 
 
-def _stamp(files: list[Path]) -> list[list[int]]:
+def _stamp(files: list[Path]) -> Stamp:
     return [[status.st_ino, status.st_size, status.st_mtime_ns] for status in map(Path.stat, files)]

@@ -267,6 +267,17 @@ def test_a_kill_at_any_point_of_taking_over_an_unfinished_run_loses_no_take(buil
 
 
 @pytest.mark.slow
+def test_a_warm_process_that_a_kept_run_starts_does_not_hold_its_lock(shell, tone_log):
+    try:
+        assert shell(*BOOK, "-o", "a.wav", "--keep", "--seed", 1, "--keep-warm", "5m").status == 0
+        done = shell(*BOOK, "-o", "a.wav", "--redo", "gull", "--json")
+        assert (done.rows[0]["made"], done.rows[0]["reused"]) == (1, 5)
+        assert tone_log.read_text().splitlines()[-1].split()[0] == str(process.owner())
+    finally:
+        process.stop()
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("warmth", ["warm"], indirect=True)
 def test_a_run_whose_warm_process_is_killed_still_knows_all_its_takes(build, shell, warmth):
     Path("book.md").write_text(LONG)
