@@ -76,6 +76,8 @@ def synthesize_to_file(
     author: str | None = None,
     cover: str | PathLike[str] | None = None,
     resume: bool = False,
+    keep: bool = False,
+    redo: str | float | Iterable[str | float] = (),
     progress: Callback | None = None,
     **options: Any,
 ) -> dict[str, Any]:
@@ -90,13 +92,15 @@ def synthesize_to_file(
     settings = _settings(options, (*_speaking(), *ENCODING))
     files = {"output": output, "subtitles": subtitles, "timings": timings, "cover": cover}
     given = {name: _name(path) for name, path in files.items()} | {"title": title, "author": author}
+    asked = [redo] if isinstance(redo, str) or not isinstance(redo, Iterable) else redo
+    flags = {"keep": keep, "redo": [str(each) for each in asked]}
     if resume and settings.get("preview"):
         raise RequestError("resume continues a whole run. Leave out preview.")
-    to = check_destination(given, settings, [_name(text) if isinstance(text, PathLike) else None])
+    to = check_destination(given | flags, settings, [_name(text) if isinstance(text, PathLike) else None])
     if not (to.output and to.output.file):
         raise RequestError(f"{os.fspath(output)} is not a file. For speech as it comes, use stream().")
     events = Events(Notices(to_log))
-    with events.notices.collecting():
+    with events.notices.collecting(), to.reserved():
         run = _start(to.job(settings, _source(text, settings), resume=resume))
         chunks = _chunks(run, progress and _shielded(progress))
         try:

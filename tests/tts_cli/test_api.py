@@ -95,7 +95,7 @@ def test_a_callback_that_raises_stops_the_run_and_it_can_be_resumed(book, monkey
         if progress.chapter == 3:
             raise InterruptedError
 
-    monkeypatch.setattr("tts_cli.pipeline.resume.WORTH_KEEPING", 0)
+    monkeypatch.setattr("tts_cli.pipeline.resume.store.WORTH_KEEPING", 0)
     with pytest.raises(InterruptedError):
         tts_cli.synthesize_to_file(book, "a.wav", engine="tone", seed=1, progress=cancel)
     assert not Path("a.wav").exists()

@@ -47,7 +47,7 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
             from tts_cli.commands.dry_run import dry_run
 
             return dry_run(job)
-        with private_stdout() as stdout:
+        with to.reserved(), private_stdout() as stdout:
             result = _speak(job, client, to, report, stdout, interrupt=flags["interrupt"] if aloud else None)
         report.end("done", result)
     if not (report.as_json or flags["events"]) and to.output and to.output.path and shows_bars():

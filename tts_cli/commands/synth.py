@@ -11,6 +11,15 @@ from tts_cli.commands.usage import Command
     "-o", "--output", metavar="FILE", help="An audio file, DIR/ for a file a chapter, or - for stdout."
 )
 @click.option("--resume", is_flag=True, help="Reuse what an unfinished run left in OUTPUT.partial/.")
+@click.option(
+    "--keep", is_flag=True, help="Keep the takes in OUTPUT.takes/, so that later runs make only what changed."
+)
+@click.option(
+    "--redo",
+    metavar="TIME|TEXT",
+    multiple=True,
+    help="Make a new take of the kept segment at this time, or with these words. Repeatable.",
+)
 @options(*SPEECH)
 def synth(**flags: Any) -> None:
     """Write speech to a file or a pipe.

@@ -11,7 +11,7 @@ SECTIONS = {  # an option stands in the first that names it, or else among the c
     "How it is read": flags.READING,
     "Cloning and designing a voice": (*flags.CLONING, "instruct"),
     "The audio": ("audio_device", *flags.AUDIO, *flags.ENHANCING, *flags.TAGS, "subtitles", "timings"),
-    "Checking and long runs": ("dry_run", "preview", *flags.LISTENING, "resume"),
+    "Checking and long runs": ("dry_run", "preview", *flags.LISTENING, "resume", "keep", "redo"),
     "The model": ("model", *flags.MODEL, "keep_warm"),
     "Scripts and messages": ("events", *flags.COMMON),
 }

@@ -9,6 +9,7 @@ from tts_cli.text.marks import Chapter
 
 if TYPE_CHECKING:
     from engines.contract import Samples
+    from tts_cli.pipeline.resume import TakeId
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,6 @@ class Chunk:
     is_pause: bool = False
     failure: str | None = None  # with `finishes`: why the segment was not spoken in full
     is_remade: bool = False  # with `finishes`: its first try was not kept
+    take: TakeId | None = None  # with `finishes`, if its run stores takes
+    is_reused: bool = False  # with `take`: it was already stored
     notices: int = 0  # if its job has new ones: how many there then were

@@ -13,6 +13,7 @@ from tts_cli.config.settings import Settings
 from tts_cli.text.sources import Source
 
 if TYPE_CHECKING:
+    from tts_cli.pipeline.resume import Placement
     from tts_cli.planning.plan import Plan
 
 
@@ -24,6 +25,8 @@ class Job:
     live: bool = True  # someone is waiting for the first sound
     file: Path | None = None  # the output, beside which a long run keeps its takes
     resume: bool = False
+    keep: bool = False  # the takes stay, and are reused. The caller holds `upkeep.reserved`
+    redo: tuple[Placement, ...] = ()  # kept takes that are to be replaced
     is_timed: bool = False  # each word's times are wanted
     start: int = 0  # the index of the first segment that is wanted
     max_models: float = math.inf  # that it may hold at once

@@ -49,24 +49,24 @@ class Runner:
 
     def start(self) -> Run:
         """Loads the models. The speech is made as the run's chunks are asked for."""
-        from tts_cli.pipeline.resume import Checkpoint
+        from tts_cli.pipeline.resume.store import TakeStore
+        from tts_cli.pipeline.stages import retakes
         from tts_cli.pipeline.stages.chain import run_of, silent_before
         from tts_cli.pipeline.stages.design import Design
         from tts_cli.pipeline.stages.synthesis import Synthesis
 
         job, cast, request = self.job, self.cast, self.cast.main.request
         with self._working_for(job):
-            chapters = job.settings.get("chapters")
-            checkpoint = Checkpoint(job.file, resume=job.resume, chapters=chapters) if job.file else None
-            seed = _seed(request, checkpoint.seed if checkpoint else None)
-            if checkpoint:
-                checkpoint.seed = seed
+            store = TakeStore(job, request.seed, draw_seed()) if job.file else None
+            seed = store.seed if store else _seed(request)
             items = self._script(job, seed)
+            if store and job.redo:
+                items = retakes.checked(items, job.redo, store, Design(cast.fetcher))
             design = Design(cast.fetcher)
             designed = [role.plan for role in cast.roles if role.plan.choice.designs]
             if designed:
                 items = design.looking_ahead(designed[0], items)
-            synthesis = Synthesis(cast, design, checkpoint, live=job.live, max_models=job.max_models)
+            synthesis = Synthesis(cast, design, store, live=job.live, max_models=job.max_models)
             wanted = silent_before(0 if designed or request.preview else job.start, items)
             can_read_on = job.live and not job.source.is_arriving
             takes = synthesis.takes_ahead(wanted) if can_read_on else synthesis.takes(wanted)
@@ -112,5 +112,5 @@ class Runner:
             return carried(script(self.cast, job.source, self._request(job), seed))
 
 
-def _seed(request: Request, stored: int | None = None) -> int:
-    return next(seed for seed in (request.seed, stored, draw_seed()) if seed is not None)
+def _seed(request: Request) -> int:
+    return draw_seed() if request.seed is None else request.seed

@@ -19,6 +19,7 @@ from tts_cli.config.settings import Layer, Settings
 from tts_cli.output.formats import Output
 from tts_cli.pipeline.chunks import Caption, Chunk, TimedWord, Who
 from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.resume import Placement, TakeId
 from tts_cli.pipeline.run import Header
 from tts_cli.text import marks
 from tts_cli.text.marks import Break, Chapter, Metadata, Piece
@@ -94,6 +95,8 @@ def pack_job(job: Job, lexicon: dict[str, str] | None, pipe: Output | None) -> d
         "is_arriving": source.is_arriving,
         "file": str(job.file) if job.file else None,
         "resume": job.resume,
+        "keep": job.keep,
+        "redo": job.redo,
         "live": job.live,
         "start": job.start,
         "pipe": asdict(pipe) if pipe else None,
@@ -114,7 +117,8 @@ def unpack_job(packed: dict[str, Any]) -> Job:
         unpack_settings(packed["settings"]),
         source,
         file=Path(packed["file"]) if packed["file"] else None,
-        **{name: packed[name] for name in ("live", "resume", "is_timed", "start")},
+        redo=tuple(Placement(*each) for each in packed["redo"]),
+        **{name: packed[name] for name in ("live", "resume", "keep", "is_timed", "start")},
     )
 
 
@@ -126,11 +130,13 @@ def pack_chunk(chunk: Chunk) -> list[object]:
     """All but its samples."""
     begins = asdict(chunk.begins) if chunk.begins else None
     finishes = asdict(chunk.finishes) if chunk.finishes else None
-    return [chunk.cost, begins, finishes, chunk.is_pause, chunk.failure, chunk.is_remade]
+    ending = chunk.failure, chunk.is_remade, chunk.take, chunk.is_reused
+    return [chunk.cost, begins, finishes, chunk.is_pause, *ending]
 
 
 def unpack_chunk(packed: list[Any], samples: Samples) -> Chunk:
-    cost, begins, finishes, *rest = packed
+    cost, begins, finishes, *rest, take, is_reused = packed
+    rest += TakeId(*take) if take else None, is_reused
     if begins:
         begins = _caption(begins) if "who" in begins else Chapter(**begins)
     return Chunk(samples, cost, begins, _caption(finishes) if finishes else None, *rest)

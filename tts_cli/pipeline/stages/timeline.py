@@ -125,7 +125,8 @@ class Timeline:
             yield Chunk(amplified(samples, self.decibels + prosody.decibels), time.perf_counter() - started)
             started = time.perf_counter()
         cost = time.perf_counter() - started
-        yield Chunk(NOTHING, cost, finishes=caption, failure=take.failure, is_remade=take.is_remade)
+        end = Chunk(NOTHING, cost, finishes=caption, failure=take.failure, is_remade=take.is_remade)
+        yield replace(end, take=take.id, is_reused=take.is_reused)
 
     def _cues(self, items: Iterable[Take | Mark]) -> Iterator[Chunk]:
         content = None
