@@ -55,7 +55,7 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
             from tts_cli.commands.dry_run import dry_run
 
             return dry_run(job)
-        with private_stdout() as stdout:
+        with to.reserved(), private_stdout() as stdout:
             if aloud:
                 result = _speak(job, client, to, report, stdout, flags)
             else:

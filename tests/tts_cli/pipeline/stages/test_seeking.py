@@ -89,3 +89,13 @@ def test_what_cannot_be_honoured_is_refused(tts):
     assert tts("speak", "-e", "tone", "-f", "a.txt", "--resume", "--from", "end").fails(
         2, "--resume", "--from"
     )
+
+
+def test_from_spoils_neither_a_long_recording_nor_the_kept_takes(tts):
+    text = " ".join(f"This is sentence {number} of a long book." for number in range(40))
+    flags = "synth", "-e", "tone", text, "-o", "book.wav", "--json"
+    assert tts(*flags, "--keep").status == 0
+    assert tts(*flags, "--from", "sentence 3").fails(2, "--from", "book.wav")
+    Path("book.wav").unlink()
+    assert tts(*flags, "--from", "sentence 3").rows[0]["dropped"] == 0
+    assert tts(*flags).rows[0]["made"] == 0
