@@ -5,11 +5,14 @@ import os
 import time
 from pathlib import Path
 
+from engines.contract import HubFile
 from tests.support.tone import Tone, ToneSynthesizer
 from tts_cli import Engine, Model, Voice
 
 MARKUP = "<img src=x onerror=\"document.title='run'\">"
 ENTRY_POINTS = ("studio = tests.support.studio:Studio", "steady = tests.support.studio:Steady")
+REMOTE = "remote = tests.support.studio:Remote"
+WEIGHTS = HubFile("studio/remote", "weights.bin", "a" * 40, 63_000_000)
 
 
 class StudioSynthesizer(ToneSynthesizer):
@@ -44,3 +47,12 @@ class Steady(Studio):
 
     def models(self):
         return [Model("drone", ("de",), "MIT", {}, (Voice("uwe", "de", gender="male"),))]
+
+
+class Remote(Studio):
+    """Its voice has to be downloaded."""
+
+    name = "remote"
+
+    def models(self):
+        return [Model("faraway", ("en",), "MIT", {"weights": WEIGHTS}, (Voice("distant", "en"),))]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from engines.errors import RequestError
+from engines.storage import hub
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.plan import Plan
 from tts_cli.server.catalogue import Catalogue
@@ -31,6 +32,7 @@ def describe(catalogue: Catalogue, voice: str) -> dict[str, Any]:
         "instructions": is_kept(voice, instruct="Calm."),
         "seed": choice.engine.is_random and request.temperature != 0,
     }
+    missing = hub.missing([*choice.sources, *choice.model.preflight])
     return {
         "id": voice,
         "name": choice.voice_name or "custom",
@@ -39,6 +41,8 @@ def describe(catalogue: Catalogue, voice: str) -> dict[str, Any]:
         "languages": languages,
         "speed": request.speed,
         "seed": None if request.seed is None else str(request.seed),  # JavaScript would round a long one
+        "on_disk": not missing,
+        "download_bytes": sum(file.size for file in missing),
     }
 
 

@@ -38,6 +38,12 @@ def test_a_voice_honours_what_its_engine_describes(described, voice, fields):
     assert described(voice, allow_downloads=True)["fields"] == fields
 
 
+def test_a_voice_says_how_much_it_has_to_download(described):
+    here, absent = described("hum"), described("en_US-ljspeech-medium", allow_downloads=True)
+    assert (here["on_disk"], here["download_bytes"]) == (True, 0)
+    assert not absent["on_disk"] and absent["download_bytes"] == pytest.approx(63e6, rel=0.05)
+
+
 def test_the_default_voice_gets_an_id_that_keeps_it_in_each_of_its_languages(described):
     about = described("default", model="whistle")
     assert (about["id"], about["languages"]) == ("tone:shrill", ["en", "eo"])

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from starlette.responses import HTMLResponse
 
+from tts_cli.server.fields import TEXT_CHARS
+
 FOLDER = Path(__file__).parent
 LINKS = {"style": r'<link rel="stylesheet" href="(.+?)">', "script": r'<script src="(.+?)"></script>'}
 POLICY = (
@@ -21,7 +23,7 @@ POLICY = (
 
 def page() -> HTMLResponse:
     """Its policy lets a browser run these styles and scripts alone, and call only this server."""
-    html = (FOLDER / "index.html").read_text("utf-8")
+    html = (FOLDER / "index.html").read_text("utf-8").replace("{limit}", str(TEXT_CHARS))
     policy = list(POLICY)
     for tag, pattern in LINKS.items():
         hashes = []

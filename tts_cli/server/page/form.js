@@ -1,107 +1,100 @@
-// The form: the controls that the chosen voice honours, the key, and speaking.
+// The form: speaking, the key, the shortcuts, and what is shown when something fails.
 "use strict";
 
-const CONTROLS = ["instructions", "speed", "lang", "seed"]; // each is named as its field in a request
-const voiceList = new VoiceList(choose);
-let inquiry = null; // about the chosen voice: its request, and a promise of the id to speak with
+const RETRY_MS = 2000; // while the server does not answer
 
-function showProblem(error) {
+const controls = new Controls();
+const voiceList = new VoiceList(voice => controls.choose(voice).catch(report), report);
+let retry = null;
+let beganOnButton = false; // the latest run of clicks
+
+function show(place, message) {
+  place.textContent = message;
+  place.scrollIntoView({ block: "nearest" });
+}
+
+function report(error) {
+  if (error instanceof NoAnswerError) {
+    if (!$("connection").textContent) $("connection").textContent = `${error.message} This page keeps trying.`;
+    clearTimeout(retry);
+    retry = setTimeout(refresh, RETRY_MS);
+    return;
+  }
+  $("connection").textContent = "";
   if (error instanceof KeyError) {
     $("unlock").hidden = false;
     $("key").focus();
     $("key").select();
   }
-  const place = $("unlock").hidden ? $("problem") : $("key-problem");
-  place.textContent = error.message;
-  place.scrollIntoView({ block: "nearest" });
+  show($("unlock").hidden ? $("problem") : $("key-problem"), error.message);
 }
 
-function showChosen(voice, name) {
-  const download = voice.on_disk ? "" : "the server downloads it on first use";
-  $("chosen-name").textContent = name;
-  $("chosen-about").textContent = [...factsOf(voice), voice.note, download].filter(Boolean).join(" · ");
-}
-
-function showControls(fields) {
-  for (const name of CONTROLS) {
-    $(name).disabled = !fields.includes(name);
-    $(name).parentElement.hidden = $(name).disabled;
+// Asks again for all that the page shows of the server.
+async function refresh() {
+  const before = voiceList.chosen?.id;
+  try {
+    await voiceList.load();
+    if ($("connection").textContent) $("problem").textContent = "";
+    $("connection").textContent = "";
+    if (!$("unlock").hidden) {
+      $("unlock").hidden = true;
+      $("search").focus();
+    }
+    if (voiceList.chosen?.id === before) await controls.choose(voiceList.chosen); // a new one is described already
+  } catch (error) {
+    report(error);
   }
 }
 
-function choose(voice) {
-  inquiry?.request.abort();
-  $("problem").textContent = "";
-  showChosen(voice, voice.name);
-  const request = new AbortController();
-  const id = describe(voice, request.signal).catch(error => {
-    if (request.signal.aborted) return;
-    showControls([]);
-    showProblem(error);
-    return voice.id;
-  });
-  inquiry = { request, id };
-}
-
-async function describe(voice, signal) {
-  const about = await server.get(`voices/${encodeURIComponent(voice.id)}`, signal);
-  if (voice.id === "default") showChosen(voice, `${about.name} (default)`);
-  fillMenu($("lang"), "Automatic", about.languages.map(tag => new Option(languageName(tag), tag)));
-  $("speed").defaultValue = Number(about.speed.toFixed(2)); // the box takes no finer step
-  $("seed").placeholder = about.seed ?? "Random";
-  showControls(about.fields);
-  return about.id;
-}
-
-async function listVoices() {
-  const { voices } = await server.get("voices");
-  const wasLocked = !$("unlock").hidden;
-  $("unlock").hidden = true;
-  voiceList.fill(voices);
-  if (wasLocked) $("search").focus();
-}
-
-// Waits until the controls are those of the chosen voice, which may change meanwhile.
-async function describedVoice() {
-  const awaited = inquiry;
-  const id = await (awaited?.id ?? "default");
-  return awaited === inquiry ? id : describedVoice();
-}
-
+// The take is of the form as it is now, however long the server takes to answer.
 async function speak() {
   $("problem").textContent = "";
-  if (!voiceList.chosen) await listVoices();
-  const voice = await describedVoice();
-  const fields = { input: $("text").value, voice };
-  for (const name of CONTROLS) {
-    if (!$(name).disabled) fields[name] = $(name).value.trim(); // as text: a seed may be too long for a number
-  }
-  await new Take(fields, $("chosen-name").textContent).make();
+  checkLength();
+  const { values } = controls;
+  const take = new Take($("text").value, $("chosen-name").textContent);
+  await take.make(async signal => controls.order(await voiceList.settled(), values, signal));
+  if (take.download) refresh();
 }
 
 $("form").onsubmit = event => {
   event.preventDefault();
-  speak().catch(showProblem);
+  speak().catch(error => {
+    report(error);
+    if (error instanceof NoAnswerError) show($("problem"), "Nothing was spoken, as the server does not answer.");
+  });
 };
+
+$("form").oninput = () => ($("problem").textContent = "");
 
 $("unlock").onsubmit = event => {
   event.preventDefault();
   server.key = $("key").value.trim();
   $("key-problem").textContent = "";
   $("problem").textContent = "";
-  listVoices().catch(showProblem);
+  refresh();
 };
 
+// A double click on a button is one press. Its second click would land on whatever the first one put there.
+function ignoreSecondClick(event) {
+  if (event.detail === 1) beganOnButton = Boolean(event.target.closest("button"));
+  if (event.detail < 2 || !beganOnButton) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+for (const type of ["mousedown", "click"]) document.addEventListener(type, ignoreSecondClick, { capture: true });
+
 document.onkeydown = event => {
-  if (event.isComposing || event.repeat) return;
+  if (event.isComposing) return;
   if (event.key === "Escape" && Player.current) {
     event.preventDefault();
     Player.current.pause();
   }
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey || event.target === $("voice"))) {
-    event.preventDefault();
-    $("form").requestSubmit();
-  }
+  if (event.key !== "Enter") return;
+  const isShortcut = event.ctrlKey || event.metaKey || event.target === $("voice");
+  const isHeld = event.repeat && event.target !== $("text"); // that too is one press
+  if (isShortcut || isHeld) event.preventDefault();
+  if (isShortcut && !event.repeat) $($("unlock").hidden ? "form" : "unlock").requestSubmit();
 };
 
-listVoices().catch(showProblem);
+refresh();

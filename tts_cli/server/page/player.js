@@ -6,6 +6,7 @@ const TICK_MS = 50;
 
 class Player {
   static current = null;
+  static #last = null; // to have played
 
   #context = null;
   #timer = null;
@@ -39,9 +40,12 @@ class Player {
     return !this.recording.isGrowing && this.#position >= this.recording.length;
   }
 
+  // Going to another recording rewinds this one, so that each is compared from its start.
   play() {
     Player.current?.pause();
+    if (Player.#last !== this) Player.#last?.seek(0);
     Player.current = this;
+    Player.#last = this;
     if (this.#isOver) this.#start = 0;
     if (navigator.audioSession) navigator.audioSession.type = "playback"; // or a phone's mute switch silences it
     this.#timer = setInterval(() => this.update(), TICK_MS);

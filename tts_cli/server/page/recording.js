@@ -36,6 +36,10 @@ class Recording {
     return this.length && this.length / this.rate;
   }
 
+  get isSilent() {
+    return new Int16Array(this.#bytes.buffer, WAV.samples, this.length).every(sample => sample === 0);
+  }
+
   samplesFrom(start) {
     const whole = new Int16Array(this.#bytes.buffer, WAV.samples + 2 * start, this.length - start);
     return new Float32Array(whole).map(sample => sample / 32768);

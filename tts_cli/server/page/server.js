@@ -2,6 +2,7 @@
 "use strict";
 
 class KeyError extends Error {}
+class NoAnswerError extends Error {}
 
 const server = {
   key: "",
@@ -13,14 +14,14 @@ const server = {
       headers.authorization = `Bearer ${String.fromCharCode(...bytes)}`;
     }
     const reply = await fetch(`v1/audio/${path}`, { headers, ...options }).catch(() => {
-      throw new Error("The server does not answer. Check that `tts serve` is still running.");
+      throw new NoAnswerError("The server does not answer. Check that `tts serve` is still running.");
     });
     if (reply.status === 401) {
       throw new KeyError(this.key ? "That is not the server's API key." : "This server needs its API key.");
     }
     if (!reply.ok) {
       const body = await reply.json().catch(() => null); // a proxy's refusal is not in our form
-      throw new Error(body?.error?.message ?? `The server answered ${reply.status} ${reply.statusText}.`);
+      throw new Error(inPageWords(body?.error?.message ?? `The server answered ${reply.status} ${reply.statusText}.`));
     }
     return reply;
   },
@@ -28,6 +29,11 @@ const server = {
   async get(path, signal) {
     const reply = await this.call(path, { signal });
     return reply.json();
+  },
+
+  async voices(search) {
+    const { voices } = await this.get(search ? `voices?${new URLSearchParams({ search })}` : "voices");
+    return voices;
   },
 
   // Events, unlike bare audio, can say why speech broke off.
@@ -49,12 +55,13 @@ async function* eventsOf(reply) {
   }
 }
 
-// The bytes of a reply from `speak`, as they arrive. Its last event has the notices.
+// The bytes of a reply from `speak`, as they arrive. Its headers have the first notices, and its last event all.
 async function* audioOf(reply, showNotices) {
+  showNotices(JSON.parse(reply.headers.get("x-tts-notices") ?? "[]"));
   for await (const event of eventsOf(reply)) {
     if (event.notices) showNotices(event.notices);
     if (event.type === "speech.audio.done") return;
-    if (event.type === "error") throw new Error(event.error.message);
+    if (event.type === "error") throw new Error(inPageWords(event.error.message));
     yield Uint8Array.from(atob(event.audio), char => char.charCodeAt(0));
   }
   throw new Error("The reply broke off. Check that `tts serve` is still running, and what its log says.");

@@ -2,6 +2,9 @@
 "use strict";
 
 const NAME_LETTERS = 56; // of up to 4 bytes each, where a file's name may have 255
+const OMISSIONS = ["unspoken", "left_out"]; // kinds of notice
+const TOLD_ELSEWHERE = ["failed", "download"]; // by the take's error, and by its state while it waits
+const NO_WORDS = "The text has no words to speak. Spaces, punctuation and emoji make no sound.";
 
 function clock(seconds) {
   const tenths = Math.round(seconds * 10);
@@ -15,22 +18,26 @@ function fileStem(text) {
   return [...words.join("-")].slice(0, NAME_LETTERS).join("").replace(/-$/, "");
 }
 
+function fromTemplate(id) {
+  return $(id).content.firstElementChild.cloneNode(true);
+}
+
 class Take {
   static count = 0;
 
-  #card = $("take").content.firstElementChild.cloneNode(true);
+  #card = fromTemplate("take");
   #recording = new Recording();
   #player = new Player(this.#recording, () => this.#showPlayer());
   #request = new AbortController();
   #isWhole = false;
   #lacksWords = false;
+  download = ""; // what the server must fetch first, in words
 
-  constructor(fields, voiceName) {
-    this.fields = fields;
+  constructor(text, voiceName) {
+    this.fields = { input: text };
     this.number = ++Take.count;
     this.#name(voiceName);
-    this.#part("blockquote").textContent = fields.input;
-    this.#part(".state").textContent = "Making speech…";
+    this.#part("blockquote").textContent = text;
     this.#part(".play").onclick = () => (this.#player.isPlaying ? this.#player.pause() : this.#player.play());
     this.#part(".keep").onclick = () => (this.#recording.isGrowing ? this.#stop() : this.#save());
     this.#part(".remove").onclick = () => this.#remove();
@@ -38,40 +45,64 @@ class Take {
     this.#card.setAttribute("aria-label", `Take ${this.number}`);
   }
 
+  // The card is shown at once; `order` then gives the request's other fields.
   // A failure before the first sound leaves no take, and is thrown. A later one is shown on the card.
-  async make() {
+  async make(order) {
     $("takes").prepend(this.#card);
+    if (document.activeElement.closest(".removed")) this.#part(".play").focus();
+    for (const place of document.querySelectorAll(".removed")) place.remove();
+    this.#wait("Waiting for the server…");
     this.#player.play();
+    this.#card.scrollIntoView({ block: "nearest" });
     try {
-      await this.#receive();
+      await this.#receive(order);
+      if (this.#recording.isSilent) throw new Error(`${NO_WORDS} ${this.#part(".notices").textContent}`.trim());
       this.#isWhole = !this.#lacksWords;
     } catch (error) {
-      const isStopped = this.#request.signal.aborted;
-      if (!this.#recording.length && this.#card.isConnected) this.#remove();
-      if (isStopped) return;
-      if (!this.#recording.length) throw error;
+      if (this.#recording.isSilent) this.#discard();
+      if (this.#request.signal.aborted) return;
+      if (this.#recording.isSilent) throw error;
       this.#part(".error").textContent = error.message;
     } finally {
-      this.#recording.isGrowing = false;
-      this.#part(".state").textContent = this.#isWhole ? "" : "Incomplete: some of the text is not spoken.";
-      this.#part(".keep").textContent = "Save";
-      this.#player.update();
+      this.#finish();
     }
   }
 
-  async #receive() {
-    const reply = await server.speak(this.fields, this.#request.signal);
+  async #receive(order) {
+    const { signal } = this.#request;
+    const { fields, download } = await order(signal);
+    Object.assign(this.fields, fields);
+    this.download = download;
+    if (download) this.#wait(`Waiting for the voice: ${download}…`);
+    const reply = await server.speak(this.fields, signal);
     this.#describe(reply.headers);
+    this.#part(".state").textContent = "Making speech…";
     for await (const part of audioOf(reply, notices => this.#showNotices(notices))) {
       this.#recording.append(part);
       this.#player.update();
     }
   }
 
+  // A screen reader does not announce what a new card already holds.
+  #wait(message) {
+    this.#part(".state").textContent = message;
+    $("announcement").textContent = `Take ${this.number}. ${message}`;
+  }
+
+  #finish() {
+    this.#recording.isGrowing = false;
+    $("announcement").textContent = "";
+    this.#card.classList.toggle("incomplete", !this.#isWhole);
+    this.#part(".state").textContent = this.#isWhole ? "" : "Incomplete: some of the text is not spoken.";
+    this.#part(".keep").textContent = "Save";
+    this.#player.update();
+  }
+
   #showNotices(notices) {
-    const told = notices.filter(notice => notice.kind !== "failed"); // the error says that
-    this.#part(".notices").textContent = told.map(notice => notice.message).join("\n");
-    this.#lacksWords = notices.some(notice => notice.kind === "unspoken");
+    const told = notices.filter(notice => !TOLD_ELSEWHERE.includes(notice.kind));
+    const text = told.map(notice => inPageWords(notice.message)).join("\n");
+    if (this.#part(".notices").textContent !== text) this.#part(".notices").textContent = text;
+    this.#lacksWords = notices.some(notice => OMISSIONS.includes(notice.kind));
   }
 
   #part(selector) {
@@ -110,6 +141,7 @@ class Take {
   #stop() {
     this.#request.abort();
     this.#player.pause();
+    if (this.#recording.isSilent) this.#discard();
   }
 
   #save() {
@@ -121,13 +153,28 @@ class Take {
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000); // a browser may ask where to save it first
   }
 
+  // It can be put back until the next take begins.
   #remove() {
     this.#stop();
-    if (this.#card.contains(document.activeElement)) {
-      const neighbour = this.#card.nextElementSibling ?? this.#card.previousElementSibling;
-      (neighbour?.querySelector(".play") ?? $("speak")).focus();
-    }
+    if (!this.#card.isConnected) return;
+    const place = fromTemplate("removed");
+    const undo = place.querySelector("button");
+    place.querySelector("p").textContent = `Take ${this.number} is removed. You can undo that until you next speak.`;
+    undo.setAttribute("aria-label", `Undo removing take ${this.number}`);
+    undo.onclick = () => {
+      place.replaceWith(this.#card);
+      this.#part(".play").focus();
+    };
+    this.#card.replaceWith(place);
+    undo.focus();
+  }
+
+  // It never was a take.
+  #discard() {
+    if (!this.#card.isConnected) return;
+    this.#player.pause();
+    if (this.#card.contains(document.activeElement)) $("speak").focus();
     this.#card.remove();
-    if (!this.#recording.length && this.number === Take.count) Take.count -= 1; // it never was a take
+    if (this.number === Take.count) Take.count -= 1;
   }
 }
