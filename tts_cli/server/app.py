@@ -55,12 +55,15 @@ def make_app(catalogue: Catalogue, access: Access) -> ASGIApp:
     def health() -> dict[str, Any]:
         return {"status": "ok", "version": release, "active_requests": catalogue.worker.active}
 
+    def voices(request: Request) -> Response:
+        return JSONResponse({"voices": catalogue.voices(request.query_params.get("search", ""))})
+
     def voice(request: Request) -> Response:
         return JSONResponse(describe(catalogue, request.path_params["id"]))
 
     routes = [
         Route("/v1/audio/speech", SpeechRoute(catalogue), methods=["POST"]),
-        get("/v1/audio/voices", lambda: {"voices": catalogue.voices()}),
+        Route("/v1/audio/voices", voices),
         Route("/v1/audio/voices/{id:path}", voice),
         get("/v1/audio/models", lambda: {"models": catalogue.models()}),
         get("/v1/models", lambda: {"object": "list", "data": catalogue.models()}),
