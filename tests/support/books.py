@@ -1,7 +1,17 @@
+import io
+import posixpath
+import re
+import shutil
 import struct
+import subprocess
 import zipfile
 import zlib
-from urllib.parse import quote
+from collections import namedtuple
+from pathlib import Path
+from urllib.parse import quote, unquote
+from xml.etree import ElementTree
+
+import soundfile
 
 XHTML = "application/xhtml+xml"
 
@@ -63,3 +73,63 @@ def write_epub(
         )
         for name, body in reversed(list(zip(names, chapters, strict=True))):
             book.writestr(f"text/{name}", f"<html><head>{head}</head><body>{body}</body></html>")
+
+
+class ReadAlong:
+    """A read-along book, as a reading system finds its way through one."""
+
+    def __init__(self, path):
+        self.zip = zipfile.ZipFile(path)
+        self.path = self.xml("META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+        self.package = self.xml(self.path)
+        self.items = {item.get("id"): item for item in self.package.iterfind(".//{*}item")}
+        self.spine = [self.items[each.get("idref")] for each in self.package.iterfind(".//{*}itemref")]
+        self.overlaid = [self.file(item) for item in self.spine if item.get("media-overlay")]
+        self.clips = [clip for item in self.spine if item.get("media-overlay") for clip in self._clips(item)]
+
+    def xml(self, path):
+        return ElementTree.fromstring(self.zip.read(path))
+
+    def file(self, item):
+        return _resolved(self.path, item.get("href"))
+
+    def meta(self, name):
+        return [meta.text for meta in self.package.iterfind(f".//{{*}}meta[@property='{name}']")]
+
+    def _clips(self, item):
+        overlay = self.file(self.items[item.get("media-overlay")])
+        elements = {element.get("id"): element for element in self.xml(self.file(item)).iter()}
+        for text, audio in self.xml(overlay).iterfind(".//{*}par"):
+            page, _, name = text.get("src").partition("#")
+            assert _resolved(overlay, page) == self.file(item)
+            times = (seconds_of(audio.get(each)) for each in ("clipBegin", "clipEnd"))
+            shown = " ".join("".join(elements[name].itertext()).split())
+            yield Clip(shown, _resolved(overlay, audio.get("src")), *times)
+
+    @property
+    def texts(self):
+        return [clip.text for clip in self.clips]
+
+    def audio(self, path):
+        return soundfile.read(io.BytesIO(self.zip.read(path)), dtype="float32")
+
+
+Clip = namedtuple("Clip", "text file begin end")
+
+
+def _resolved(document, href):
+    return posixpath.normpath(posixpath.join(posixpath.dirname(document), unquote(href)))
+
+
+def seconds_of(clock):
+    hours, minutes, seconds = map(float, clock.split(":"))
+    return round(3600 * hours + 60 * minutes + seconds, 3)
+
+
+def epubcheck(path):
+    """Its errors and warnings. Debian's command is a link to the jar, which few systems can run."""
+    program = Path(shutil.which("epubcheck")).resolve()
+    command = ["java", "-XX:TieredStopAtLevel=1", "-Xss4m", "-jar"] if program.suffix == ".jar" else []
+    done = subprocess.run([*command, program, path], capture_output=True, text=True)
+    assert "Messages:" in done.stdout, done.stderr
+    return re.findall(r"^(?:FATAL|ERROR|WARNING).*", done.stderr, re.M)

@@ -8,27 +8,16 @@ from numpy.typing import NDArray
 
 from engines import notices
 from engines.contract import Samples
+from tts_cli.audio.blocks import rows
+from tts_cli.audio.limiter import limited
 
-CEILING = 10 ** (-1.5 / 20)  # leaves room for the peaks between samples
-STEP = 0.01  # seconds between the limiter's gains
+CEILING = -1.5  # dB, which leaves room for the peaks between samples
+REACH = 0.008  # seconds; a slower limiter could not reach the loudness of a podcast
 # The standard's two filters at 48 kHz, as numerator and denominator: a shelf, and a high pass.
 K_WEIGHTING = (
     ((1.53512485958697, -2.69169618940638, 1.19839281085285), (1, -1.69065929318241, 0.73248077421585)),
     ((1, -2, 1), (1, -1.99004745483398, 0.99007225036621)),
 )
-
-
-def _rows(chunks: Iterable[Samples], size: int) -> Iterator[Samples]:
-    """[rows, size] at a time. The last row is padded."""
-    held = np.zeros(0, np.float32)
-    for chunk in chunks:
-        held = np.concatenate([held, chunk])
-        whole = len(held) // size * size
-        if whole:
-            yield held[:whole].reshape(-1, size)
-            held = held[whole:]
-    if len(held):
-        yield np.pad(held, (0, size - len(held)))[None]
 
 
 def measure(chunks: Iterable[Samples], rate: int) -> float:
@@ -37,7 +26,7 @@ def measure(chunks: Iterable[Samples], rate: int) -> float:
     z = np.exp(2j * np.pi * np.minimum(np.abs(np.fft.fftfreq(size, 1 / rate)), 24_000) / 48_000)
     gain = np.prod([np.abs(np.polyval(b, z) / np.polyval(a, z)) ** 2 for b, a in K_WEIGHTING], 0)
     powers = np.concatenate(
-        [[], *(np.abs(np.fft.fft(rows)) ** 2 @ gain / size**2 for rows in _rows(chunks, size))]
+        [[], *(np.abs(np.fft.fft(each)) ** 2 @ gain / size**2 for each in rows(chunks, size))]
     )
     blocks: NDArray[np.floating] = (
         np.convolve(powers, np.full(4, 0.25), "valid") if len(powers) > 3 else powers
@@ -50,24 +39,13 @@ def measure(chunks: Iterable[Samples], rate: int) -> float:
 
 def normalised(read: Callable[[], Iterable[Samples]], rate: int, target: float) -> Iterator[Samples]:
     """`read` gives the recording afresh at each call. Peaks that would clip are turned down smoothly."""
-    size = round(STEP * rate)
-    peaks = np.concatenate([[], *(np.abs(rows).max(1) for rows in _rows(read(), size))])
     short = target - measure(read(), rate)
     if short == math.inf:
         yield from read()
         return
-    peaks = np.pad(peaks, 1)
-    peaks = np.maximum(peaks[:-1], peaks[1:]) + 1e-9  # at each edge between steps
 
     def scaled(decibels: float) -> Iterator[Samples]:
-        gains = np.minimum(10 ** (decibels / 20), CEILING / peaks)
-        at = 0
-        for chunk in read():
-            first = at // size
-            places = np.arange(at, at + len(chunk)) / size
-            near = gains[first : first + len(chunk) // size + 3]
-            yield (chunk * np.interp(places - first, np.arange(len(near)), near)).astype(np.float32)
-            at += len(chunk)
+        return limited(read(), rate, decibels, CEILING, reach=REACH)
 
     decibels = 0.0
     for _ in range(5):  # the limiter takes some of the gain back

@@ -35,6 +35,8 @@ class Output:
     kbps: float | None = None
     loudness: float | None = None
     by_chapter: bool = False  # `path` is a folder
+    preset: str | None = None
+    is_read_along: bool = False  # `path` is an EPUB, and the rest describes the audio in it
 
     @property
     def file(self) -> Path | None:
@@ -163,14 +165,14 @@ def is_file(path: Path) -> bool:
     return path.is_file() or not path.exists()
 
 
-def check_folder(target: str) -> Path:
+def check_folder(target: str, flag: str = "-o") -> Path:
     """It is made later, so that a refused request leaves nothing."""
     path = Path(target).expanduser()
     try:
         check_writable((path if os.path.lexists(path) else path.parent) / "probe")
     except OSError as error:
         reason = "its parent does not exist" if isinstance(error, FileNotFoundError) else error.strerror
-        raise RequestError(f"Cannot write in -o {target}: {reason}. Choose another folder.") from error
+        raise RequestError(f"Cannot write in {flag} {target}: {reason}. Choose another folder.") from error
     return path
 
 

@@ -60,7 +60,7 @@ def open_sink(
             stream = stack.enter_context(path.open("wb")) if path else stdout
             assert stream
             write = stack.enter_context(open_encoder(stream, draft, output, rate, tags or Tags()))
-            if draft and output.loudness is not None:
+            if draft and (output.preset or output.loudness is not None):
                 write = stack.enter_context(_levelled(write, draft.parent, rate, output.loudness))
             yield resampled
             write(resampler.flush())
@@ -73,8 +73,10 @@ def open_sink(
 
 
 @contextmanager
-def _levelled(write: Write, folder: Path, rate: int, target: float) -> Iterator[Write]:
+def _levelled(write: Write, folder: Path, rate: int, loudness: float | None) -> Iterator[Write]:
+    """Without a `loudness`, to ACX's level."""
     from tts_cli.audio.loudness import normalised
+    from tts_cli.output.acx import mastered
 
     def keep(samples: Samples) -> None:
         spool.write(samples.astype(np.float32).tobytes())
@@ -86,5 +88,5 @@ def _levelled(write: Write, folder: Path, rate: int, target: float) -> Iterator[
 
     with tempfile.TemporaryFile(dir=folder) as spool:  # a book would not fit in a /tmp that is in memory
         yield keep
-        for samples in normalised(read, rate, target):
+        for samples in mastered(read, rate) if loudness is None else normalised(read, rate, loudness):
             write(samples)

@@ -1,5 +1,6 @@
 """Subtitles for speech as it is made: each segment's written text, from its first sound to its last."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ WIDTH = 50  # characters a line
 LONGEST = 84, 7.0  # characters and seconds in a cue, where word times allow a cut
 CLAUSE_END = re.compile(r"[,;:.!?…—–，、；：。！？]\W*$")
 WIDE = re.compile("[\u3000-\u9fff\uac00-\ud7af]")
+BRIEFEST = 0.02  # seconds of a cue
 JOINER = "\u2060"  # invisible
 ASS_HEADER = """\
 [Script Info]
@@ -31,16 +33,19 @@ Format: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text
 """
 
 
-def cues(placed: Placed) -> Iterator[Placed]:
+def cues(placed: Placed, most_words: int | None = None) -> Iterator[Placed]:
     """Each word now has the spaces that follow it."""
     if not placed.words:
         yield placed
         return
-    parts = list(_cut(list(_spaced(placed))))
-    for number, words in enumerate(parts):
-        start = words[0].start if number else placed.start
-        end = parts[number + 1][0].start if number + 1 < len(parts) else placed.end
+    parts = list(_cut(list(_spaced(placed)), most_words or len(placed.words)))
+    briefest = min(BRIEFEST, (placed.end - placed.start) / len(parts))  # a dash alone takes no time to say
+    start = placed.start
+    for number, words in enumerate(parts, 1):
+        end = parts[number][0].start if number < len(parts) else placed.end
+        end = min(max(end, start + briefest), placed.end - (len(parts) - number) * briefest)
         yield Placed(placed.caption, start, end, words)
+        start = end
 
 
 def _spaced(placed: Placed) -> Iterator[TimedWord]:
@@ -55,20 +60,25 @@ def _width(words: Sequence[TimedWord]) -> int:
     return sum(len(word.text) + len(WIDE.findall(word.text)) for word in words)
 
 
-def _cut(words: list[TimedWord]) -> Iterator[list[TimedWord]]:
+def _cut(words: list[TimedWord], most: int) -> Iterator[list[TimedWord]]:
     """In two until each part is short enough: near the middle, and after a clause if there is one."""
     total = _width(words)
     places = [at for at in range(1, len(words)) if words[0].start < words[at].start < words[at].end]
-    if not places or (total <= LONGEST[0] and words[-1].end - words[0].start <= LONGEST[1]):
+    if len(words) > most:
+        places = places or list(range(1, len(words)))
+    elif not places or (total <= LONGEST[0] and words[-1].end - words[0].start <= LONGEST[1]):
         yield words
         return
 
     def cost(at: int) -> float:
-        return abs(_width(words[:at]) / total - 0.5) + (0 if CLAUSE_END.search(words[at - 1].text) else 0.3)
+        off_centre = abs(_width(words[:at]) / total - 0.5)
+        in_clause = not CLAUSE_END.search(words[at - 1].text)
+        adds_cue = math.ceil(at / most) + math.ceil((len(words) - at) / most) > math.ceil(len(words) / most)
+        return off_centre + 0.3 * in_clause + 0.2 * adds_cue
 
     best = min(places, key=cost)
-    yield from _cut(words[:best])
-    yield from _cut(words[best:])
+    yield from _cut(words[:best], most)
+    yield from _cut(words[best:], most)
 
 
 def _speaker(caption: Caption) -> str:
@@ -123,13 +133,14 @@ FORMATS = {".srt": ("", _srt), ".vtt": ("WEBVTT\n\n", _vtt), ".ass": (ASS_HEADER
 
 
 class Subtitles:
-    def __init__(self, file: TextIO, suffix: str) -> None:
+    def __init__(self, file: TextIO, suffix: str, most_words: int | None = None) -> None:
         header, self.format = FORMATS[suffix.lower()]
         self.file = file
+        self.most_words = most_words
         self.count = 0
         file.write(header)
 
     def add(self, placed: Placed) -> None:
-        for cue in cues(placed):
+        for cue in cues(placed, self.most_words):
             self.count += 1
             self.file.write(self.format(self.count, cue))

@@ -4,18 +4,16 @@ import json
 from typing import TextIO
 
 from tts_cli.output.captions import Placed
-from tts_cli.pipeline.chapters import Chapters
 
 
 class Timings:
-    def __init__(self, file: TextIO, chapters: Chapters | None) -> None:
-        """With `chapters`, each has a file of its own, and its words are timed from the start of that."""
+    def __init__(self, file: TextIO, *, by_chapter: bool) -> None:
+        """`by_chapter` if each has a file of its own, from whose start its words are timed."""
         self.file = file
-        self.chapters = chapters
+        self.by_chapter = by_chapter
 
     def add(self, placed: Placed) -> None:
-        origin = self.chapters.found[-1][0] if self.chapters else 0.0
-        chapter = {"chapter": self.chapters.number} if self.chapters else {}
+        chapter = {"chapter": placed.caption.chapter} if self.by_chapter else {}
         for text, start, end in placed.words:
-            row = {"word": text, "start": round(start - origin, 3), "end": round(end - origin, 3)}
+            row = {"word": text, "start": round(start, 3), "end": round(end, 3)}
             self.file.write(json.dumps(row | chapter, ensure_ascii=False) + "\n")
