@@ -15,7 +15,7 @@ from tts_cli.output.readalong.page import Page
 from tts_cli.text.marks import Metadata
 from tts_cli.text.pictures import media_type
 
-FOLDER = "read-along"  # of all that is added
+FOLDER = "read-along"  # of the audio and the overlays
 OVERLAY = "application/smil+xml"
 AUDIO_TYPES = {"mp3": "audio/mpeg", "m4a": "audio/mp4"}
 ACTIVE = "-epub-media-overlay-active"  # the class of what is lit, unless the book names its own
@@ -39,7 +39,7 @@ class Edition:
         for item in filter(package.has, package.items(PAGE, "text/html", "text/x-oeb1-document")):
             self._read(item, is_old=is_old)
         self._remove_overlays()
-        self.folder = package.free_folder(FOLDER)
+        self.folder = package.free_path(FOLDER)
         paths = dict.fromkeys(map(package.path_of, package.reading_order()))
         self.pages = [
             Page(path, self.roots[path], everything=everything) for path in paths if path in self.roots
@@ -93,7 +93,7 @@ class Edition:
             self._set_field(name, legal(value or "").strip())
         if metadata.cover:
             self._set_cover(metadata.cover)
-        upgrade.complete(package, self.folder, self.roots, language)
+        upgrade.complete(package, self.roots, language)
         for meta in package.metas("dcterms:modified"):
             package.remove(meta)
         package.add_meta("dcterms:modified", f"{now:%Y-%m-%dT%H:%M:%SZ}")
@@ -129,7 +129,7 @@ class Edition:
         for meta in named:
             package.remove(meta)
         kind = media_type(picture) or ""
-        item = package.add_item(f"{self.folder}/cover.{kind.removeprefix('image/')}", kind, picture)
+        item = package.add_item(package.free_path("cover", kind.replace("image/", ".")), kind, picture)
         add_property(item, "cover-image")
         add(package.metadata, "meta", name="cover", content=item.get("id"))
 

@@ -98,13 +98,19 @@ def _between(said: Sequence[str], printed: Sequence[str], ats: range, span: rang
 
 
 def _drop_chance_matches(found: Places, sentences: Sequence[range]) -> None:
-    """A word or two, far from the rest of their sentence."""
+    """A word or two, far from the rest of their sentence and not next to the sentences around it."""
+
+    def leads_on(at: int) -> bool:
+        before = found[at] if at >= 0 else -1
+        return before is not None and found[at + 1 : at + 2] == [before + 1]
+
     for sentence in sentences:
         matched = [(at, place) for at in sentence if (place := found[at]) is not None]
         cuts = [n for n, (a, b) in enumerate(pairwise(matched), 1) if not 0 < b[1] - a[1] <= NEAR]
         for start, end in pairwise([0, *cuts, len(matched)]):
-            if end - start < min(FEW, len(sentence) / 2):
-                for at, _ in matched[start:end]:
+            run = [at for at, _ in matched[start:end]]
+            if 0 < len(run) < min(FEW, len(sentence) / 2) and not (leads_on(run[0] - 1) or leads_on(run[-1])):
+                for at in run:
                     found[at] = None
 
 
@@ -122,7 +128,7 @@ def _add_moved(
     taken = set(found)
     starts = {sentence.start for sentence in sentences} | {len(said)}
     for hole in list(_holes(found)):
-        if len(hole) < FEW and not (hole.start in starts and hole.stop in starts):
+        if len(hole) < FEW and not (hole.start in starts or hole.stop in starts):
             continue
         beside = [found[at] or 0 for at in (hole.start - 1, hole.stop) if 0 <= at < len(found)]
         reach = PRINTED_WINDOW // 2 + len(hole)

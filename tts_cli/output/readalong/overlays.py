@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from tts_cli.output.readalong.markup import EPUB, add, serialised
+from tts_cli.output.readalong.markup import add, serialised
 from tts_cli.output.readalong.package import link
 from tts_cli.output.readalong.page import Page
 from tts_cli.output.readalong.placing import Turn
@@ -48,10 +48,9 @@ def clock(milliseconds: int) -> str:
 
 def overlay(path: str, page: Page, own: Iterable[Clip], audio: Sequence[str]) -> bytes:
     """The SMIL file at `path`. `audio` has the paths of the audio files."""
-    root = etree.Element(f"{{{SMIL}}}smil", version="3.0", nsmap={None: SMIL, "epub": EPUB})
+    root = etree.Element(f"{{{SMIL}}}smil", version="3.0", nsmap={None: SMIL})
     body = add(root, "body", "\n")
     text = link(path, page.path)
-    body.set(f"{{{EPUB}}}textref", text)
     for clip in own:
         pair = add(body, "par")
         add(pair, "text", src=f"{text}#{clip.id}")

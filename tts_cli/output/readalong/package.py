@@ -82,13 +82,12 @@ class Package:
             self.ids.add(element.get("id"))
         return element.get("id")
 
-    def free_folder(self, name: str) -> str:
-        """One beside the package document that the book does not use."""
-        used = {path.lower() for path in self._kept()}
-        folders = (beside(self.path, name + (f"-{number}" if number > 1 else "")) for number in count(1))
-        return next(
-            each for each in folders if not any(f"{path}/".startswith(f"{each.lower()}/") for path in used)
-        )
+    def free_path(self, stem: str, suffix: str = "") -> str:
+        """For a file or a folder beside the package document, in a name that the book does not use."""
+        used = [f"{path.lower()}/" for path in self._kept()]
+        names = (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix for number in count(1))
+        paths = (beside(self.path, name) for name in names)
+        return next(path for path in paths if not any(each.startswith(f"{path.lower()}/") for each in used))
 
     def add_item(self, path: str, media_type: str, data: bytes | None = None) -> Element:
         """Without `data`, the caller writes the file."""

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from tts_cli.output.readalong.markup import XHTML, Element, name_of
+from tts_cli.output.readalong.markup import EPUB, XHTML, Element, name_of
 from tts_cli.output.readalong.words import WORD, key, keys
 from tts_cli.text.marks import Metadata
 from tts_cli.text.passes.omissions import Omissions, text_of
 from tts_cli.text.readers import tags
 from tts_cli.text.readers.html.reader import read_html
-from tts_cli.text.readers.html.roles import HIDING_STYLE, UNSEEN
+from tts_cli.text.readers.html.roles import HIDING_STYLE, NOTE_MARKS, NOTES, PAGE_BREAKS, PAGE_NUMBERS, UNSEEN
 
 BREAK = "\u2029"  # at the edge of a block, or of a line
 OBJECT = "\ufffc"  # stands for an element that is lit whole or not at all
 WHOLE = frozenset("ruby img select textarea".split())  # as is whatever is not XHTML, such as MathML
 BLOCKS = tags.PARAGRAPHS | tags.LINES | tags.CELLS | {"tbody", "thead", "tfoot", "colgroup"}
+APART = NOTES | NOTE_MARKS | PAGE_BREAKS | PAGE_NUMBERS
 DEEPEST = 100  # elements
 
 
@@ -63,12 +64,13 @@ class Page:
 
     def _node(self, element: Element, depth: int) -> Node:
         name = name_of(element)
-        is_block = name in BLOCKS
-        edge = BREAK if is_block or name == "br" else ""
+        is_html = bool(name) and element.tag.startswith(f"{{{XHTML}}}")
+        is_block = is_html and name in BLOCKS
+        edge = BREAK if is_block or name == "br" else " " if is_html and _stands_apart(element) else ""
         node = Node(self._append(edge).end, 0, element)
         if not name or (depth and _is_hidden(element)):
             pass
-        elif name in WHOLE or not element.tag.startswith(f"{{{XHTML}}}") or depth == DEEPEST:
+        elif name in WHOLE or not is_html or depth == DEEPEST:
             self._object(element)
         else:
             node.children = list(self._children(element, depth))
@@ -91,6 +93,13 @@ class Page:
         words = keys(text_of(Omissions(everything=self._everything).apply(found)))
         place = self._append(OBJECT)
         self._objects += [Printed(word, place.start, place.end) for word in words]
+
+
+def _stands_apart(element: Element) -> bool:
+    """As a note or its mark does, from the word that it touches."""
+    roles = " ".join(element.get(name, "") for name in ("class", "role", f"{{{EPUB}}}type")).lower()
+    is_named = not APART.isdisjoint(roles.replace("doc-", "").split())
+    return (is_named or name_of(element) == "sup") and bool(element.text or len(element))
 
 
 def _is_hidden(element: Element) -> bool:

@@ -132,7 +132,7 @@ def _style(element: Element, declaration: str) -> None:
         element.set("style", f"{declaration}; {element.get('style', '')}".strip())
 
 
-def complete(package: Package, folder: str, roots: Mapping[str, Element], language: str) -> None:
+def complete(package: Package, roots: Mapping[str, Element], language: str) -> None:
     """Add what every EPUB 3 must have, where it is missing. `roots` are the pages, by path."""
     metadata = package.metadata
     identifiers = metadata.findall(f"{{{DC}}}identifier")
@@ -147,7 +147,7 @@ def complete(package: Package, folder: str, roots: Mapping[str, Element], langua
             add(metadata, f"{{{DC}}}{name}", value)
     if not package.with_property("nav"):
         entries = list(_contents(package)) or list(_pages(package, roots))
-        path = f"{folder}/contents.xhtml"
+        path = package.free_path("contents", ".xhtml")
         add_property(package.add_item(path, PAGE, navigation(path, entries)), "nav")
 
 

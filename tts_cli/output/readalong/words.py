@@ -14,7 +14,7 @@ WORD = re.compile(rf"\d+|[{RAISED}]+|[{UNSPACED}]|(?:[^\W\d_{RAISED}{UNSPACED}][
 @lru_cache(1 << 16)
 def key(word: str) -> str:
     """The same for every way to write it."""
-    return "".join(plain_words(word)).lstrip("0")
+    return "".join(plain_words(word)).casefold().lstrip("0")
 
 
 def keys(text: str) -> list[str]:
