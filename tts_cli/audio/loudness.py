@@ -11,7 +11,7 @@ from engines.contract import Samples
 from tts_cli.audio.blocks import rows
 from tts_cli.audio.limiter import limited
 
-CEILING = -1.5  # dB, which leaves room for the peaks between samples
+CEILING = 10 ** (-1.5 / 20)  # leaves room for the peaks between samples
 REACH = 0.008  # seconds; a slower limiter could not reach the loudness of a podcast
 # The standard's two filters at 48 kHz, as numerator and denominator: a shelf, and a high pass.
 K_WEIGHTING = (
@@ -45,7 +45,7 @@ def normalised(read: Callable[[], Iterable[Samples]], rate: int, target: float) 
         return
 
     def scaled(decibels: float) -> Iterator[Samples]:
-        return limited(read(), rate, decibels, CEILING, reach=REACH)
+        return limited(read(), rate, decibels, 20 * math.log10(CEILING), reach=REACH)
 
     decibels = 0.0
     for _ in range(5):  # the limiter takes some of the gain back

@@ -102,8 +102,12 @@ def mastered(read: Callable[[], Iterable[Samples]], rate: int) -> Iterator[Sampl
         if taken <= LITTLE:
             break
     else:
-        for _ in range(5):  # each gain that makes up for the limiter gives it more to take
-            taken = taken_at(target + min(taken, MOST))
+        made_up = 0.0
+        while (
+            min(taken, MOST) > made_up + 0.03
+        ):  # the gain that makes up for the limiter gives it more to take
+            made_up = min(taken, MOST)
+            taken = taken_at(target + made_up)
     decibels = target + min(taken, MOST) - level
     return limited(read(), rate, decibels, CEILING, reach=REACH, true_peaks=True)
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from engines.errors import RequestError
+from engines.errors import RequestError, TtsError
 from tts_cli.config.options import flag
 from tts_cli.config.settings import Settings
 from tts_cli.output.formats import EXTENSIONS, STDOUT, Output, check_output, check_path, encoding_for, is_file
@@ -16,6 +17,14 @@ ACX_BITRATES = ACX_KBPS, 224, 256, 320  # all that MP3 has from there up
 ACX_SETS = {"loudness": "the level", "volume": "the level", "verbatim": "the level and the margins"}
 BOOK_FORMATS = ("mp3", "m4a")  # that every reading system must play
 BOOK_KBPS = 64  # constant, as players seek exactly only in such an MP3
+
+
+class RuleError(TtsError):
+    """A file was written, and misses a rule of its preset."""
+
+    def __init__(self, message: str, report: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.report = report
 
 
 class Recorded(Iterator[Piece]):

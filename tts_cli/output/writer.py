@@ -13,6 +13,7 @@ from engines.errors import TtsError
 from engines.storage.atomic import affixed, replacing, sweep
 from tts_cli.output import acx
 from tts_cli.output.captions import Placer
+from tts_cli.output.deliveries import RuleError
 from tts_cli.output.formats import Output
 from tts_cli.output.sinks import open_sink
 from tts_cli.output.subtitles import Subtitles
@@ -26,14 +27,6 @@ from tts_cli.text.marks import Metadata
 
 Instead: TypeAlias = Callable[[Path], Path | None]  # as for `replacing`
 Track: TypeAlias = Subtitles | Timings
-
-
-class RuleError(TtsError):
-    """A file was written, and misses a rule of its preset."""
-
-    def __init__(self, message: str, report: dict[str, Any]) -> None:
-        super().__init__(message)
-        self.report = report
 
 
 class Writer:

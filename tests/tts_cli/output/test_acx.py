@@ -59,9 +59,8 @@ def test_each_chapter_meets_the_rules_whatever_pauses_it_had(tts):
 @pytest.mark.needs("ffmpeg", "ffprobe")
 @pytest.mark.parametrize("engine", ["piper", "kokoro"])
 @pytest.mark.slow
-def test_real_voices_meet_the_rules(tts, engine, request):
-    folder = request.getfixturevalue(engine)
-    voice = ("-m", folder) if engine == "kokoro" else ("-e", engine)
+def test_real_voices_meet_the_rules(tts, engine, piper, kokoro):
+    voice = ("-m", kokoro) if engine == "kokoro" else ("-e", engine)
     done = tts(
         "synth", " ".join(SENTENCES[:3]), *voice, "--seed", 1, "--preset", "acx", "-o", "a.mp3", "--json"
     )

@@ -4,9 +4,11 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from engines import notices
+from engines.errors import RequestError
 from tts_cli.output.readalong import overlays, upgrade
 from tts_cli.output.readalong.marking import SENTENCE
 from tts_cli.output.readalong.markup import Element, add, legal, parse, parse_page, serialised
@@ -17,6 +19,7 @@ from tts_cli.text.pictures import media_type
 
 FOLDER = "read-along"  # of the audio and the overlays
 OVERLAY = "application/smil+xml"
+OTHER_PAGES = ("", "text/html", "text/x-oeb1-document", "application/xml", "text/xml")
 AUDIO_TYPES = {"mp3": "audio/mpeg", "m4a": "audio/mp4"}
 ACTIVE = "-epub-media-overlay-active"  # the class of what is lit, unless the book names its own
 SHEET = "highlight.css"
@@ -36,8 +39,10 @@ class Edition:
         is_old = not package.root.get("version", "").startswith("3")
         if is_old:
             upgrade.upgrade_package(package)
-        for item in filter(package.has, package.items(PAGE, "text/html", "text/x-oeb1-document")):
-            self._read(item, is_old=is_old)
+        misnamed = [item for item in package.reading_order() if item.get("media-type", "") in OTHER_PAGES]
+        for item in filter(package.has, package.items(PAGE) + misnamed):
+            with suppress(ValueError, RequestError):  # it is copied as it is, and nothing in it is lit
+                self._read(item, is_old=is_old)
         self._remove_overlays()
         self.folder = package.free_path(FOLDER)
         paths = dict.fromkeys(map(package.path_of, package.reading_order()))

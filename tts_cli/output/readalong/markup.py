@@ -49,7 +49,10 @@ def parse_page(data: bytes, name: str) -> tuple[Element, bool]:
     prefixes = {prefix: f"urn:x-{prefix}" for prefix in PREFIXED.findall(markup) if prefix[:3] != "xml"}
     declared = "".join(f' xmlns:{prefix}="{uri}"' for prefix, uri in (prefixes | {"epub": EPUB}).items())
     root = _strict(f'<x xmlns="{XHTML}"{declared}>{markup}</x>', recover=True)[0]
-    return _strict(etree.tostring(root, encoding="unicode"), recover=True), True
+    root = _strict(etree.tostring(root, encoding="unicode"), recover=True)
+    if len("".join(root.xpath("string()").split())) < len("".join(legal(html.text).split())):
+        raise ValueError(f"{name} cannot be made XHTML without losing text")
+    return root, True
 
 
 def _text(data: bytes, name: str) -> str:
@@ -69,7 +72,7 @@ def _text(data: bytes, name: str) -> str:
 def _strict(text: str, *, recover: bool = False) -> Element:
     """An entity never names a file or a URL."""
     parser = etree.XMLParser(
-        resolve_entities="internal", recover=recover, collect_ids=False, strip_cdata=False
+        resolve_entities="internal", recover=recover, collect_ids=False, strip_cdata=False, huge_tree=True
     )
     return etree.fromstring(text.encode(), parser)
 

@@ -45,10 +45,10 @@ class Package:
         part = self.root.find(f".//{{*}}{name}")
         return add(self.root, name) if part is None else part
 
-    def items(self, *media_types: str) -> list[Element]:
+    def items(self, media_type: str = "") -> list[Element]:
         """Those whose type begins so, or all."""
         items = self.manifest.iterfind("{*}item")
-        return [item for item in items if item.get("media-type", "").startswith(media_types or "")]
+        return [item for item in items if item.get("media-type", "").startswith(media_type)]
 
     def with_property(self, name: str) -> list[Element]:
         return [item for item in self.items() if name in item.get("properties", "").split()]

@@ -78,3 +78,12 @@ def test_each_word_is_lit_by_its_own_sentence_and_keeps_its_style(seed):
     lit = [[word.lstrip("0") for word in text.replace(".", " ").replace(",", " ").split()] for text in lit]
     assert [word for own in lit for word in own] == [word.key for word in words]
     assert all(any(set(own) <= {word.key for word in group} for group in groups) for own in lit)
+
+
+def test_a_page_is_never_cut_short_for_its_depth():
+    assert page_of("<div>" * 500 + "Deep.").words()[0].key == "deep"
+    try:
+        root, _ = parse_page(("<div>" * 5000 + "Deep.").encode(), "a")
+    except ValueError:
+        return
+    assert root.xpath("string()") == "Deep."
