@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Text: TypeAlias = str | PathLike[str] | Iterable[str]
 Callback: TypeAlias = "Callable[[Progress], object]"
-ENCODING = ("format", "sample_rate", "sample_format", "bitrate", "loudness")
+ENCODING = ("format", "sample_rate", "sample_format", "bitrate", "loudness", "preset", "caption_words")
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,11 @@ OTHERS: dict[str, Callable[[Any], Any]] = {
         shell_complete=completer("cast"),
         help="Speak the lines that open `LABEL:` in this voice.",
     ),
-    "subtitles": only_once("--subtitles", metavar="FILE", help="Also write subtitles: .srt, .vtt or .ass."),
+    "subtitles": only_once(
+        "--subtitles",
+        metavar="FILE",
+        help="Also write subtitles: .srt, .vtt or .ass. With -o DIR/, the ending.",
+    ),
     "timings": only_once("--timings", metavar="FILE", help="Also write each word's times, as JSON Lines."),
     "chapters": click.option(
         "--chapters",
@@ -105,13 +109,13 @@ LISTENING = ("verify", "recognizer")
 ENHANCING = ("enhance", "enhancer")
 READING = ("cast", "speed", "volume", "lexicon", "sentence_pause", "paragraph_pause")
 AUDIO = ("format", "sample_rate", "sample_format", "bitrate", "loudness")
+DELIVERY = ("preset", "subtitles", "caption_words", "timings")
 TAGS = ("title", "author", "cover")
 SPEECH = (
     *("text", "file", "input_format", "encoding", "everything", "chapters"),
     *(*VOICE, *READING, *MODEL, *AUDIO, *TAGS),
     *(
-        "subtitles",
-        "timings",
+        *DELIVERY,
         *LISTENING,
         *ENHANCING,
         "preview",

@@ -12,6 +12,7 @@ import click
 from engines import notices
 from engines.errors import RequestError
 from tts_cli.commands.console import describe_failure, exit_status, start_logging
+from tts_cli.output.deliveries import RuleError
 from tts_cli.output.formats import STDOUT
 from tts_cli.pipeline.events import Events
 
@@ -53,8 +54,9 @@ def reporting(flags: Mapping[str, Any]) -> Iterator[Report]:
                 report.end("interrupted", {})
             raise
         except Exception as error:
+            measured = error.report if isinstance(error, RuleError) else {}
             with suppress(OSError):
-                report.end("failed", {"error": describe_failure(error)})
+                report.end("failed", {"error": describe_failure(error), **measured})
             if is_alone:
                 raise click.exceptions.Exit(exit_status(error)) from error
             raise

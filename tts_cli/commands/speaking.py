@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from engines.errors import RequestError
 from tts_cli.audio import wav
 from tts_cli.commands.console import model_store, private_stdout, shows_bars
-from tts_cli.commands.flags import AUDIO, TAGS, check_auxiliaries, read_settings
+from tts_cli.commands.flags import AUDIO, DELIVERY, TAGS, check_auxiliaries, read_settings
 from tts_cli.commands.input import open_input, stdin_is_slow
 from tts_cli.commands.reporting import Report, reporting
 from tts_cli.config.options import flag
@@ -18,7 +18,6 @@ from tts_cli.config.reading import with_chapters
 from tts_cli.config.settings import Settings
 from tts_cli.output.destination import Destination, check_destination
 from tts_cli.output.formats import HEADERLESS, Output
-from tts_cli.output.tracks import Tracks
 from tts_cli.pipeline.chunks import Chunk
 from tts_cli.pipeline.job import Job
 from tts_cli.pipeline.run import Run
@@ -59,7 +58,7 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
 def _check_output(flags: dict[str, Any], output: Output | None, *, aloud: bool) -> None:
     if not output and not aloud:
         raise RequestError("synth needs -o FILE, or -o - for stdout. To listen instead, use `tts speak`.")
-    for name in () if output else (*AUDIO, *TAGS, *Tracks._fields):
+    for name in () if output else (*AUDIO, *TAGS, *DELIVERY):
         if flags[name] is not None:
             raise RequestError(f"{flag(name)} applies to a saved copy. Add -o FILE.")
     if output and not output.path and os.isatty(1):

@@ -8,7 +8,10 @@ from tts_cli.commands.usage import Command
 
 @click.command(cls=Command)
 @only_once(
-    "-o", "--output", metavar="FILE", help="An audio file, DIR/ for a file a chapter, or - for stdout."
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Audio, a read-along .epub, DIR/ for a file a chapter, or - for stdout.",
 )
 @click.option("--resume", is_flag=True, help="Reuse what an unfinished run left in OUTPUT.partial/.")
 @options(*SPEECH)

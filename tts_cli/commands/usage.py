@@ -10,7 +10,7 @@ SECTIONS = {  # an option stands in the first that names it, or else among the c
     "The text": ("input_format", "layout", "encoding", "chapters", "everything", "verbatim"),
     "How it is read": flags.READING,
     "Cloning and designing a voice": (*flags.CLONING, "instruct"),
-    "The audio": ("audio_device", *flags.AUDIO, *flags.ENHANCING, *flags.TAGS, "subtitles", "timings"),
+    "The audio": ("audio_device", *flags.AUDIO, *flags.ENHANCING, *flags.TAGS, *flags.DELIVERY),
     "Checking and long runs": ("dry_run", "preview", *flags.LISTENING, "resume"),
     "The model": ("model", *flags.MODEL, "keep_warm"),
     "Scripts and messages": ("events", *flags.COMMON),

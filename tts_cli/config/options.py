@@ -41,6 +41,8 @@ _OPTIONS = (
     Setting("sample_format", str, "For WAV and PCM; s16 by default.", choices=("s16", "f32", "ulaw", "alaw")),
     Setting("bitrate", str, "For MP3, Opus and AAC, such as 64k."),
     Setting("loudness", float, "Bring each file to this loudness, such as -16.", bounds=(-50, -5)),
+    Setting("preset", str, "Meet ACX's technical rules, and measure each file.", choices=("acx",)),
+    Setting("caption_words", int, "At most this many words in a cue of --subtitles.", bounds=(1, 100)),
     Setting("keep_warm", str, "Leave the model loaded in the background for this long, such as 10m."),
     Setting("audio_device", str, "The sound output, by number or part of its name."),
     Setting("host", str, "The address to listen on; 127.0.0.1 by default."),

@@ -7,8 +7,9 @@ from typing import Any
 
 from engines.errors import RequestError
 from tts_cli.config.settings import Settings
+from tts_cli.output.deliveries import Recorded, check_delivery
 from tts_cli.output.finished import check_preview
-from tts_cli.output.formats import Output, check_output
+from tts_cli.output.formats import Output
 from tts_cli.output.overrides import check_overrides
 from tts_cli.output.tracks import Tracks, check_tracks, needs_words
 from tts_cli.pipeline.job import Job
@@ -27,6 +28,8 @@ class Destination:
 
     def job(self, settings: Settings, source: Source, *, resume: bool) -> Job:
         source.metadata = replace(source.metadata, **self.tags)
+        if self.output and self.output.is_read_along:
+            source.rest = Recorded(source.rest)
         if resume and self.file:
             from tts_cli.pipeline.resume import note_if_empty
 
@@ -40,12 +43,12 @@ def check_destination(
     given: Mapping[str, Any], settings: Settings, inputs: Sequence[str | int | None], *, aloud: bool = False
 ) -> Destination:
     """`given` has the flags that name files and tags. `inputs` are the documents and descriptors that are read."""
-    is_timed = needs_words(given["subtitles"], given["timings"])
+    is_timed = needs_words(given["subtitles"], given["timings"], settings)
     if given["output"] is None:
         return Destination(is_timed=is_timed)
     inputs = (*inputs, given["cover"], *settings.files)
-    output = check_output(given["output"], settings, inputs)
-    tracks = check_tracks(given["subtitles"], given["timings"], output, inputs)
+    output = check_delivery(given["output"], settings, inputs)
+    tracks = check_tracks(given["subtitles"], given["timings"], settings, output, inputs)
     tags = check_overrides({name: given[name] for name in TAGS}, output)
     preview = settings.get("preview")
     file = None if aloud or preview else output.file

@@ -28,6 +28,10 @@ def check_preview(output: Output, seconds: float) -> None:
 
 def _seconds(path: Path, output: Output) -> float:
     """0 if it is no recording."""
+    if output.is_read_along:
+        from tts_cli.output.readalong.length import book_seconds
+
+        return book_seconds(path)
     if output.format in HEADERLESS:
         return path.stat().st_size / SAMPLE_BYTES[output.sample_format] / output.rate_for(USUAL_RATE)
     import mutagen

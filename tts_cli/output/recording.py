@@ -29,10 +29,11 @@ def record(
         remedy = "Run it again with --resume to retry only that." if file else "Try another --seed."
         run.check(f"The rest is in {writer.incomplete[0]}. {remedy}")
     run.check()
+    writer.check()
     if file:
         samples = run.samples_made * settings.get("speed", 1.0)
         resume.tidy(file, settings.get("chapters"), samples, run.sample_rate)
-    result = run.result() | {"sample_rate": to.output.rate_for(run.sample_rate)}
+    result = run.result() | {"sample_rate": to.output.rate_for(run.sample_rate)} | writer.report
     if to.output.by_chapter:
         result["files"] = [str(path) for path in writer.files]
     return result

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from mmap import mmap
 from typing import TypeAlias
 
 # In the text itself, after a number: how the document asks to have it read. Unicode has no other use left for them.
@@ -77,6 +78,7 @@ class Metadata:
     author: str | None = None
     language: str | None = None
     cover: bytes | None = None  # a JPEG or PNG
+    epub: mmap | None = field(default=None, compare=False)  # the file, if the whole text is one EPUB
 
     @property
     def opening_title(self) -> str:

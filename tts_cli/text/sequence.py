@@ -23,6 +23,7 @@ def in_sequence(documents: Sequence[tuple[str, Read]], metadata: Metadata) -> It
         own = Metadata() if number else metadata
         pieces = read(own, chapters)
         opening = list(islice(pieces, 1))
+        own.epub = None
         is_timed = any(isinstance(piece, Cue) for piece in opening)
         if opening and are_timed not in (None, is_timed):
             raise RequestError(

@@ -89,7 +89,7 @@ def pack_job(job: Job, lexicon: dict[str, str] | None, pipe: Output | None) -> d
     return {
         "settings": pack_settings(job.settings),
         "head": [pack_piece(piece) for piece in source.head],
-        "metadata": asdict(replace(source.metadata, cover=None)),
+        "metadata": asdict(replace(source.metadata, cover=None, epub=None)),
         "size": source.size,
         "is_arriving": source.is_arriving,
         "file": str(job.file) if job.file else None,

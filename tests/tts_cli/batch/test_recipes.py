@@ -64,6 +64,7 @@ WITHOUT_EFFECT = {
     "recognizer": "the same; a transcript that it writes is hashed",
     "input_format": "a row's own format is hashed",
     "preview": "nothing of a preview is stored",
+    **dict.fromkeys(("preset", "caption_words"), "only synth and speak have them"),
     **dict.fromkeys(("keep_warm", "audio_device", "offline", "json", "quiet"), "not about the audio"),
     **dict.fromkeys(("host", "port", "api_key", "wyoming", "wyoming_host"), "the server's"),
     **dict.fromkeys(("allow_downloads", "max_models"), "the server's"),

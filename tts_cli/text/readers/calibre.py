@@ -69,6 +69,7 @@ def _converted(source: Path, name: str, row: InputFormat) -> Path:
 
 
 def _forget_placeholders(metadata: Metadata) -> None:
+    metadata.epub = None
     if metadata.title in (STEM, UNKNOWN):
         metadata.title = None
     if metadata.author == UNKNOWN:

@@ -1,5 +1,6 @@
 """EPUB: the documents of the spine, in order, with chapters from the table of contents."""
 
+import mmap
 import posixpath
 import re
 import zipfile
@@ -44,6 +45,7 @@ def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
     with spooled(blocks, FORMATS["epub"], name) as copy:
         try:
             with zipfile.ZipFile(copy) as book:
+                document.metadata.epub = mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ)
                 yield from _read(book, document)
         except (*DAMAGE, ElementTree.ParseError) as error:
             raise RequestError(f"{name} is not a whole EPUB ({error}). Get a fresh copy.") from error
