@@ -14,7 +14,7 @@ from engines import notices
 from engines.errors import NoWordsError, RequestError
 from tts_cli.config.reading import format_of, input_of, open_inputs, open_text
 from tts_cli.config.settings import Settings
-from tts_cli.pipeline.job import Job, Seek
+from tts_cli.pipeline.job import Seek
 from tts_cli.text import formats
 from tts_cli.text.decode import decode
 from tts_cli.text.marks import Piece, VoiceChange
@@ -43,16 +43,14 @@ def document_name(files: Sequence[str]) -> str | None:
     return "\n".join(names) if names and is_lasting and "-" not in files else None
 
 
-def sought(job: Job, words: str) -> Job:
-    """--from: the job, from the first sentence that holds these words."""
-    if job.settings.get("verbatim"):
+def seek_words(words: str, source: Source, settings: Settings) -> Seek:
+    """For --from. What it reads of the source is still there afterwards."""
+    if settings.get("verbatim"):
         raise RequestError("--verbatim speaks one segment, so it cannot go with --from. Leave one out.")
     from tts_cli.text.letters import find_words
 
-    source = job.source
-    rest, ahead = tee(source.rest)
-    offset = find_words(words, chain(source.head, ahead))
-    return replace(job, source=replace(source, rest=rest), seek=Seek(offset))
+    source.rest, ahead = tee(source.rest)
+    return Seek(find_words(words, chain(source.head, ahead)))
 
 
 def _open(words: Sequence[str], files: Sequence[str], settings: Settings) -> Source:

@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -13,15 +14,14 @@ import click
 from engines.errors import RequestError
 from tts_cli.audio import wav
 from tts_cli.commands.console import model_store, private_stdout, shows_bars
-from tts_cli.commands.flags import AUDIO, TAGS, check_auxiliaries, read_settings
-from tts_cli.commands.input import document_name, open_input, reads_stdin, sought, stdin_is_slow
+from tts_cli.commands.flags import AUDIO, DELIVERY, TAGS, check_auxiliaries, read_settings
+from tts_cli.commands.input import document_name, open_input, reads_stdin, seek_words, stdin_is_slow
 from tts_cli.commands.reporting import Report, reporting
 from tts_cli.config.options import flag
 from tts_cli.config.reading import with_chapters
 from tts_cli.config.settings import Settings
 from tts_cli.output.destination import Destination, check_destination
 from tts_cli.output.formats import HEADERLESS, Output
-from tts_cli.output.tracks import Tracks
 from tts_cli.pipeline.chunks import Chunk
 from tts_cli.pipeline.job import Job
 from tts_cli.pipeline.run import Run
@@ -48,9 +48,9 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
             with private_stdout():
                 client.preload(settings)
         source = open_input(flags["text"], flags["file"], settings)
+        seek = None if flags["from"] is None else seek_words(flags["from"], source, settings)
         job = to.job(settings, source, resume=flags["resume"] and not (aloud or flags["dry_run"]))
-        if flags["from"] is not None:
-            job = sought(job, flags["from"])
+        job = replace(job, seek=seek)
         if flags["dry_run"]:
             from tts_cli.commands.dry_run import dry_run
 
@@ -70,7 +70,7 @@ def say(flags: dict[str, Any], *, aloud: bool) -> None:
 def _check_output(flags: dict[str, Any], output: Output | None, *, aloud: bool) -> None:
     if not output and not aloud:
         raise RequestError("synth needs -o FILE, or -o - for stdout. To listen instead, use `tts speak`.")
-    for name in () if output else (*AUDIO, *TAGS, *Tracks._fields):
+    for name in () if output else (*AUDIO, *TAGS, *DELIVERY):
         if flags[name] is not None:
             raise RequestError(f"{flag(name)} applies to a saved copy. Add -o FILE.")
     if output and not output.path and os.isatty(1):

@@ -8,8 +8,9 @@ from typing import Any
 
 from engines.errors import RequestError
 from tts_cli.config.settings import Settings
+from tts_cli.output.deliveries import Recorded, check_copy, check_delivery
 from tts_cli.output.finished import check_chapters, check_from, check_preview
-from tts_cli.output.formats import Output, check_output
+from tts_cli.output.formats import Output
 from tts_cli.output.overrides import check_overrides
 from tts_cli.output.tracks import Tracks, check_tracks, needs_words
 from tts_cli.pipeline.job import Job
@@ -35,6 +36,8 @@ class Destination:
             note_if_empty(self.file)
         if self.output and settings.get("chapters"):
             check_chapters(self.output, source, settings)
+        if self.output and self.output.is_read_along:
+            source.rest = Recorded(source.rest)
         job = Job(settings, source, live=not self.file, file=self.file, resume=resume, is_timed=self.is_timed)
         if self.output and self.redo:
             from tts_cli.output.redo import rejected_takes
@@ -55,12 +58,12 @@ def check_destination(
     given: Mapping[str, Any], settings: Settings, inputs: Sequence[str | int | None], *, aloud: bool = False
 ) -> Destination:
     """`given` has the flags that name files and tags. `inputs` are the documents and descriptors that are read."""
-    is_timed = needs_words(given["subtitles"], given["timings"])
+    is_timed = needs_words(given["subtitles"], given["timings"], settings)
     if given["output"] is None:
         return Destination(is_timed=is_timed)
     inputs = (*inputs, given["cover"], *settings.files)
-    output = check_output(given["output"], settings, inputs)
-    tracks = check_tracks(given["subtitles"], given["timings"], output, inputs)
+    output = (check_copy if aloud else check_delivery)(given["output"], settings, inputs)
+    tracks = check_tracks(given["subtitles"], given["timings"], settings, output, inputs)
     tags = check_overrides({name: given[name] for name in TAGS}, output)
     preview = settings.get("preview")
     file = None if aloud or preview else output.file

@@ -50,7 +50,7 @@ def check_chapters(output: Output, source: Source, settings: Settings) -> None:
     rest = list(source.rest)
     source.rest = iter(rest)
     chosen = lengths([*source.head, *rest], pace_of(settings))
-    if output.format in FORMATS:
+    if output.format in FORMATS and not output.is_read_along:
         holds_more = _chapter_marks(path) > len(chosen)
     else:
         holds_more = length > SLOWEST * sum(chapter.seconds for chapter in chosen) + SPARE
@@ -75,6 +75,10 @@ def _chapter_marks(path: Path) -> int:
 
 def seconds_of(path: Path, output: Output) -> float:
     """0 if it is no recording."""
+    if output.is_read_along:
+        from tts_cli.output.readalong.length import book_seconds
+
+        return book_seconds(path)
     if output.format in HEADERLESS:
         return path.stat().st_size / SAMPLE_BYTES[output.sample_format] / output.rate_for(USUAL_RATE)
     import mutagen

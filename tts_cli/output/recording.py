@@ -40,10 +40,11 @@ def record(
         remedy = f"Run it {tally.again} to retry only that." if tally else "Try another --seed."
         run.check(f"The rest is in {writer.incomplete[0]}. {remedy}")
     run.check()
+    writer.check()
     if placements and not run.job.part:
         placements.forget_others()
     takes = tally.close() if tally else {}
-    result = run.result() | {"sample_rate": to.output.rate_for(run.sample_rate)} | takes
+    result = run.result() | {"sample_rate": to.output.rate_for(run.sample_rate)} | takes | writer.report
     if to.output.by_chapter:
         result["files"] = [str(path) for path in writer.files]
     return result
