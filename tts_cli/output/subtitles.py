@@ -100,8 +100,8 @@ def _wrapped(text: str) -> str:
 
 
 def _srt(number: int, cue: Placed) -> str:
-    """SRT shows a label. It has no escapes, so what would be a tag or a timing is broken up."""
-    label = cue.caption.label
+    """SRT shows a play's label. It has no escapes, so what would be a tag or a timing is broken up."""
+    label = cue.caption.label if cue.caption.is_play else None
     text = _wrapped(f"{label}: {_text(cue)}" if label else _text(cue))
     text = re.sub(r"<(?=[A-Za-z/])|\{(?=\\)|--(?=>)", rf"\g<0>{JOINER}", text)
     return f"{number}\n{_clock(cue.start, ',')} --> {_clock(cue.end, ',')}\n{text}\n\n"

@@ -201,6 +201,9 @@ class Writer:
         """They would play as chapters. They are not deleted, as nothing proves that they are ours."""
         made = {path.stat().st_ino for path in self.files if path.exists()}  # a disk may respell names
         names = [path.name for path in self.output.chapter_files() if path.stat().st_ino not in made]
+        if self.run.job.part:  # the other chapters are the rest of its book
+            numbers = {path.stem.partition("-")[0] for path in self.files}
+            names = [name for name in names if Path(name).stem.partition("-")[0] in numbers]
         if names:
             notices.warn(
                 "output",

@@ -45,6 +45,7 @@ class Caption:
     label: str | None = None  # what the document calls the speaker
     is_named: bool = False  # the text named the voice
     words: tuple[TimedWord, ...] = ()  # from the start of its audio, if they were asked for
+    is_play: bool = True  # its label opened a line, and so is fit to be shown
     title: str = ""  # of its chapter
     paragraph: Paragraph = Paragraph()  # noqa: RUF009  # it is a tuple
     sentence: int = 0  # the index of its sentence's first segment

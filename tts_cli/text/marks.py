@@ -55,6 +55,7 @@ class VoiceChange:
     name: str | None
     label: str | None = None  # what the document calls the speaker
     place: str = ""  # for messages, such as "play.txt, line 3"
+    is_play: bool = field(default=True, compare=False)  # its label opens a line, and so is fit to be shown
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+import zipfile
 from itertools import pairwise
 from pathlib import Path
 
@@ -73,3 +74,13 @@ def test_caption_words_needs_subtitles_and_a_number(tts, monkeypatch):
     )
     monkeypatch.setenv("TTS_CAPTION_WORDS", "3")
     assert tts(*SAY, "Hi.", "-o", "a.wav").status == 0
+
+
+def test_a_characters_name_is_not_added_to_a_novels_subtitles_or_pages(tts):
+    text = 'It was late. "Hold the rail," said Ann.'
+    flags = "-e", "tone", "--dialogue-voice", "javert", "--cast", "Ann=shrill"
+    assert tts("synth", text, *flags, "-o", "a.epub", "--subtitles", "a.srt").status == 0
+    assert tts("synth", text, *flags, "-o", "a.wav", "--subtitles", "a.vtt").status == 0
+    page = zipfile.ZipFile("a.epub").read("EPUB/chapter-001.xhtml").decode()
+    assert "Hold the rail" in page and page.count("<p") == 1
+    assert "Ann:" not in page + Path("a.srt").read_text() and "<v Ann>" in Path("a.vtt").read_text()

@@ -176,5 +176,6 @@ def test_a_wav_past_4_gib_keeps_its_length():
 def test_chapters_left_by_a_longer_book_are_named(tts):
     command = "synth", "-e", "tone", "--input-format", "markdown", "-o", "book/"
     assert "also holds" not in tts(*command, "# One\n\nIt begins.\n\n# Two\n\nIt ends.").err
+    assert "also holds" not in tts(*command, "# One\n\nIt begins.\n\n# Two\n\nIt ends.", "--chapters", 1).err
     Path("book/notes.wav").touch()
     assert tts(*command, "# One\n\nIt is all here.").err.endswith("delete them: 002-Two.wav\n")

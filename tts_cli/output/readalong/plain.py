@@ -76,7 +76,7 @@ def _chapters(pieces: Iterable[Piece], opening: str, language: str) -> Iterator[
             paragraph.lines.append([])
         elif piece is Break.SCENE:
             chapter.scenes.add(len(chapter.paragraphs))
-        elif isinstance(piece, VoiceChange) and piece.label:
+        elif isinstance(piece, VoiceChange) and piece.label and piece.is_play:
             paragraph = _Paragraph(piece.label)
         elif isinstance(piece, Chapter):
             if piece.number != chapter.number:

@@ -110,6 +110,7 @@ class Part:
     label: str | None = None
     prosody: Prosody = Prosody()  # noqa: RUF009  # it is frozen
     is_named: bool = False  # the text named the voice
+    is_play: bool = True  # its label is fit to be shown
 
 
 class Cast:
@@ -165,7 +166,7 @@ class Cast:
         if role not in self.roles:
             self._check_hearing(role)
             self.roles.append(role)
-        return Part(role, wishes.voice.label, wishes.prosody, bool(wishes.voice.name))
+        return Part(role, wishes.voice.label, wishes.prosody, bool(wishes.voice.name), wishes.voice.is_play)
 
     def _check_hearing(self, role: Role) -> None:
         role.plan.check_can_be_heard()

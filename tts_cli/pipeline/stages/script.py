@@ -49,6 +49,7 @@ class Line:
             self.chapter.number,
             self.part.label,
             self.part.is_named,
+            is_play=self.part.is_play,
             title=self.chapter.title,
             paragraph=self.paragraph,
             sentence=self.sentence,

@@ -68,7 +68,8 @@ class Labels:
 
     def voice_change(self, label: str, place: str = "") -> VoiceChange:
         """For a name of the cast that does not open a line."""
-        return VoiceChange(_voice(self.voices[normalised(label)]), label, place or f"--cast {label}")
+        voice = _voice(self.voices[normalised(label)])
+        return VoiceChange(voice, label, place or f"--cast {label}", is_play=False)
 
     def recast(self, tag: VoiceChange) -> VoiceChange:
         """[voice:NAME] may name one of the cast."""
