@@ -79,7 +79,8 @@ def test_caption_words_needs_subtitles_and_a_number(tts, monkeypatch):
 def test_a_characters_name_is_not_added_to_a_novels_subtitles_or_pages(tts):
     text = 'It was late. "Hold the rail," said Ann.'
     flags = "-e", "tone", "--dialogue-voice", "javert", "--cast", "Ann=shrill"
-    assert tts("synth", text, *flags, "-o", "a.epub", "--subtitles", "a.srt").status == 0
+    assert tts("synth", text, *flags, "-o", "a.epub").status == 0
+    assert tts("synth", text, *flags, "-o", "a.wav", "--subtitles", "a.srt").status == 0
     assert tts("synth", text, *flags, "-o", "a.wav", "--subtitles", "a.vtt").status == 0
     page = zipfile.ZipFile("a.epub").read("EPUB/chapter-001.xhtml").decode()
     assert "Hold the rail" in page and page.count("<p") == 1

@@ -182,7 +182,7 @@ def test_a_note_that_is_said_after_its_paragraph_is_lit_where_it_stands(made):
 
 
 def test_ruby_is_lit_whole_when_its_reading_is_said(made, monkeypatch):
-    model = replace(Tone().models()[0], languages=("ja",), voices=())
+    model = replace(Tone().models()[0], name="slow", languages=("ja",), voices=())
     monkeypatch.setattr(Tone, "models", lambda self: [model])
     monkeypatch.setattr(ToneSynthesizer, "sample_rate", 8000)  # slow enough for the guards
     body = "<p><ruby>山路<rt>やまみち</rt></ruby>を登る。「<ruby>智<rt>ち</rt></ruby>に働く。」</p>"
