@@ -120,12 +120,22 @@ class Sampling:
 
 
 @dataclass(frozen=True)
+class Phonemes:
+    """How to say `spoken[start:end]` of a segment."""
+
+    start: int
+    end: int
+    ipa: str  # as the user wrote it, without its slashes
+
+
+@dataclass(frozen=True)
 class Segment:
     written: str
     spoken: str
     pause: float = 0.0  # seconds of silence after it
     seed: int = 0
     speed: float = 1.0  # within `Engine.speeds`
+    phonemes: tuple[Phonemes, ...] = ()  # in order; only for an engine that has a `phonemizer`
 
 
 @dataclass(frozen=True)
@@ -135,6 +145,18 @@ class Utterance:
 
 
 Stream: TypeAlias = "Generator[Samples, None, bool]"
+
+
+class Phonemizer(ABC):
+    """What a voice that takes phonemes can tell without its weights."""
+
+    @abstractmethod
+    def lacking(self, ipa: str) -> str:
+        """The symbols for which it has no sound. --dry-run calls it too, perhaps before any download."""
+
+    @abstractmethod
+    def guess(self, word: str) -> str:
+        """How it says a word for which it is given no phonemes, in IPA."""
 
 
 class Synthesizer(ABC):
@@ -272,6 +294,10 @@ class Engine(Family[Synthesizer]):
     def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:
         """Needed with `max_tokens`. It loads only the tokenizer, as --dry-run calls it too."""
         raise NotImplementedError(f"{self.name} states max_tokens, and so needs a token_counter")
+
+    def phonemizer(self, model: Model, language: str) -> Phonemizer | None:
+        """For a model that honours `Segment.phonemes`."""
+        return None
 
     def precision_for(self, model: Model, runtime: Runtime) -> str:
         """What "auto" comes to on this machine, without loading. Stored audio is known by it."""

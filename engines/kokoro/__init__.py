@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 
-from engines.contract import HubFile, Model, Runtime, Setting, Synthesizer, Voice
+from engines.contract import HubFile, Model, Phonemizer, Runtime, Setting, Synthesizer, Voice
 from engines.errors import RequestError, suggest
 from engines.layout import Given, Held, LaidOut
 from engines.nn.family import GraphEngine
+from engines.storage import hub
 
 REPO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 REVISION = "1939ad2a8e416c0acfeecc08a694d14ef25f2231"
@@ -114,6 +115,11 @@ class Kokoro(GraphEngine, LaidOut[Synthesizer]):
                 )
         files = tuple(known[part].files[0] for part, _ in parts)
         return replace(known[parts[0][0]], name="".join(name.lower().split()), files=files, gender=None)
+
+    def phonemizer(self, model: Model, language: str) -> Phonemizer:
+        from engines.kokoro.phonemizer import KokoroPhonemizer
+
+        return KokoroPhonemizer(hub.locate(model.files["tokenizer"]), language)
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.kokoro.synthesizer import KokoroSynthesizer

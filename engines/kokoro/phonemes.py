@@ -70,9 +70,13 @@ def _english_marks(text: str) -> str:
 
 
 def _symbols(words: str, language: str) -> str:
+    return in_own_symbols(espeak.phonemes(words, ESPEAK_VOICES.get(language, language)), language)
+
+
+def in_own_symbols(ipa: str, language: str) -> str:
+    """From IPA as espeak writes it."""
     table = RESPELLINGS.get(language, ELSEWHERE)
     longest_first = "|".join(map(re.escape, sorted(table, key=len, reverse=True)))
-    ipa = espeak.phonemes(words, ESPEAK_VOICES.get(language, language))
     return re.sub(longest_first, lambda match: table[match[0]], ipa)
 
 

@@ -1,6 +1,5 @@
 """Kokoro's graph behind the engine contract. It draws no noise, so seeds and temperature change nothing."""
 
-import json
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,7 +14,8 @@ from engines.contract import Runtime, Samples, Sampling, Segment, Speaker, Strea
 from engines.errors import ModelError
 from engines.kokoro import EXTRAS, LANGUAGES, blend
 from engines.kokoro.network import Network
-from engines.kokoro.phonemes import LIMIT, respell, runs
+from engines.kokoro.phonemes import LIMIT, runs
+from engines.kokoro.phonemizer import read_vocabulary, symbols_of
 from engines.nn.backends.graphs import open_session
 
 STYLE = 256
@@ -54,10 +54,7 @@ class KokoroSynthesizer(Synthesizer):
     sample_rate = 24_000
 
     def __init__(self, graph: Path, tokenizer: Path, runtime: Runtime) -> None:
-        try:
-            self.ids: dict[str, int] = json.loads(tokenizer.read_bytes())["model"]["vocab"]
-        except (ValueError, LookupError, TypeError) as error:
-            raise ModelError(f"{tokenizer} is damaged ({error}).") from error
+        self.ids = read_vocabulary(tokenizer)
         self.run, self.precision = _open(graph, runtime)
 
     def prepare(self, speaker: Speaker) -> PreparedVoice:
@@ -66,7 +63,7 @@ class KokoroSynthesizer(Synthesizer):
         return PreparedVoice(LANGUAGES[names[0][0]], rows.astype(np.float32))
 
     def stream(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Stream:
-        symbols = respell(segment.spoken, voice.language)
+        symbols = symbols_of(segment, voice.language)
         if voice.language in EXTRAS:  # espeak has a name for every character
             unread = (each for each in symbols if each not in self.ids and category(each)[0] in "LNS")
             report_unspoken("Kokoro", unread, segment.spoken)

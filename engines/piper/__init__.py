@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote
 
-from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
+from engines.contract import HubFile, Model, ModelFile, Phonemizer, Runtime, Setting, Synthesizer, Voice
 from engines.errors import ModelError, RequestError
 from engines.nn.family import GraphEngine
 from engines.storage import hub
@@ -210,6 +210,13 @@ class Piper(GraphEngine):
         path = hub.locate(model.files["config"])
         if path:
             read_config(path)
+
+    def phonemizer(self, model: Model, language: str) -> Phonemizer | None:
+        from engines.piper.phonemizer import PiperPhonemizer
+
+        path = hub.locate(model.files["config"])
+        config = read_config(path) if path else None
+        return None if config and config["phoneme_type"] == "text" else PiperPhonemizer(config)
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.piper.synthesizer import PiperSynthesizer

@@ -8,6 +8,9 @@ from piper import PiperVoice
 from piper.config import PhonemeType
 
 from engines import notices
+from engines.contract import Segment
+from engines.phonemes.splicing import spliced
+from engines.piper.phonemizer import from_ipa
 
 
 def _as_text(text: str) -> str:
@@ -25,11 +28,28 @@ def _letters(text: str, known: Container[str]) -> Iterator[str]:
         yield from next(usable, unicodedata.normalize("NFD", plain))
 
 
-def sentences(voice: PiperVoice, text: str) -> Iterator[list[str]]:
+def _with_given(voice: PiperVoice, segment: Segment) -> list[list[str]]:
+    """Piper's own [[ ... ]] would cut the sentence there, and lose the punctuation after it."""
+    name = voice.config.espeak_voice
+    symbols = spliced(
+        segment,
+        lambda text: "\n".join(map("".join, voice.phonemize(_as_text(text)))),
+        lambda ipa: from_ipa(ipa, name),
+        is_english=name.startswith("en"),
+    )
+    clusters = sorted(map("".join, voice.config.vowel_clusters or ()), key=len, reverse=True)
+    symbol = re.compile("|".join([*map(re.escape, clusters), "."]))
+    return [symbol.findall(sentence) for sentence in symbols.split("\n")]
+
+
+def sentences(voice: PiperVoice, segment: Segment) -> Iterator[list[str]]:
     """Each sentence's symbols. Those that the voice lacks are left out, and reported unless they are silent."""
+    text = segment.spoken
     known = voice.config.phoneme_id_map
     if voice.config.phoneme_type == PhonemeType.TEXT:
         found = [list(_letters(text, known))]
+    elif segment.phonemes:
+        found = _with_given(voice, segment)
     else:
         found = voice.phonemize(_as_text(text))
     for symbols in found:

@@ -54,7 +54,7 @@ class PiperSynthesizer(Synthesizer):
 
     def stream(self, segment: Segment, voice: dict[str, Any], sampling: Sampling) -> Stream:
         random = np.random.default_rng(segment.seed)
-        for symbols in phonemes.sentences(self.piper, segment.spoken):
+        for symbols in phonemes.sentences(self.piper, segment):
             ids = self.piper.phonemes_to_ids(symbols)
             inputs = {
                 "input": np.array([ids], np.int64),

@@ -4,7 +4,9 @@ import math
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from engines.contract import Phonemes, Segment
 from tts_cli.text.spelling import Span
 
 WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -25,12 +27,16 @@ def weight(text: str) -> int:
     return len(text) + 2 * len(WIDE.findall(text))
 
 
-def fit(spans: Sequence[Span], limit: int) -> Iterator[Span]:
+def fit(spans: Sequence[Span], limit: int) -> Iterator[Segment]:
     """Cut a sentence into parts of about equal length within the limit, at clauses where it can."""
     spoken = "".join(span.spoken for span in spans)
     written = [""]  # for each spoken character, what it stands for; a changed span goes with its first
     inside = set[int]()
+    given = list[Phonemes]()
     for span in spans:
+        if span.ipa:
+            start = len(written) - 1
+            given.append(Phonemes(start, start + len(span.spoken), span.ipa))
         if span.written == span.spoken:
             written += span.written
         elif span.spoken:
@@ -44,11 +50,35 @@ def fit(spans: Sequence[Span], limit: int) -> Iterator[Span]:
             written[-1] += span.written
     start = 0
     while start < len(spoken):
-        end = _cut(spoken, start, limit, inside)
+        end = _outside(given, start, _cut(spoken, start, limit, inside))
         said = re.sub(r" (?=[,.](?:\s|$))", "", " ".join(spoken[start:end].split()))
         first = start + 1 if start else 0
-        yield Span("".join(written[first : end + 1]).strip(), said)
+        yield Segment(
+            "".join(written[first : end + 1]).strip(), said, phonemes=_moved(given, spoken, start, said)
+        )
         start = end
+
+
+def _outside(given: Sequence[Phonemes], start: int, end: int) -> int:
+    """Words that have phonemes are never cut, as nothing says where those would be."""
+    for each in given:
+        if each.start < end < each.end:
+            return each.start if each.start > start else each.end
+    return end
+
+
+def _moved(given: Sequence[Phonemes], text: str, start: int, part: str) -> tuple[Phonemes, ...]:
+    """The phonemes of `part`, which is what `text` has from `start` on, but for its spaces."""
+    if not given:
+        return ()
+    old = [at for at in range(start, len(text)) if not text[at].isspace()]
+    new = [at for at, char in enumerate(part) if not char.isspace()]
+    ranges = ((bisect(old, each.start - 1), bisect(old, each.end - 1), each.ipa) for each in given)
+    return tuple(
+        Phonemes(new[first], new[last - 1] + 1, ipa)
+        for first, last, ipa in ranges
+        if first < last <= len(new)
+    )
 
 
 def _cut(text: str, start: int, limit: int, inside: set[int]) -> int:
@@ -67,11 +97,24 @@ def _cut(text: str, start: int, limit: int, inside: set[int]) -> int:
     return min(places)[1] if places else max(start + 1, round(target))
 
 
-def halves(text: str) -> list[tuple[str, str]]:
-    """The ways to cut a text in two, the best first: between sentences or clauses, and near its middle."""
+def halves(segment: Segment) -> list[tuple[Segment, Segment]]:
+    """The ways to cut it in two, the best first: between sentences or clauses, and near its middle."""
+    text = segment.spoken
+
+    def part(start: int, end: int) -> Segment:
+        said = text[start:end].strip()
+        return replace(
+            segment, written=said, spoken=said, phonemes=_moved(segment.phonemes, text, start, said)
+        )
+
     costs: dict[int, float] = {}
     for pattern, cost in (SENTENCE_END, *CUTS):
         for match in pattern.finditer(text):
-            costs.setdefault(match.end(), cost + abs(match.end() / len(text) - 0.5))
-    cuts = ((text[:end].strip(), text[end:].strip()) for end in sorted(costs, key=costs.__getitem__))
-    return [pair for pair in cuts if all(any(map(str.isalnum, half)) for half in pair)]
+            if not any(each.start < match.end() < each.end for each in segment.phonemes):
+                costs.setdefault(match.end(), cost + abs(match.end() / len(text) - 0.5))
+    cuts = ((part(0, end), part(end, len(text))) for end in sorted(costs, key=costs.__getitem__))
+    return [pair for pair in cuts if all(map(has_speech, pair))]
+
+
+def has_speech(segment: Segment) -> bool:
+    return bool(segment.phonemes) or any(map(str.isalnum, segment.spoken))

@@ -2,20 +2,23 @@
 
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from engines import languages
 from engines.contract import Segment
 from engines.errors import RequestError
 from tts_cli.text import lexicon
-from tts_cli.text.clauses import fit, weight
-from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, ParagraphStart, Piece
+from tts_cli.text.clauses import fit, has_speech, weight
+from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, ParagraphStart, Piece, Pronunciation
 from tts_cli.text.passes.foreign import ForeignWords
-from tts_cli.text.sentences import sentences
+from tts_cli.text.phonemes import Sounds
+from tts_cli.text.pronunciations import Placed, sentences_with_pronunciations
 from tts_cli.text.spelling import Span, greek, respell, rules_for, spell
-from tts_cli.text.spelling.rules import Pattern, any_of
+from tts_cli.text.spelling.rules import TAKEN, Draft, Pattern, Rule, any_of
 from tts_cli.text.spelling.shapes import plain_letters
 
 Item: TypeAlias = Segment | Mark
@@ -57,21 +60,36 @@ class Segmenter:
         tags: Sequence[str] = (),
         *,
         reads_digits: bool = False,
+        sounds: Sounds | None = None,
+        lexicons: Sequence[str] = (),
     ) -> None:
         """`speaks` are all the voice's languages, `entries` the user's lexicon, and `tags` what it performs.
 
         A voice that `reads_digits` from their context is left those whose reading is not certain.
+        Without `sounds`, IPA is passed over. `lexicons` are the files that the entries came from, for messages.
         """
         self.language = languages.family(language)
         self.foreign = ForeignWords(speaks)
-        usual = rules_for(language, reads_digits)
-        own = [lexicon.as_rule(entries, usual)] if entries else []
-        kept = [Pattern(f"(?i){any_of(tags)}", lambda tag: tag[0].lower())] if tags else []
-        self.rules = (*kept, *own, *usual)
+        self.entries = entries
+        self.sounds = sounds
+        self.usual = rules_for(language, reads_digits)
+        self.own = [lexicon.as_rule(entries, self.usual, self.sounds, lexicons)] if entries else []
+        self.kept = [Pattern(f"(?i){any_of(tags)}", lambda tag: tag[0].lower())] if tags else []
         self.letters = [self.foreign] if self.language == "el" else [greek.rule(self.language), self.foreign]
 
-    def _spans(self, text: str) -> list[Span]:
-        return respell(spell(_tidy(text), self.rules), self.letters)
+    def _spans(self, text: str, placed: Sequence[Placed] = ()) -> list[Span]:
+        text, placed = _tidied(text, placed)
+        asked = _Marked([each for each in placed if not each[2].is_default], self.sounds, self.usual)
+        default = _Marked([each for each in placed if each[2].is_default], self.sounds, self.usual)
+        return respell(spell(text, (asked, *self.kept, *self.own, default, *self.usual)), self.letters)
+
+    def check(self, pieces: Sequence[Piece]) -> None:
+        """Raise now what `split` would later. Only phonemes that would be used count."""
+        marked = (piece.ipa for piece in pieces if isinstance(piece, Pronunciation))
+        listed = (lexicon.reading_of(spoken).ipa for spoken in self.entries.values())
+        if self.sounds and any(map(self.sounds.lacking, (*marked, *listed))):
+            sentences = sentences_with_pronunciations(pieces, self.language)
+            deque((self._spans(text, placed) for text, placed in sentences if isinstance(text, str)), 0)
 
     def say(self, text: str) -> str:
         """A short text spelt out, and not cut."""
@@ -93,18 +111,40 @@ class Segmenter:
     def _cut(
         self, pieces: Iterable[Piece], lengths: Lengths, clause_pause: float, sentence_pause: float
     ) -> Iterator[Item]:
-        for sentence in sentences(pieces, self.language):
+        for sentence, placed in sentences_with_pronunciations(pieces, self.language):
             if not isinstance(sentence, str):
                 yield sentence
                 continue
-            spans = self._spans(sentence)
-            parts = [part for part in _fitted(spans, lengths) if any(map(str.isalnum, part.spoken))]
+            spans = self._spans(sentence, placed)
+            parts = list(filter(has_speech, _fitted(spans, lengths)))
             for number, part in enumerate(parts, 1):
                 pause = sentence_pause if number == len(parts) else clause_pause
-                yield Segment(part.written.translate(NO_HINTS), part.spoken, pause)
+                yield replace(part, written=part.written.translate(NO_HINTS), pause=pause)
 
 
-def _fitted(spans: Sequence[Span], lengths: Lengths) -> list[Span]:
+class _Marked(Rule):
+    """The pronunciations that a document gives in one sentence."""
+
+    def __init__(self, placed: Sequence[Placed], sounds: Sounds | None, rules: tuple[Rule, ...]) -> None:
+        self.placed = placed
+        self.sounds = sounds
+        self.rules = rules
+
+    def apply(self, draft: Draft) -> None:
+        readings = []
+        for start, end, mark in self.placed:
+            words = draft.left[start:end]
+            if TAKEN in words or not words:
+                continue
+            place = partial(str, mark.place)
+            ipa = self.sounds.accepted(words, mark.ipa, mark.respelling, place) if self.sounds else ""
+            if ipa or mark.respelling is not None:
+                readings.append((start, end, lexicon.said(words, mark.respelling, ipa, self.rules)))
+                draft.ipa[start] = ipa
+        draft.take(readings)
+
+
+def _fitted(spans: Sequence[Span], lengths: Lengths) -> list[Segment]:
     """Scripts differ severalfold in tokens for a letter, so the parts are shortened until the densest fits."""
     limit = lengths.longest
     while True:
@@ -121,9 +161,28 @@ def _tidy(sentence: str) -> str:
     return plain_letters(sentence).replace("\u2011", "-")
 
 
+def _tidied(sentence: str, placed: Sequence[Placed]) -> tuple[str, list[Placed]]:
+    """Tidying may change a word's length."""
+    text = ""
+    moved = []
+    done = 0
+    for start, end, mark in placed:
+        text += _tidy(sentence[done:start])
+        words = _tidy(sentence[start:end])
+        moved.append((len(text), len(text) + len(words), mark))
+        text += words
+        done = end
+    return text + _tidy(sentence[done:]), moved
+
+
 def _joined(first: Segment, second: Segment) -> Segment:
+    shift = len(first.spoken) + 1
+    later = (replace(each, start=each.start + shift, end=each.end + shift) for each in second.phonemes)
     return replace(
-        second, written=f"{first.written} {second.written}", spoken=f"{first.spoken} {second.spoken}"
+        second,
+        written=f"{first.written} {second.written}",
+        spoken=f"{first.spoken} {second.spoken}",
+        phonemes=(*first.phonemes, *later),
     )
 
 

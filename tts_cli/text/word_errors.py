@@ -6,11 +6,12 @@ counts is that one side has much more speech than the other, or that a long stre
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
+from engines.contract import Segment
 from tts_cli.text.spelling import Span
 from tts_cli.text.words import HAN, KANA, UNSPACED, plain_words, stretches
 
@@ -92,9 +93,27 @@ def _is_echo(words: Sequence[_Word], at: range) -> bool:
     return words[at.start : at.stop] in (words[max(0, at.start - size) : at.start], words[at.stop :][:size])
 
 
-def word_errors(said: Span, heard: Span, language: str) -> list[WordError]:
-    """Each text is given as it was written and as it is spelt out."""
-    ours = _words(said)
+def sounds_of(segment: Segment) -> dict[str, int]:
+    """For each word that has phonemes, about how many. Its letters then say nothing of what will be heard."""
+    sounds = {}
+    for given in segment.phonemes:
+        words = plain_words(segment.spoken[given.start : given.end])
+        count = sum(unicodedata.category(symbol) == "Ll" for symbol in given.ipa)
+        sounds |= {word: -(-count // len(words)) for word in words}
+    return sounds
+
+
+def _resized(words: Iterable[_Word], sounds: Mapping[str, int]) -> Iterator[_Word]:
+    for word in words:
+        count = sounds.get(word.text)
+        yield word if count is None else _Word(word.text, count // 2, max(count * 3, word.most))
+
+
+def word_errors(
+    said: Span, heard: Span, language: str, sounds: Mapping[str, int] | None = None
+) -> list[WordError]:
+    """Each text is given as it was written and as it is spelt out. `sounds` is from `sounds_of`."""
+    ours = list(_resized(_words(said), sounds or {}))
     theirs = _words(heard)
     found = []
     for left, right in _differences(ours, theirs):
@@ -105,7 +124,7 @@ def word_errors(said: Span, heard: Span, language: str) -> list[WordError]:
         least_error = LEAST_ENGLISH_ERROR if language == "en" and is_literal else LEAST_ERROR
         missing = _excess(wanted, instead, least_error)
         added = _excess(instead, wanted, least_error)
-        garbled = _garble(wanted, instead)
+        garbled = _garble([word for word in wanted if word.text not in (sounds or ())], instead)
         is_miscounted = len(set(wanted)) == 1 and _is_echo(ours, left)  # as in "no, no, no, no"
         if missing and not is_miscounted:
             found.append(WordError(missing, f"left out {_quote(wanted)!r}"))

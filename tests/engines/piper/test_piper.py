@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 import tts_cli
+from engines.contract import Segment
 from engines.piper import Piper, phonemes
 from engines.storage import derived
 from tests.support.choir import write_choir
@@ -162,7 +163,7 @@ def test_a_voice_that_cannot_be_used_is_refused_before_its_weights(tts, choir, h
 def test_a_voice_that_reads_lower_case_letters_keeps_capitals(accents):
     known = dict.fromkeys(f"{accents}киівмят' ", (1,))
     voice = SimpleNamespace(config=SimpleNamespace(phoneme_id_map=known, phoneme_type="text"))
-    (symbols,) = phonemes.sentences(voice, "Мій КИЇВ м’ятий!")
+    (symbols,) = phonemes.sentences(voice, Segment("", "Мій КИЇВ м’ятий!"))
     assert unicodedata.normalize("NFC", "".join(symbols)) == "мій київ м'ятий"
 
 

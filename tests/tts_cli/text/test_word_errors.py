@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from engines.contract import Segment
 from tts_cli.text.clauses import halves
 from tts_cli.text.segments import Segmenter
 from tts_cli.text.spelling import Span
@@ -126,6 +127,6 @@ def test_a_spoken_word_belongs_to_the_written_one_that_it_reads():
 
 
 def test_a_text_is_halved_at_a_sentence_then_at_a_clause_and_a_word_never_is():
-    cuts = halves("It was late. We went home, and then we slept.")
-    assert [first for first, _ in cuts[:2]] == ["It was late.", "It was late. We went home,"]
-    assert halves("Hello!") == []
+    cuts = halves(Segment("", "It was late. We went home, and then we slept."))
+    assert [first.spoken for first, _ in cuts[:2]] == ["It was late.", "It was late. We went home,"]
+    assert halves(Segment("", "Hello!")) == []

@@ -15,6 +15,7 @@ TWO_LETTERS = re.compile(r"(?:[^\W\u2e80-\u9fff]|[\u0900-\u0963]){2}")  # with D
 class Span(NamedTuple):
     written: str
     spoken: str
+    ipa: str = ""  # how the voice is to say it
 
 
 @cache
@@ -65,7 +66,10 @@ def spell(text: str, rules: Sequence[Rule]) -> list[Span]:
     spans = list[Span]()
     done = 0
     for start, end, words in sorted(draft.readings):
-        spans += Span(text[done:start], text[done:start]), Span(text[start:end], words)
+        spans += (
+            Span(text[done:start], text[done:start]),
+            Span(text[start:end], words, draft.ipa.get(start, "")),
+        )
         done = end
     return _spaced([span for span in (*spans, Span(text[done:], text[done:])) if span.written])
 
@@ -76,6 +80,9 @@ def respell(spans: Sequence[Span], rules: Sequence[Rule]) -> list[Span]:
         return list(spans)
     done = list[Span]()
     for span in spans:
+        if span.ipa:
+            done.append(span)
+            continue
         parts = spell(span.spoken, rules)
         if span.written == span.spoken:
             done += parts
@@ -88,5 +95,5 @@ def _spaced(spans: list[Span]) -> list[Span]:
     """Keep new words from running into their neighbours."""
     for at in range(1, len(spans)):
         if TWO_LETTERS.fullmatch(spans[at - 1].spoken[-1:] + spans[at].spoken[:1]):
-            spans[at] = Span(spans[at].written, f" {spans[at].spoken}")
+            spans[at] = spans[at]._replace(spoken=f" {spans[at].spoken}")
     return spans

@@ -27,6 +27,7 @@ class Draft:
     def __init__(self, text: str) -> None:
         self.left = text
         self.readings: list[Reading] = []
+        self.ipa: dict[int, str] = {}  # of the readings that have phonemes, by their start
 
     def take(self, readings: Iterable[Reading]) -> None:
         """They come in the text's order."""

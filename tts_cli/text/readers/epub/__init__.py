@@ -4,7 +4,7 @@ import posixpath
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from html import unescape
 from urllib.parse import unquote
@@ -13,14 +13,16 @@ from xml.etree import ElementTree
 import turbohtml
 from turbohtml import Element
 
+from engines import notices
 from engines.errors import RequestError
 from tts_cli.text.decode import decode
 from tts_cli.text.document import Document
 from tts_cli.text.formats import FORMATS
-from tts_cli.text.marks import Chapter
+from tts_cli.text.marks import Chapter, Pronunciation
 from tts_cli.text.passes.omissions import Aside, Found, Kind
 from tts_cli.text.pictures import LARGEST_COVER, media_type
 from tts_cli.text.readers import plain
+from tts_cli.text.readers.epub import pls
 from tts_cli.text.readers.html import roles
 from tts_cli.text.readers.html.reader import read_tree
 from tts_cli.text.readers.html.sheets import Sheets
@@ -96,9 +98,10 @@ def _read(book: zipfile.ZipFile, whole: Document) -> Iterator[Found]:
     metadata.cover = _cover(book, path, package, items)
     landmarks = dict(_landmarks(book, path, package))
     sheets = Sheets(partial(_style_sheet, book))
+    lexicons = cache(partial(_lexicon, book, name))
     for document, is_linear in spine:
         titles = contents.get(document, {}) if has_contents else None
-        found = _document(book, document, whole, titles, sheets)
+        found = _document(book, document, whole, titles, sheets, lexicons)
         kind = landmarks.get(document)
         # A landmark says where something starts, and the book may go on in the same file.
         if kind and (len(titles or ()) > 1 or book.getinfo(document).file_size > unpacked / 2):
@@ -183,7 +186,12 @@ def _check_unlocked(book: zipfile.ZipFile, documents: list[str], name: str) -> N
 
 
 def _document(
-    book: zipfile.ZipFile, path: str, whole: Document, titles: dict[str, str] | None, sheets: Sheets
+    book: zipfile.ZipFile,
+    path: str,
+    whole: Document,
+    titles: dict[str, str] | None,
+    sheets: Sheets,
+    lexicons: Callable[[tuple[str, ...]], pls.Lexicon],
 ) -> Iterator[Found]:
     name = f"{path} in {whole.name}"
     if titles and titles.get(""):
@@ -193,7 +201,20 @@ def _document(
         blocks = iter(partial(file.read, plain.BLOCK), b"")
         text = plain.unix_lines(decode(blocks, name), whole.places.watcher(name))
         page = parse(text, name)
-    yield from read_tree(page, whole.metadata, chapters=anchors, hidden=sheets.hidden(page, path))
+    lexicon = lexicons(tuple(dict.fromkeys(_beside(path, link) for link in pls.links(page))))
+    found = read_tree(page, whole.metadata, chapters=anchors, hidden=sheets.hidden(page, path))
+    yield from lexicon.applied(found, name)
+
+
+def _lexicon(book: zipfile.ZipFile, name: str, paths: tuple[str, ...]) -> pls.Lexicon:
+    """Where two have the same entry, the first one's stands."""
+    entries: dict[str, Pronunciation] = {}
+    for path in paths:
+        if path in book.NameToInfo:
+            entries = pls.read("".join(decode([_index(book, path)], path)), f"{path} in {name}") | entries
+        else:
+            notices.warn("input", f"{name} lacks its lexicon {path!r}, so those words are said as written.")
+    return pls.Lexicon(entries)
 
 
 def _style_sheet(book: zipfile.ZipFile, path: str) -> str:

@@ -10,7 +10,8 @@ from typing import Any
 from tts_cli.text.buffer import TextBuffer
 from tts_cli.text.passes import superscripts
 from tts_cli.text.passes.omissions import Aside, Found, Kind
-from tts_cli.text.passes.places import CHANGE
+from tts_cli.text.passes.places import CHANGE, IPA
+from tts_cli.text.phonemes import IPA_LETTER
 from tts_cli.text.readers import tags
 
 SPAN = 1000  # characters within which a link, a tag or a code span must close
@@ -59,6 +60,7 @@ SIGN_OR_MARK = re.compile(
 )
 # A tag's punctuation is hidden from the parser. With an address after it, [Voice: a guide] is a link's text.
 TAG = re.compile(rf"{CHANGE.pattern}(?!\((?:[^\s()]*[/#]|[^\s()]+\.\w))", re.I)
+PRONOUNCED = re.compile(rf"(?<![!\\])\[(?P<words>[^\[\]\n!?。]{{1,60}}){IPA.pattern}")
 MASK = {ord(char): 0x10FF00 + ord(char) for char in string.punctuation}  # for private use
 UNMASK = {masked: char for char, masked in MASK.items()}
 
@@ -80,10 +82,17 @@ def words(text: TextBuffer, *, opens_line: bool = False) -> list[Found]:
     if text.peek() == "<" and _skip_unseen(text, opens_line):
         return []
     word = text.take(_word_size(text))
-    if "[" not in word or not TAG.search(word):
+    if "[" not in word or not (TAG.search(word) or IPA.search(word)):
         return list(_inline(word))
-    masked = TAG.sub(lambda tag: tag[0].translate(MASK), word)
+    masked = TAG.sub(lambda tag: tag[0].translate(MASK), PRONOUNCED.sub(_masked_phonemes, word))
     return [_unmasked(found) for found in _inline(masked)]
+
+
+def _masked_phonemes(link: re.Match[str]) -> str:
+    """[the docs](/docs/) is a link. Phonemes have one of IPA's own letters, or a mark of stress or length."""
+    if not (IPA_LETTER.search(link["ipa"]) or re.fullmatch("[a-z. ]*[':][a-z.,': ]*", link["ipa"])):
+        return link[0]
+    return "[".translate(MASK) + link["words"] + f"](/{link['ipa']}/)".translate(MASK)
 
 
 def _unmasked(found: Found) -> Found:

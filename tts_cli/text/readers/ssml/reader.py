@@ -11,8 +11,18 @@ from engines import notices
 from tts_cli.text.detection import detect
 from tts_cli.text.document import Document
 from tts_cli.text.formats import FORMATS
-from tts_cli.text.marks import CARDINAL, ORDINAL, Break, LanguageChange, Piece, Prosody, VoiceChange
+from tts_cli.text.marks import (
+    CARDINAL,
+    ORDINAL,
+    Break,
+    LanguageChange,
+    Piece,
+    Pronunciation,
+    Prosody,
+    VoiceChange,
+)
 from tts_cli.text.passes import directives
+from tts_cli.text.pronunciations import pronounced
 from tts_cli.text.readers.html.languages import family_of
 from tts_cli.text.readers.plain import INVISIBLE
 from tts_cli.text.readers.ssml import prosody, tokens
@@ -28,6 +38,7 @@ HONOURED = {  # elements, with their attributes besides xml:lang
     "prosody": ("rate", "volume"),
     "say-as": ("interpret-as", "format", "detail"),
     "sub": ("alias",),
+    "phoneme": ("alphabet", "ph"),
 }
 BREAKS = {"p": Break.PARAGRAPH, "s": Break.LINE, "speak": Break.PARAGRAPH}
 EMPTY = frozenset("break mark bookmark meta lexicon".split())  # people leave out their closing /
@@ -50,6 +61,7 @@ class _State:
     prosody: Prosody
     say_as: tuple[str, str] | None = None  # the kind and its format
     alias: str | None = None  # what is said in place of this element's text
+    ipa: str = ""  # or how that text is said
 
 
 def read(pieces: Iterable[str], document: Document) -> Iterator[Piece]:
@@ -106,7 +118,7 @@ class _Reader:
     def start(self, token: Token) -> Iterator[Piece]:
         element = token.tag or ""
         if self.replaced is not None:
-            inner = replace(self.states[-1], element=element, alias=None)
+            inner = replace(self.states[-1], element=element, alias=None, ipa="")
         else:
             attributes = {name: (token.attr(name) or "").strip(" “”„‘’") for name in dict(token.attrs or {})}
             self._check(element, attributes)
@@ -118,7 +130,7 @@ class _Reader:
             yield from _changes(self.states[-1], inner)
         self.states.append(inner)
         self.open[element] += 1
-        if inner.alias is not None:
+        if inner.alias is not None or inner.ipa:
             self.replaced = []
         if token.self_closing or element in EMPTY:
             yield from self.end(element)
@@ -145,16 +157,25 @@ class _Reader:
     def _close(self, *, has_end_tag: bool) -> Iterator[Piece]:
         inner = self.states.pop()
         self.open[inner.element] -= 1
-        if inner.alias is not None:
+        if inner.alias is not None or inner.ipa:
             written = "".join(self.replaced or [])
             self.replaced = None
             if not has_end_tag:
                 fault = f"<{inner.element}> is never closed. End it with </{inner.element}>."
                 tokens.complain(self.document, inner.line, fault)
-            yield from self.text(inner.alias if has_end_tag else written)
+                yield from self.text(written)
+            elif inner.ipa:
+                yield from self._pronounced(written, inner)
+            else:
+                yield from self.text(inner.alias or "")
         yield from _changes(inner, self.states[-1])
         if inner.element in BREAKS and self.replaced is None:
             yield BREAKS[inner.element]
+
+    def _pronounced(self, written: str, state: _State) -> Iterator[Piece]:
+        """The element may be empty, and its phonemes are then all that can be shown."""
+        words = "".join(self.text(written if written.strip() else f" {state.ipa} "))
+        yield from pronounced(Pronunciation(words, state.ipa, f"{self.document.name}, line {state.line}"))
 
     def _check(self, element: str, attributes: dict[str, str]) -> None:
         if element in UNSPOKEN:
@@ -170,7 +191,7 @@ class _Reader:
         self.ignored[what] = None
 
     def _inside(self, element: str, attributes: dict[str, str], line: int) -> _State:
-        state = replace(self.states[-1], element=element, line=line, alias=None)
+        state = replace(self.states[-1], element=element, line=line, alias=None, ipa="")
         place = f"{self.document.name}, line {line}"
         tag = attributes.get("xml:lang") or attributes.get("lang")
         if element == "speak" and not self.has_root:
@@ -196,6 +217,12 @@ class _Reader:
                 return replace(state, say_as=(kind, attributes.get("format", "").lower()))
             case "sub":
                 return replace(state, alias=attributes.get("alias"))
+            case "phoneme" if attributes.get("alphabet", "ipa").lower() != "ipa":
+                self._ignore(f'<phoneme alphabet="{attributes["alphabet"][:20]}">')
+            case "phoneme" if attributes.get("ph"):
+                return replace(state, ipa=" ".join(attributes["ph"].split()).strip("/"))
+            case "phoneme":
+                self._ignore('<phoneme ph="">')
         return state
 
     def _is_change(self, element: str, tag: str) -> bool:
