@@ -71,23 +71,34 @@ def _lines(items: Iterable[tuple[Segment | Mark, Part]], paragraph: Paragraph) -
     index = paragraph.first
     chapter = Chapter("")
     offset = 0
-    sentence = None  # if one is under way
+    previous = None  # the last line, if no break has come since
     for item, part in items:
         if isinstance(item, Break | ParagraphStart):
-            sentence = None
+            previous = None
         if isinstance(item, Chapter):
             chapter = item
         if isinstance(item, ParagraphStart):
             paragraph = Paragraph(item.number, index)
             offset = item.offset
         elif isinstance(item, Segment):
-            sentence = index if sentence is None else sentence
-            yield Line(item, part, index, chapter, paragraph, sentence, offset)
-            sentence = None if SENTENCE_END.search(item.written[-10:]) else sentence
+            sentence = previous.sentence if previous and _goes_on(previous, item, part) else index
+            previous = Line(item, part, index, chapter, paragraph, sentence, offset)
+            yield previous
             index += 1
             offset += len(letters(item.written))
         else:
             yield item
+
+
+def _goes_on(before: Line, segment: Segment, part: Part) -> bool:
+    """Whether they are of one sentence, as a long one's clauses are, and a quotation and its `she said`."""
+    if not SENTENCE_END.search(before.segment.written):
+        return True
+    if before.part == part:
+        return False
+    from tts_cli.text.passes.dialogue.speakers import is_tag_of
+
+    return is_tag_of(before.segment.written, segment.written)
 
 
 def _segments(

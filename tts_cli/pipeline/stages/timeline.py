@@ -1,7 +1,6 @@
 """Lay takes out in time: pace, volume, pauses, chapters, and subtitle cues at their places."""
 
 import math
-import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -16,15 +15,14 @@ from tts_cli.audio.trim import LEAD, TAIL, trim
 from tts_cli.config.request import Request
 from tts_cli.pipeline.chunks import Chunk, TimedWord
 from tts_cli.pipeline.stages.levels import amplified
-from tts_cli.pipeline.stages.script import Line
 from tts_cli.pipeline.stages.synthesis import Take
 from tts_cli.text.marks import Break, Chapter, Cue, Mark, Pause
 from tts_cli.text.segments import CLAUSE_PAUSE, PARAGRAPH_PAUSE
 
 SQUEEZE = 1.5  # the most that a cue is sped up to fit
+SECTION_GAP = 2  # paragraphs' pauses, before a chapter or a scene
 SPEEDS = 0.25, 4.0  # what the pace is kept within when a text's rate is added to --speed
 NOTHING = np.zeros(0, np.float32)
-SENTENCE_END = re.compile(r"[.!?…。！？؟।]\W*$")
 
 
 @dataclass
@@ -46,7 +44,15 @@ class _CueContent:
 
 
 class Timeline:
-    def __init__(self, request: Request, rate: int, *, trims: bool) -> None:
+    def __init__(
+        self, request: Request, rate: int, *, trims: bool, has_tail: bool = False, is_excerpt: bool = False
+    ) -> None:
+        """If it `has_tail`, a text of chapters ends in the pause that follows each of the others.
+
+        So does one that `is_excerpt`, though it be only the first chapter.
+        """
+        self.has_tail = has_tail
+        self.is_excerpt = is_excerpt
         self.speed = request.speed
         self.decibels = 20 * math.log10(request.volume) if request.volume else -math.inf
         self.paragraph_pause = request.paragraph_pause
@@ -64,6 +70,7 @@ class Timeline:
             return
         if is_midway and isinstance(first, Cue):
             self.position = round((first.start - LEAD) * self.rate)
+        self.has_tail = self.has_tail and not isinstance(first, Cue)
         lay_out = self._cues if isinstance(first, Cue) else self._prose
         for chunk in lay_out(chain([first], items)):
             self.position += len(chunk.samples)
@@ -78,33 +85,40 @@ class Timeline:
         natural = 0.0
         asked = None
         chapter = None
+        is_new_scene = False
+        has_chapters = self.is_excerpt
         has_begun = False
         previous = None  # the last line, if no mark has come since
         for item in items:
             if item is Break.PARAGRAPH or isinstance(item, Chapter):
                 natural = self._paragraph_gap(natural)
                 chapter = item if isinstance(item, Chapter) else chapter
+            elif item is Break.SCENE:
+                natural = self._paragraph_gap(natural)
+                is_new_scene = True
             elif isinstance(item, Pause):
                 asked = (asked or 0) + item.seconds
             elif isinstance(item, Take):
-                if previous and _goes_on(previous, item.line):
+                if previous and previous.part != item.line.part and previous.sentence == item.line.sentence:
                     natural = min(natural, CLAUSE_PAUSE / self.speed)
                 if asked is not None:
                     gap = asked
                 elif has_begun:
-                    gap = natural * (2 if chapter else 1) / squeeze
+                    gap = natural * (SECTION_GAP if chapter or is_new_scene else 1) / squeeze
                 else:
                     gap = 0.0
-                yield from self._silence(
-                    gap - (self.head_margin + self.tail_margin if has_begun else self.head_margin)
-                )
+                yield from self._silence(gap - self.head_margin - (self.tail_margin if has_begun else 0))
                 if chapter:
+                    has_chapters = has_chapters or chapter.number > 1
                     yield Chunk(NOTHING, begins=chapter)
                 yield from self._take(item, squeeze)
                 natural = item.line.segment.pause
                 asked = chapter = None
+                is_new_scene = False
                 has_begun = True
             previous = item.line if isinstance(item, Take) else None
+        if asked is None and has_chapters and self.has_tail:
+            asked = self._paragraph_gap(natural) * SECTION_GAP - self.head_margin
         yield from self._silence((asked or 0) - self.tail_margin)
 
     def _paragraph_gap(self, sentence_gap: float) -> float:
@@ -128,7 +142,8 @@ class Timeline:
             yield Chunk(amplified(samples, self.decibels + prosody.decibels), time.perf_counter() - started)
             started = time.perf_counter()
         cost = time.perf_counter() - started
-        yield Chunk(NOTHING, cost, finishes=caption, failure=take.failure, is_remade=take.is_remade)
+        end = Chunk(NOTHING, cost, finishes=caption, failure=take.failure, is_remade=take.is_remade)
+        yield replace(end, take=take.id, is_reused=take.is_reused)
 
     def _cues(self, items: Iterable[Take | Mark]) -> Iterator[Chunk]:
         content = None
@@ -166,8 +181,3 @@ class Timeline:
             )
         yield Chunk(NOTHING, content.cost)
         yield from chunks
-
-
-def _goes_on(before: Line, after: Line) -> bool:
-    """Whether the voice, language or prosody changes in the middle of a sentence."""
-    return before.part != after.part and not SENTENCE_END.search(before.segment.written)
