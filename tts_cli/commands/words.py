@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -17,18 +17,19 @@ from tts_cli.commands.flags import only_once, options, read_settings
 from tts_cli.commands.input import open_input
 from tts_cli.config.reading import with_chapters
 from tts_cli.config.settings import Settings
+from tts_cli.models.fetch import Fetcher
+from tts_cli.pipeline.job import Job
+from tts_cli.pipeline.runner import Runner
+from tts_cli.planning.plan import Plan
 from tts_cli.text import lexicon
 from tts_cli.text.decode import decode
 from tts_cli.text.guesses import Guess, guesses, template
-from tts_cli.text.sources import Source, blocks
-
-if TYPE_CHECKING:
-    from tts_cli.pipeline.stages.cast import Role
+from tts_cli.text.sources import Source, blocks, from_text
 
 SCREENFUL = 20  # words, which leaves room on 24 lines
 COLUMNS = ("word", "count", "phonemes", "context")
 CHOOSING = ("voice", "lang", "engine", "model", "lexicon")
-Found = tuple[Guess, "Role"]
+Found = tuple[Guess, Plan]  # with the voice that would say it
 log = logging.getLogger(__name__)
 
 
@@ -85,40 +86,38 @@ def _existing(target: Path, name: str) -> str:
 
 
 def _found(source: Source, settings: Settings, entries: dict[str, str]) -> list[Found]:
-    """The commonest first. A word that several voices say goes with the one that says it most."""
-    from tts_cli.models.fetch import Fetcher
-    from tts_cli.pipeline.stages.cast import Cast
-    from tts_cli.planning.plan import make_plan
-
-    plan = make_plan(settings, source.sample, source.metadata.language)
-    cast = Cast(plan, source, model_store(), Fetcher(is_dry=True))
+    cast = Runner(Job(settings, source), model_store(), Fetcher(is_dry=True)).cast
     found: list[Found] = []
     for role, pieces in cast.by_role(source.pieces).items():
-        Fetcher().download(role.plan.choice.model.preflight, role.plan.choice, offline=plan.request.offline)
-        role.plan.choice.engine.check(role.plan.choice.model, {})
+        plan = role.plan
+        Fetcher().download(plan.choice.model.preflight, plan.choice, offline=plan.request.offline)
         phonemizer = role.phonemizer()
-        _say_limits(role, has_phonemes=bool(phonemizer))
+        _say_limits(str(role), role.language, has_phonemes=bool(phonemizer))
         guess = phonemizer.guess if phonemizer else None
-        own = guesses(pieces, role.language, {**role.plan.lexicon, **entries}, role.say, guess)
-        found += [(each, role) for each in own]
+        own = guesses(pieces, role.language, {**plan.lexicon, **entries}, role.say, guess)
+        found += [(each, plan) for each in own]
+    return _merged(found)
+
+
+def _merged(found: Sequence[Found]) -> list[Found]:
+    """The commonest first. A word that several voices say goes with the one that says it most."""
     merged: dict[str, Found] = {}
-    for each, role in sorted(found, key=lambda pair: -pair[0].count):
-        first, speaker = merged.get(each.word.lower(), (replace(each, count=0), role))
-        merged[each.word.lower()] = replace(first, count=first.count + each.count), speaker
+    for guess, plan in sorted(found, key=lambda pair: -pair[0].count):
+        first, speaker = merged.get(guess.word.lower(), (replace(guess, count=0), plan))
+        merged[guess.word.lower()] = replace(first, count=first.count + guess.count), speaker
     return sorted(merged.values(), key=lambda pair: -pair[0].count)
 
 
-def _say_limits(role: "Role", *, has_phonemes: bool) -> None:
+def _say_limits(voice: str, language: str, *, has_phonemes: bool) -> None:
     if not has_phonemes:
-        notices.inform(
-            "voice",
-            f"{role} has no phonemes to show. --play says each word, and a respelling corrects it.",
+        message = f"{voice} has no phonemes to show. --play says each word, and a respelling corrects it."
+        notices.inform("voice", message)
+    if language != "en":
+        name = languages.name_of(language) if language else "this language"
+        message = (
+            f"There is no dictionary of {name} here, so only the words that always have a capital are listed."
         )
-    if role.language != "en":
-        name = languages.name_of(role.language) if role.language else "this language"
-        notices.inform(
-            "input", f"tts has no dictionary of {name}, so it lists the words that always have a capital."
-        )
+        notices.inform("input", message)
 
 
 def _print(found: Sequence[Guess], as_json: bool) -> None:
@@ -156,17 +155,13 @@ def _write(target: Path, existing: str, found: Sequence[Guess]) -> None:
 
 def _play(found: Sequence[Found], settings: Settings) -> None:
     from tts_cli.commands.voice_try import play
-    from tts_cli.models.fetch import Fetcher
-    from tts_cli.pipeline.job import Job
-    from tts_cli.pipeline.runner import Runner
     from tts_cli.playback.queue import queued
-    from tts_cli.text.sources import from_text
 
     with queued(interrupt=False) as ticket:
         ticket.wait()
-        for guess, role in found:
+        for guess, plan in found:
             with private_stdout():
-                job = Job(settings, from_text(f"{guess.word}."), role.plan)
+                job = Job(settings, from_text(f"{guess.word}."), plan)
                 run = Runner(job, model_store(), Fetcher(shows_bars())).start()
             if settings.get("json"):
                 print_json(_row(guess, as_json=True))

@@ -95,7 +95,7 @@ def _is_echo(words: Sequence[_Word], at: range) -> bool:
 
 def sounds_of(segment: Segment) -> dict[str, int]:
     """For each word that has phonemes, about how many. Its letters then say nothing of what will be heard."""
-    sounds = {}
+    sounds = dict[str, int]()
     for given in segment.phonemes:
         words = plain_words(segment.spoken[given.start : given.end])
         count = sum(unicodedata.category(symbol) == "Ll" for symbol in given.ipa)

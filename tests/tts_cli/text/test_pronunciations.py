@@ -204,6 +204,30 @@ def test_phonemes_are_no_letters_of_the_text(tts, piper):
     assert tts(*flags, "--from", "nif").fails(2, "no such words")
 
 
+def test_phonemes_go_with_labels_quotations_and_a_script(tts, spoken, piper):
+    Path("a.txt").write_text(
+        '[Ann](/æn/): Hi.\n\n[Ann](/æn/) said, "[Tadhg](/taɪɡ/), ask [Mr. X](/ɛks/)."', "utf-8"
+    )
+    voice = "en_US-ljspeech-medium"
+    flags = *PIPER, "--cast", f"Ann={voice}", "--dialogue-voice", voice
+    said = " ".join(spoken("-f", "a.txt", *flags))
+    assert said == 'Hi. [Ann](/æn/) said, "[Tadhg](/taɪɡ/), ask [Mister X](/ɛks/)."'
+    Path("b.txt").write_bytes(tts("script", "a.txt", "--cast", f"Ann={voice}").stdout)
+    assert " ".join(spoken("-f", "b.txt", *flags)) == said
+
+
+def test_a_changed_phoneme_is_not_served_from_a_kept_take(tts, piper):
+    def build(ipa, *more):
+        done = tts(
+            "synth", "Ask Niamh. Then go home.", *PIPER, "--seed", 1, *lexicon(f"Niamh = /{ipa}/"), *more
+        )
+        assert done.status == 0, done.err
+        return Path(more[-1]).read_bytes()
+
+    first = build("niːv", "--keep", "-o", "a.wav")
+    assert first != build("ˈnaɪæm", "-o", "a.wav") == build("ˈnaɪæm", "--keep", "-o", "b.wav")
+
+
 def test_a_dry_run_checks_phonemes_with_nothing_heavy(piper):
     code = (
         "import sys; from tts_cli.main import run; "
