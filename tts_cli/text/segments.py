@@ -78,6 +78,8 @@ class Segmenter:
         self.letters = [self.foreign] if self.language == "el" else [greek.rule(self.language), self.foreign]
 
     def _spans(self, text: str, placed: Sequence[Placed] = ()) -> list[Span]:
+        if not placed:
+            return respell(spell(_tidy(text), (*self.kept, *self.own, *self.usual)), self.letters)
         text, placed = _tidied(text, placed)
         asked = _Marked([each for each in placed if not each[2].is_default], self.sounds, self.usual)
         default = _Marked([each for each in placed if each[2].is_default], self.sounds, self.usual)

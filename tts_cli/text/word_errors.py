@@ -123,7 +123,9 @@ def word_errors(
         is_literal = all(word.least == word.most for word in around)  # 105 may stand for "a hundred and five"
         least_error = LEAST_ENGLISH_ERROR if language == "en" and is_literal else LEAST_ERROR
         missing = _excess(wanted, instead, least_error)
-        added = _excess(instead, wanted, least_error)
+        beside = (*ours[max(0, left.start - 1) : left.start], *ours[left.stop : left.stop + 1])
+        given = [word for word in beside if word.text in (sounds or ())]  # 39″ may be said with "seconds"
+        added = _excess(instead, [*wanted, *given], least_error)
         garbled = _garble([word for word in wanted if word.text not in (sounds or ())], instead)
         is_miscounted = len(set(wanted)) == 1 and _is_echo(ours, left)  # as in "no, no, no, no"
         if missing and not is_miscounted:

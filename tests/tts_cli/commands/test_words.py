@@ -29,8 +29,8 @@ def test_unknown_words_come_commonest_first_with_phonemes_and_context(tts, story
 
 
 def test_a_name_in_the_dictionary_is_listed_only_if_the_voice_says_it_otherwise(tts, story):
-    Path("story.txt").write_text("We met Nguyen and Robert.")
-    assert listed(tts(*story, "--json")) == ["Nguyen"]
+    Path("story.txt").write_text("Niamh met Nguyen and Robert. Either one. Often.")
+    assert listed(tts(*story, "--json")) == ["Niamh", "Nguyen"]
 
 
 def test_words_in_the_lexicon_are_left_out(tts, story):

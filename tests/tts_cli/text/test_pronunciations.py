@@ -129,6 +129,16 @@ def test_verifying_does_not_judge_a_word_by_its_letters_but_still_misses_it():
     assert errors("Ask now.", sounds)
 
 
+def test_verifying_allows_phonemes_to_say_more_than_is_written():
+    text = "Go north now, and rest."
+    sounds = sounds_of(Segment(text, text, phonemes=(Phonemes(3, 8, "nɔːθ baɪ wɛst"),)))
+
+    def errors(heard):
+        return word_errors(Span(text, text), Span(heard, heard), "en", sounds)
+
+    assert not errors("Go north by west now, and rest.") and errors("Go north now, and rest by west.")
+
+
 def test_another_engine_says_the_respelling_or_else_the_word_with_one_notice(tts):
     flags = "synth", "--dry-run", "-e", "tone", *lexicon("Niamh = Neev /niːv/\nTadhg = /taɪɡ/")
     done = tts(*flags, "Ask [Niamh](/niːv/), Tadhg and [Oisin](/ʌˈʃiːn/).")

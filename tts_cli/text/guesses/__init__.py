@@ -73,7 +73,9 @@ def _is_guessed(uses: _Uses, language: str, guess: Callable[[str], str] | None) 
 
     if not english.is_known(uses.form, is_name=uses.is_name):
         return True
-    return bool(guess and uses.is_name and english.is_misread(uses.form, guess(uses.form)))
+    if not guess or not (uses.is_name or uses.form.istitle()):
+        return False
+    return english.is_doubtful(uses.form, guess(uses.form), is_name=uses.is_name)
 
 
 def _text_of(pieces: Iterable[Piece]) -> tuple[str, set[int]]:

@@ -70,10 +70,12 @@ def _is_compound(word: str) -> bool:
     return any(word[:at] in _dictionary() and _is_made(word[at:], depth=1) for at in cuts)
 
 
-def is_misread(word: str, ipa: str) -> bool:
-    """Whether the dictionary has this word, with other consonants, or another vowel under its stress."""
-    listed = _dictionary().get(word.lower(), [])
-    return bool(listed) and _outline(ipa) not in (_outline(as_ipa(sounds)) for sounds in listed)
+def is_doubtful(word: str, ipa: str, *, is_name: bool) -> bool:
+    """Whether the dictionary also has it with a quite different sound, or has a name with no sound like this."""
+    own = _outline(ipa)
+    listed = [_outline(as_ipa(sounds)) for sounds in _dictionary().get(word.lower(), [])]
+    is_ambiguous = any(own[0] != consonants and own[1] != vowels for consonants, vowels in listed)
+    return (is_ambiguous and len(word) > SHORTEST_PART) or bool(is_name and listed and own not in listed)
 
 
 def as_ipa(arpabet: str) -> str:
@@ -82,6 +84,7 @@ def as_ipa(arpabet: str) -> str:
     return "".join(marks.get(stress, "") + ARPABET.get(name, name.lower()) for name, stress in sounds)
 
 
-def _outline(ipa: str) -> str:
-    british = as_espeak(ipa, "en").replace(f"e{TIE}ə", "ɛ").translate(ALIKE)
-    return re.sub(f"(?<!ˈ){VOWEL}|ˈ", "", british).replace("nɡ", "n")
+def _outline(ipa: str) -> tuple[str, str]:
+    """Its consonants, and the vowel under its stress."""
+    british = as_espeak(ipa, "en").replace(f"e{TIE}ə", "ɛ").translate(ALIKE).replace("nɡ", "n")
+    return re.sub(f"{VOWEL}|ˈ", "", british), "".join(re.findall(f"ˈ({VOWEL})", british))
