@@ -86,7 +86,7 @@ def test_the_reference_is_current_and_the_links_lead_somewhere():
     assert reference.PATH.read_text() == reference.reference(), "run python -m tests.support.reference"
     for page in PAGES:
         assert all(
-            (page.parent / link).exists() for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+            (page.parent / link).exists() for link in re.findall(r"\]\((?!http|/)([^)#]+)", page.read_text())
         ), page
 
 

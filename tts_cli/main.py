@@ -30,6 +30,7 @@ COMMANDS = {  # with the first line of its help, so that --help need not import 
     "stop": "Stop talking.",
     "chapters": "List a document's chapters and their numbers.",
     "script": "Write a text as a play, to correct and then speak.",
+    "words": "List the words that a voice would have to guess.",
     "batch": "Speak many rows into a folder, one file each.",
     "serve": "Serve OpenAI's speech API, and Home Assistant.",
     "mcp": "Give an agent a voice, as an MCP server on stdio.",

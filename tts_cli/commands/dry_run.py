@@ -37,7 +37,7 @@ def dry_run(job: Job) -> None:
         if as_json:
             print_json(caption.as_json())
         else:
-            click.echo(" ".join(caption.spoken.splitlines()))
+            click.echo(" ".join((caption.with_phonemes or caption.spoken).splitlines()))
 
 
 def _second_model(plan: Plan | None) -> str | None:

@@ -219,7 +219,7 @@ def _try(sample: Sample, output: Output | None, settings: Settings) -> str | Non
         about = filter(None, (sample.row[name] for name in ("engine", "language", "gender")))
         click.echo(f"{sample.row['name']}  ({', '.join(about)})")
     with private_stdout():
-        _play(run, settings)
+        play(run, settings)
     return None
 
 
@@ -229,7 +229,7 @@ def _open_device(settings: Settings) -> "Device":
     return open_device(settings.get("audio_device"))
 
 
-def _play(run: Run, settings: Settings) -> None:
+def play(run: Run, settings: Settings) -> None:
     from tts_cli.playback.player import Player
     from tts_cli.playback.tape import Tape
 

@@ -49,9 +49,12 @@ class Caption:
     paragraph: Paragraph = Paragraph()  # noqa: RUF009  # it is a tuple
     sentence: int = 0  # the index of its sentence's first segment
     offset: int = 0  # the text's letters before it
+    with_phonemes: str = ""  # `spoken`, with [word](/ipa/), if any word has those
 
     def as_json(self) -> dict[str, Any]:
         texts = {"written": self.written, "spoken": self.spoken}
+        if self.with_phonemes:
+            texts["with_phonemes"] = self.with_phonemes
         return texts | {"voice": self.who.voice, "lang": self.who.lang, "chapter": self.chapter}
 
 

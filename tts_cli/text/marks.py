@@ -73,8 +73,19 @@ class Prosody:
     decibels: float = 0.0  # -inf is silence
 
 
+@dataclass(frozen=True)
+class Pronunciation:
+    """How to say the words just before it. It is the one mark that ends no sentence."""
+
+    words: str
+    ipa: str = ""
+    place: str = ""
+    respelling: str | None = None
+    is_default: bool = False  # a book's own, over which the user's lexicon stands
+
+
 Change: TypeAlias = VoiceChange | LanguageChange | Prosody
-Mark: TypeAlias = Break | Pause | Chapter | ParagraphStart | Cue | Change
+Mark: TypeAlias = Break | Pause | Chapter | ParagraphStart | Cue | Change | Pronunciation
 Piece: TypeAlias = str | Mark
 
 

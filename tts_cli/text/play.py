@@ -14,12 +14,14 @@ from tts_cli.text.marks import (
     Metadata,
     Pause,
     Piece,
+    Pronunciation,
     Prosody,
     VoiceChange,
 )
 from tts_cli.text.passes import directives
 from tts_cli.text.passes.labels import NARRATION, NARRATOR, normalised
 from tts_cli.text.passes.omissions import has_words
+from tts_cli.text.pronunciations import JOINER
 from tts_cli.text.readers import script
 from tts_cli.text.sentences import sentences
 
@@ -88,6 +90,8 @@ class _Writer:
         if isinstance(mark, Pause | LanguageChange):
             self.line += _escaped(self.plain) + _tag(mark)
             self.plain = ""
+        elif isinstance(mark, Pronunciation):
+            self._pronounce(mark)
         elif isinstance(mark, VoiceChange):
             if self.has_words and mark != self.voice:
                 yield from self._end_line()
@@ -98,6 +102,17 @@ class _Writer:
             self.is_new_scene = self.is_new_scene or mark is Break.SCENE
         if isinstance(mark, Chapter):
             self.chapter = mark
+
+    def _pronounce(self, mark: Pronunciation) -> None:
+        self.plain = self.plain.replace(JOINER, "")
+        words = " ".join(mark.words.split())
+        tag = f"[{words}](/{mark.ipa}/)"
+        match = directives.TAG.fullmatch(tag)
+        if self.plain.endswith(words) and match and match["word"] and not re.search(r"\[in:|\\", tag):
+            self.line += _escaped(self.plain.removesuffix(words)) + tag
+            self.plain = ""
+        else:
+            notices.warn("ignored", "A script does not keep a book's aliases, nor a long passage's phonemes.")
 
     def _end_line(self) -> Iterator[str]:
         line = " ".join((self.line + _escaped(self.plain)).split())

@@ -29,7 +29,8 @@ def take_key(identity: str, segment: Segment) -> str:
     enter the hash only where a segment has it, as its speed does.
     """
     voice = identity if segment.speed == 1 else f"{identity} {segment.speed}"
-    return hashlib.sha256(f"{voice}\0{segment.seed}\0{segment.spoken}".encode()).hexdigest()[:32]
+    given = "".join(f"\0{each.start} {each.end} {each.ipa}" for each in segment.phonemes)
+    return hashlib.sha256(f"{voice}\0{segment.seed}\0{segment.spoken}{given}".encode()).hexdigest()[:32]
 
 
 class TakeStore:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from engines import languages, notices
-from engines.contract import Sampling
+from engines.contract import Phonemizer, Sampling
 from engines.errors import TtsError
 from engines.storage import hub
 from tts_cli.models import files
@@ -22,8 +22,9 @@ from tts_cli.planning import others
 from tts_cli.planning.plan import Plan
 from tts_cli.planning.recognizers import choose_recognizer
 from tts_cli.text import lexicon
-from tts_cli.text.marks import Change, Piece, Prosody, VoiceChange
+from tts_cli.text.marks import Break, Change, Piece, Pronunciation, Prosody, VoiceChange
 from tts_cli.text.passes.passages import Passage, has_passages, with_passages
+from tts_cli.text.phonemes import Sounds
 from tts_cli.text.segments import Segmenter
 from tts_cli.text.sources import Source
 from tts_cli.text.spelling import spell
@@ -65,7 +66,7 @@ class Role:
     @cached_property
     def say(self) -> Callable[[str], str]:
         """Spells out a text as this voice's own is."""
-        return self.segmenter().say
+        return self.segmenter(with_phonemes=False).say
 
     def token_load(self, text: str) -> float:
         """Its share of the engine's limit. A dry run cannot count before the model has been fetched."""
@@ -89,13 +90,23 @@ class Role:
         said = "".join(span.spoken for span in spell(text, [lexicon.as_rule(self.plan.lexicon)]))
         return all(languages.script_of_letter(char) in (None, "Latin") for char in said)
 
-    def segmenter(self) -> Segmenter:
+    def segmenter(self, *, with_phonemes: bool = True) -> Segmenter:
         choice = self.plan.choice
         reads_digits = self.language in choice.engine.reads_digits
         tags = choice.model.tags
         return Segmenter(
-            self.plan.language, choice.readable, self.plan.lexicon, tags, reads_digits=reads_digits
+            self.plan.language,
+            choice.readable,
+            self.plan.lexicon,
+            tags,
+            reads_digits=reads_digits,
+            sounds=Sounds(str(self), self.phonemizer) if with_phonemes else None,
+            lexicons=self.plan.request.lexicon,
         )
+
+    def phonemizer(self) -> Phonemizer | None:
+        choice = self.plan.choice
+        return choice.engine.phonemizer(choice.model, choice.language)
 
     @cached_property
     def sampling(self) -> Sampling:
@@ -138,6 +149,9 @@ class Cast:
                 pass
         if not self.roles:
             self._part_for(Wishes())
+        if self.main.lexicon or any(isinstance(piece, Pronunciation) for piece in source.head):
+            for role, pieces in self.by_role(source.head).items():
+                role.segmenter().check(pieces)
         self.recognizer = fetcher.recognizer(main.request) if main.request.verify or is_timed else None
         self.verifier = self.recognizer if main.request.verify else None
         self.enhancer = fetcher.enhancer(main.request) if main.request.enhance else None
@@ -156,6 +170,16 @@ class Cast:
     def parts(self, pieces: Iterable[Piece]) -> Iterator[Piece | Part]:
         """The text, with a Part wherever the way of speaking changes."""
         return divided(with_passages(pieces, self.main.language), self._part_for)
+
+    def by_role(self, pieces: Iterable[Piece]) -> dict[Role, list[Piece]]:
+        """All that each one says."""
+        found: dict[Role, list[Piece]] = {}
+        own: list[Piece] = []
+        for item in self.parts(pieces):
+            if isinstance(item, Part):
+                own = found.setdefault(item.role, [])
+            own.append(Break.LINE if isinstance(item, Part) else item)
+        return found
 
     def _part_for(self, wishes: Wishes) -> Part:
         role = self._role_for(wishes)

@@ -41,7 +41,7 @@ def _check_can_differ(line: Line, design: Design) -> None:
             f"The designed voice is cloned from {text}, so --redo would change all that it says. "
             "For another voice, give another --seed in its place."
         )
-    if ignores_seed(role) and not halves(line.segment.spoken):
+    if ignores_seed(role) and not halves(line.segment):
         raise RequestError(
             f"--redo cannot change {text}: {role} says it alike with any seed, and it is too short to cut. "
             "Reword it, change its punctuation, or give it a reading in a --lexicon."

@@ -14,6 +14,7 @@ from tts_cli.planning.plan import Plan
 from tts_cli.text.letters import letters
 from tts_cli.text.marks import Break, Chapter, Mark, ParagraphStart, Piece, Prosody
 from tts_cli.text.paragraphs import with_paragraphs
+from tts_cli.text.phonemes import marked_up
 from tts_cli.text.segments import (
     CLAUSE_PAUSE,
     SENTENCE_PAUSE,
@@ -53,6 +54,7 @@ class Line:
             paragraph=self.paragraph,
             sentence=self.sentence,
             offset=self.offset,
+            with_phonemes=marked_up(self.segment) if self.segment.phonemes else "",
         )
 
 

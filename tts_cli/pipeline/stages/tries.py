@@ -175,11 +175,11 @@ class Tries:
 
 def _cut(segment: Segment, cut: int, speak: Callable[[Segment], Stream], rate: int) -> Stream:
     """After the last way of cutting it, it is whole again."""
-    cuts = halves(segment.spoken) if cut else []
+    cuts = halves(segment) if cut else []
     cut %= len(cuts) + 1
     if not cut:
         return speak(segment)
-    first, second = (replace(segment, written=half, spoken=half) for half in cuts[cut - 1])
+    first, second = cuts[cut - 1]
 
     def both() -> Stream:
         yield from trim(speak(first), rate)

@@ -10,7 +10,7 @@ from tts_cli.pipeline.stages.cast import Role
 from tts_cli.pipeline.stages.guards import Misspoken
 from tts_cli.text.spelling import Span
 from tts_cli.text.spelling.rules import any_of
-from tts_cli.text.word_errors import WordError, word_errors
+from tts_cli.text.word_errors import WordError, sounds_of, word_errors
 
 
 class Verification:
@@ -48,7 +48,8 @@ class Verification:
         said = Span(self._words(self.segment.written), self._words(self.segment.spoken))
         if self.role.sampling.verbatim:
             said = said._replace(spoken=self.role.say(said.written))
-        return word_errors(said, Span(heard, self.role.say(heard)), transcript.language), heard
+        sounds = sounds_of(self.segment)
+        return word_errors(said, Span(heard, self.role.say(heard)), transcript.language, sounds), heard
 
     def _words(self, text: str) -> str:
         """Without the tags, which are performed and not said."""

@@ -13,6 +13,7 @@ from engines.errors import RequestError
 from tts_cli.text.marks import Break, Chapter, LanguageChange, Mark, Pause, Piece, VoiceChange
 from tts_cli.text.passes.omissions import has_words
 from tts_cli.text.passes.places import CHANGE, LONGEST_CHANGE, LONGEST_NAME, Places
+from tts_cli.text.pronunciations import of_tag
 
 LONGEST_PAUSE = 60  # seconds
 LENGTH = r"(\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9}) ?(ms|s|sec|seconds?)?"
@@ -21,7 +22,7 @@ PHONEMES = r"[^/\n]{1,120}"
 TAG = re.compile(
     rf"\[pause(?:[:= ] ?{LENGTH})? ?\]|<break\b(?P<attributes>[^<>]{{0,60}})>|</break>"
     rf"|\[\[ ?slnc (?P<milliseconds>\d{{1,9}}) ?\]\]|{CHANGE.pattern}"
-    rf"|\[(?P<word>{WORD})\]\(/{PHONEMES}/\)",
+    rf"|\[(?P<word>{WORD})\]\(/(?P<ipa>{PHONEMES})/\)",
     re.I,
 )
 TAG_BEGUN = re.compile(
@@ -65,6 +66,9 @@ def with_marks(pieces: Iterable[Piece], places: Places) -> Iterator[Piece]:
             yield replace(part, title=_without_changes(part.title))
         elif not isinstance(part, re.Match):
             yield part
+        elif part["word"]:
+            after_language = False
+            yield from of_tag(part["word"], part["ipa"], places.of_ipa(part))
         elif part["keyword"]:
             change = _change(part, places)
             yield change
@@ -92,7 +96,7 @@ def _split(pieces: Iterable[Piece]) -> Iterator[Piece | re.Match[str]]:
         if "[" in text or "<" in text:
             for tag in TAG.finditer(text):
                 yield text[start : tag.start()]
-                yield tag["word"] or tag
+                yield tag
                 start = tag.end()
             begun = TAG_BEGUN.search(text, max(start, end - LONGEST_CHANGE))
             if begun:
@@ -127,4 +131,7 @@ def _change(tag: re.Match[str], places: Places) -> VoiceChange | LanguageChange:
 
 
 def _without_changes(title: str) -> str:
-    return " ".join(CHANGE.sub("", title).split()) or title
+    return (
+        " ".join(TAG.sub(lambda tag: tag["word"] or ("" if tag["keyword"] else tag[0]), title).split())
+        or title
+    )

@@ -10,6 +10,7 @@ CHANGE = re.compile(
     rf"\[ {{0,9}}(?P<keyword>(?a:voice|lang)) {{0,9}}:(?P<name>[^\[\]<>\n]{{0,{LONGEST_NAME}}})\]", re.I
 )
 LONGEST_CHANGE = LONGEST_NAME + 30
+IPA = re.compile(r"\]\(/(?P<ipa>[^/\n]{1,120})/\)")
 
 
 class Places:
@@ -22,6 +23,9 @@ class Places:
 
     def of_change(self, tag: re.Match[str]) -> str:
         return self._first.get(_key(tag), self._name)
+
+    def of_ipa(self, tag: re.Match[str]) -> str:
+        return self._first.get(_ipa_key(tag), self._name)
 
     def of_label(self, label: str) -> str:
         return self._first.get(("label", normalised(label)), self._name)
@@ -37,6 +41,8 @@ class Places:
             text = tail + piece
             if "]" in piece:
                 self._note(CHANGE, _key, text, line)
+            if ")" in piece:
+                self._note(IPA, _ipa_key, text, line)
             if self._cast.voices and re.search("[:：>]", piece):
                 self._note(self._cast.in_source, _label_key, text, line)
             line += piece.count("\n")
@@ -56,6 +62,10 @@ class Places:
 
 def _key(tag: re.Match[str]) -> tuple[str, str]:
     return tag["keyword"].lower(), " ".join(tag["name"].split())
+
+
+def _ipa_key(tag: re.Match[str]) -> tuple[str, str]:
+    return "ipa", " ".join(tag["ipa"].split())
 
 
 def _label_key(match: re.Match[str]) -> tuple[str, str]:

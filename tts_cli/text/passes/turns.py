@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tts_cli.text.document import Document
-from tts_cli.text.marks import Break, Chapter, Cue, Mark, Pause, Piece, VoiceChange
+from tts_cli.text.marks import Break, Chapter, Cue, Mark, Pause, Piece, Pronunciation, VoiceChange
 from tts_cli.text.passes.omissions import has_words
 
 LONGEST_OPENING = 160  # characters up to a label's colon
@@ -51,8 +51,12 @@ class _Turns:
         self.is_blank = True  # the line so far
         self.opening: str | None = ""  # the line so far, while it may open with a label
         self.after_label = ""  # characters that may still trail it
+        self.held: list[tuple[int, Pronunciation]] = []  # by their places in `opening`
 
     def mark(self, mark: Mark) -> Iterator[Piece]:
+        if self.opening and isinstance(mark, Pronunciation):
+            self.held.append((len(self.opening), mark))
+            return
         if self.opening:
             yield from self._speech(self.opening)
         if isinstance(mark, VoiceChange):
@@ -144,6 +148,7 @@ class _Turns:
         yield from self._new_line()
         yield self._begin_turn(label)
         self.awaits_words = True
+        self.held = []
         if opening["number"]:
             yield opening["number"]
         if direction:
@@ -151,7 +156,11 @@ class _Turns:
         self.after_label = " \t" + opening["emphasis"]
         yield from self._speech(rest)
 
-    def _speech(self, text: str) -> Iterator[str]:
+    def _speech(self, text: str) -> Iterator[Piece]:
+        if self.held:
+            end, mark = self.held.pop()
+            yield from (*self._speech(text[:end]), mark)
+            text = text[end:]
         self.opening = None
         text = text.lstrip(self.after_label)
         if not text:

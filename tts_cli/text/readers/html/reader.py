@@ -19,7 +19,7 @@ from tts_cli.text.readers import headings, ruby, tags
 from tts_cli.text.readers.article import finder
 from tts_cli.text.readers.headings.numbers import with_plain_number
 from tts_cli.text.readers.html import languages, mathml, streamed, tree
-from tts_cli.text.readers.html.inline import Cell, Initial, Inline, Raised, joined
+from tts_cli.text.readers.html.inline import Cell, Initial, Inline, Raised, joined, with_phonemes
 from tts_cli.text.readers.html.languages import LanguageSpan
 from tts_cli.text.readers.html.roles import (
     BOOK_KINDS,
@@ -92,6 +92,8 @@ class _Reader:
         inside = self._after_page_number(element) if is_page_number(element, roles) else None
         if inside is None:
             inside = self._inside(element)
+        if element.attr("ssml:ph"):
+            inside = with_phonemes(element, inside)
         if self.passages and element in self.passages:
             inside = _in_language(inside, self.passages[element])
         kind = None if self.in_aside else kind_of(element, roles)

@@ -25,7 +25,8 @@ XML_FORMS = re.compile(
 def parse(pieces: Iterable[str], name: str) -> turbohtml.Document:
     text = FORMATS["html"].whole(pieces, name)
     _check_tags(text, name)
-    document = turbohtml.parse(XML_FORMS.sub(_as_html, text), positions=False, scripting=True)
+    has_phonemes = "ssml:ph" in text  # whose lines a message may need
+    document = turbohtml.parse(XML_FORMS.sub(_as_html, text), positions=has_phonemes, scripting=True)
     if any(error.code in ("eof-in-tag", "eof-in-comment") for error in document.errors[-1:]):
         notices.warn(
             "unspoken", f"{name} has a tag or comment that is never closed, which hides the rest. Close it."
