@@ -29,3 +29,7 @@ def call(server, body=None, path=ROUTE, **headers):
 
 def active(server):
     return call(server, path="/health").json["active_requests"]
+
+
+def events(reply):
+    return [json.loads(line.removeprefix("data: ")) for line in reply.body.decode().split("\n\n")[:-1]]

@@ -5,14 +5,15 @@ import secrets
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import HTTPConnection
 
 from engines.errors import RequestError
 
 OPEN = ("/", "/health", "/v1/health")  # need no key
+BEARER = "bearer"  # as a WebSocket's subprotocol, it says that the next is the key
 
 
 def _origin(given: str) -> str:
@@ -33,7 +34,7 @@ class Access:
         self.origins = set(map(_origin, origins))
         self.key = key
 
-    def check(self, request: Request) -> None:
+    def check(self, request: HTTPConnection) -> None:
         host, name = request.headers.get("host", ""), None
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname
@@ -47,11 +48,16 @@ class Access:
             raise HTTPException(
                 403, f"The Origin {origin[:80]!r} is another site. If you trust it, add --allow-origin URL."
             )
-        if self.key and request.scope["path"] not in OPEN:
-            scheme, _, key = request.headers.get("authorization", "").partition(" ")
-            if not (
-                secrets.compare_digest(key.strip().encode("latin-1"), self.key.encode())
-                and scheme.lower() == "bearer"
-            ):
-                message = "The API key is missing or wrong. Send `Authorization: Bearer KEY`."
-                raise HTTPException(401, message, {"www-authenticate": "Bearer"})
+        is_open = not self.key or request.scope["path"] in OPEN
+        if not is_open and not secrets.compare_digest(_key(request), str(self.key).encode()):
+            message = "The API key is missing or wrong. Send `Authorization: Bearer KEY`."
+            raise HTTPException(401, message, {"www-authenticate": "Bearer"})
+
+
+def _key(request: HTTPConnection) -> bytes:
+    """A browser can set no header on a WebSocket but its subprotocols, and a URL would be logged."""
+    offered = request.scope.get("subprotocols", [])
+    if BEARER in offered[:-1]:
+        return unquote_to_bytes(offered[offered.index(BEARER) + 1])
+    scheme, _, key = request.headers.get("authorization", "").partition(" ")
+    return key.strip().encode("latin-1") if scheme.lower() == BEARER else b""

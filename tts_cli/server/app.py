@@ -7,7 +7,7 @@ from typing import Any
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -17,14 +17,16 @@ from tts_cli.models.worker import BusyError
 from tts_cli.server.access import Access
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.controls import describe
-from tts_cli.server.failures import log_failure
+from tts_cli.server.failures import log_failure, unexpected
 from tts_cli.server.page import page
 from tts_cli.server.speech import HEADERS, SpeechRoute, error_body
+from tts_cli.server.websocket.route import PATH, SocketRoute
+from tts_cli.server.wording import Wording
 
 CODES = {401: "invalid_api_key", 429: "rate_limit_exceeded"}
 
 
-async def _refusal(request: Request, error: Exception) -> Response:
+async def _refusal(request: HTTPConnection, error: Exception) -> Response:
     if isinstance(error, BusyError):
         error = HTTPException(429, str(error), {"retry-after": "1"})
     status = 400 if isinstance(error, RequestError) else 500
@@ -35,10 +37,12 @@ async def _refusal(request: Request, error: Exception) -> Response:
         message = error.detail
         headers = dict(error.headers or {})
         if status in (404, 405):
-            message += ". Speech is at POST /v1/audio/speech, so the base URL ends in /v1."
+            message += (
+                f". Speech is at POST /v1/audio/speech, so the base URL ends in /v1. {PATH} is a WebSocket."
+            )
     elif not isinstance(error, (TtsError, ClientDisconnect)):
         log_failure("A request failed", error)
-        message = f"The server failed with {type(error).__name__}. Its log says more."
+        message = unexpected(error)
     kind = "server_error" if status >= 500 else "invalid_request_error"
     message = message.encode(errors="replace").decode()
     return JSONResponse(
@@ -56,7 +60,10 @@ def make_app(catalogue: Catalogue, access: Access) -> ASGIApp:
         return {"status": "ok", "version": release, "active_requests": catalogue.worker.active}
 
     def voice(request: Request) -> Response:
-        return JSONResponse(describe(catalogue, request.path_params["id"]))
+        wording = Wording(catalogue.settings, "input")
+        wording.learn({"voice": request.path_params["id"]}, {})
+        with wording.of_errors():
+            return JSONResponse(describe(catalogue, request.path_params["id"]))
 
     routes = [
         Route("/v1/audio/speech", SpeechRoute(catalogue), methods=["POST"]),
@@ -72,15 +79,20 @@ def make_app(catalogue: Catalogue, access: Access) -> ASGIApp:
         routes=routes, exception_handlers=dict.fromkeys((HTTPException, TtsError, Exception), _refusal)
     )
 
+    sockets = SocketRoute(catalogue)
+
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
+        request = HTTPConnection(scope)
+        is_socket = scope["type"] == "websocket"
         try:
             access.check(request)
+            if is_socket:
+                sockets.check(scope)
         except HTTPException as error:
             response = await _refusal(request, error)
             await response(scope, receive, send)
         else:
-            await app(scope, receive, send)
+            await (sockets if is_socket else app)(scope, receive, send)
 
     if not access.origins:
         return checked

@@ -8,7 +8,7 @@ from threading import Event
 from typing import Any, NoReturn
 
 from engines import notices, registry
-from engines.errors import RequestError, suggest
+from engines.errors import suggest
 from engines.notices import Notice, Notices
 from tts_cli.config.request import OF_A_CLIP, Request
 from tts_cli.config.settings import Layer, Settings
@@ -32,21 +32,23 @@ from tts_cli.voices import saved
 OPENAI_MODELS = ("tts-1", "gpt-4o-mini-tts")  # and their variants, such as tts-1-hd
 OPENAI_VOICES = "alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split()
 IDENTITY = ("engine", "model", "voice", "speaker_file", *OF_A_CLIP, "instruct")
+CHOOSING = ("voice", "model", "speaker_file", "lang", "instruct")  # or else the text chose the voice
 LOGGED = (*notices.ABOUT_THE_MACHINE, "ignored")  # the kinds of notice that quote no client's text
 log = logging.getLogger(__name__)
 
 
-def _refuse(request: Request, what: Choice | Auxiliary[object]) -> NoReturn:
+def _refuse(request: Request, what: Choice | Auxiliary[object], option: str = "input") -> NoReturn:
+    """`option` is the one that asked for a voice."""
     voice = f" -v {what.voice.name}" if isinstance(what, Choice) and what.voice and not what.saved else ""
     message = (
         f"{what} is not on the server's disk. There, run `tts models pull {what.model.name}{voice}`, "
         "or start the server with --allow-downloads."
     )
     if isinstance(what, Choice):
-        raise RequestError(message)
+        raise FieldError(option, message)
     if isinstance(what, EnhancerChoice):
         raise FieldError("enhance" if request.enhance else "denoise", message)
-    raise FieldError("verify", message)
+    raise FieldError("verify" if request.verify else "word_timestamps", message)
 
 
 class Catalogue:
@@ -78,6 +80,7 @@ class Catalogue:
         if voice == "default" or (voice in OPENAI_VOICES and not saved.find(voice)):
             asked.pop("voice", None)
         asked |= self._model(asked.pop("model", "default"))
+        named = {"model" if name == "engine" else name for name in asked}
         lower = self.settings.layers
         if not asked.keys() & {"engine", "model", "voice", "speaker_file", "speaker_text", "lang"}:
             asked = self.identity | asked  # so instructions restyle the default voice, or are refused
@@ -87,7 +90,8 @@ class Catalogue:
             Settings((*Settings.of(asked).layers, *lower)), source.sample, source.metadata.language
         )
         if not self.downloads and not plan.is_on_disk:
-            _refuse(plan.request, plan.choice)
+            option = next((name for name in CHOOSING if name in named), "input")
+            _refuse(plan.request, plan.choice, option)
         request = replace(plan.request, offline=plan.request.offline or not self.downloads, preview=None)
         return replace(plan, request=request, replaced=None)
 

@@ -17,6 +17,11 @@ def log_failure(what: str, error: Exception) -> None:
     log.debug("%s", error)
 
 
+def unexpected(error: Exception) -> str:
+    """All that a client is told of a failure that is not one of ours."""
+    return f"The server failed with {type(error).__name__}. Its log says more."
+
+
 def _without_text(error: Exception) -> str:
     if isinstance(error, DownloadError | ModelError | VoiceError):
         return str(error)

@@ -1,6 +1,6 @@
 """A client's text in, and encoded audio out, whatever the protocol."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import BinaryIO, cast
 
@@ -11,11 +11,13 @@ from tts_cli.config.reading import reader_options
 from tts_cli.config.settings import Settings
 from tts_cli.output.formats import Output
 from tts_cli.output.sinks import Spout, open_sink
+from tts_cli.pipeline.chunks import Chunk
 from tts_cli.pipeline.run import Run
 from tts_cli.server.relay import Body
 from tts_cli.text.sources import Source, from_text
 
 SILENCE = 0.25  # seconds, for an input with no words
+Watch = Callable[[Chunk], object]
 
 
 def open_input(text: str | Iterable[str], settings: Settings, name: str, format: str | None = None) -> Source:
@@ -26,11 +28,12 @@ def open_input(text: str | Iterable[str], settings: Settings, name: str, format:
         return Source([], size=0)
 
 
-def audio_of(run: Run, source: Source, output: Output) -> Body:
-    return _silence(run, output) if source.size == 0 else _encoded(run, output)
+def audio_of(run: Run, source: Source, output: Output, watch: Watch = lambda chunk: None) -> Body:
+    """`watch` sees each chunk before its bytes are given."""
+    return _silence(run, output) if source.size == 0 else _encoded(run, output, watch)
 
 
-def _encoded(run: Run, output: Output) -> Body:
+def _encoded(run: Run, output: Output, watch: Watch) -> Body:
     """The first bytes wait for the first speech, and for its verdict if it is verified."""
     pipe = Spout()
     has_begun = False
@@ -39,6 +42,7 @@ def _encoded(run: Run, output: Output) -> Body:
         closing(run.chunks()) as chunks,
     ):
         for chunk in chunks:
+            watch(chunk)
             write(chunk.samples)
             if not run.header.recognizer:
                 has_begun = run.first_audio_seconds is not None

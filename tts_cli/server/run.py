@@ -16,7 +16,8 @@ from tts_cli.models.store import ModelStore
 from tts_cli.server.access import Access
 from tts_cli.server.app import make_app
 from tts_cli.server.catalogue import Catalogue
-from tts_cli.server.connection import Connection
+from tts_cli.server.connection import Connection, SocketConnection
+from tts_cli.server.fields import BODY_BYTES
 from tts_cli.server.sockets import CONNECTIONS, HOST, listen, resolve, url
 
 if TYPE_CHECKING:
@@ -87,7 +88,10 @@ class Server:
         config = uvicorn.Config(
             self.app,
             http=Connection,
-            ws="none",
+            ws=SocketConnection,
+            ws_max_size=BODY_BYTES,
+            ws_ping_interval=None,  # a client that plays as it reads may be minutes from a ping
+            ws_per_message_deflate=False,
             lifespan="off",
             interface="asgi3",
             proxy_headers=False,

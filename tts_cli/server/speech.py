@@ -2,9 +2,8 @@
 
 import base64
 import json
-import tempfile
-from contextlib import ExitStack, closing
-from dataclasses import replace
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -13,21 +12,22 @@ from urllib.parse import quote
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from engines import notices
-from engines.errors import RequestError, TtsError
+from engines.errors import TtsError
 from engines.notices import Notice
-from tts_cli.config.settings import Settings
-from tts_cli.output.formats import Output, encoding_for
+from tts_cli.output.captions import Placer
+from tts_cli.output.formats import Output
+from tts_cli.pipeline.chunks import Chunk, TimedWord
 from tts_cli.pipeline.run import Run
 from tts_cli.pipeline.threaded import Threaded
-from tts_cli.planning.plan import Plan
+from tts_cli.server.caller import Caller, open_caller
 from tts_cli.server.catalogue import Catalogue
-from tts_cli.server.fields import MEDIA_TYPES, SpeechRequest, read_request
+from tts_cli.server.fields import MEDIA_TYPES, SpeechRequest, read_fields, speech_request
 from tts_cli.server.relay import Body, relay
 from tts_cli.server.reply import audio_of, open_input
+from tts_cli.server.wording import Wording
 from tts_cli.text.sources import Source
 
-PCM_RATE = 24_000  # bare samples have no header, so OpenAI's rate is the only one a client can expect
+SYNONYMS = {"lang": "language", "speaker_ref": "speaker_ref_b64"}
 ABOUT = ("x-tts-engine", "x-tts-model", "x-tts-voice", "x-tts-seed", "x-tts-sample-rate")
 IGNORED, NOTICES = "x-tts-ignored", "x-tts-notices"
 HEADERS = (*ABOUT, IGNORED, NOTICES)
@@ -43,91 +43,92 @@ class SpeechRoute:
         self.catalogue = catalogue
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        asked = await read_request(Request(scope, receive))
-        with self.catalogue.worker.slot(), ExitStack() as stack:
-            clip = None
-            if asked.clip is not None:
-                clip = Path(stack.enter_context(tempfile.TemporaryDirectory()), "speaker_ref")
-                clip.write_bytes(asked.clip)
-            reply = _Reply(self.catalogue, asked, clip)
-            body = reply.events() if asked.as_events else reply.audio()
-            try:
+        fields = await read_fields(Request(scope, receive))
+        wording = Wording(self.catalogue.settings, "input")
+        wording.learn(fields, {own: other for own, other in SYNONYMS.items() if other in fields})
+        with wording.of_errors():
+            asked = speech_request(fields)
+            with self.catalogue.worker.slot(), open_caller(self.catalogue, asked.config) as caller:
+                reply = _Reply(caller, asked, wording)
+                body = reply.events() if asked.as_events else reply.audio()
                 with self.catalogue.new_notices(reply.tell).collecting():
                     await relay(Threaded(body, reply.cancelled), reply.headers, receive, send)
-            except RequestError as error:
-                error.args = (reply.without_paths(str(error)),)
-                raise
 
 
 class _Reply:
     """Its headers are filled in until its first bytes."""
 
-    def __init__(self, catalogue: Catalogue, asked: SpeechRequest, clip: Path | None) -> None:
-        self.catalogue = catalogue
+    def __init__(self, caller: Caller, asked: SpeechRequest, wording: Wording) -> None:
+        self.caller = caller
         self.asked = asked
-        self.clip = clip
+        self.output = asked.config.output
+        self.wording = wording
         self.cancelled = Event()
         self.notices: list[dict[str, str]] = []
-        media = "text/event-stream" if asked.as_events else MEDIA_TYPES[asked.format]
+        media = "text/event-stream" if asked.as_events else MEDIA_TYPES[self.output.format]
         self.headers = {"content-type": media, "cache-control": "no-store", NOTICES: "[]"}
 
-    def without_paths(self, message: str) -> str:
-        """A client learns nothing of the server's folders."""
-        for path in map(Path, filter(None, (self.clip, *self.catalogue.settings.files))):
-            if len(path.parts) > 1:
-                message = message.replace(str(path.expanduser()), path.name)
-        return message
-
     def tell(self, notice: Notice) -> None:
-        if notice.kind == "setup":  # the server's own affair
+        told = self.wording.notice(notice)
+        if not told:
             return
-        self.notices.append(notice._replace(message=self.without_paths(notice.message)).as_json())
-        listed = json.dumps(self.notices).replace(
-            "\x7f", "\\u007f"
-        )  # the one control character that it keeps
+        self.notices.append(told)
+        listed = json.dumps(self.notices).replace("\x7f", "\\u007f")  # the one control that it keeps
         if len(listed) <= NOTICE_BYTES:
             self.headers[NOTICES] = listed
 
     def audio(self) -> Body:
-        asked = self.asked
-        rate = {"sample_rate": PCM_RATE} if asked.format == "pcm" else {}
-        output = encoding_for(asked.format, Settings.of(rate), to_file=False)
-        source = open_input(asked.text, self.catalogue.settings, "input")
-        run = self.catalogue.start(self._plan(source), source, self.cancelled)
-        self.headers |= _about(run, output)
-        yield from audio_of(run, source, output)
+        yield from audio_of(*self._start(), self.output)
 
     def events(self) -> Body:
-        """The notices come in the last, as clients take any other kind of event for audio."""
+        """Words ride in the deltas and notices in the last, as clients take any other kind of event for audio."""
         begun = False
         try:
-            with closing(self.audio()) as body:
-                for part in body:
+            with closing(self._deltas()) as deltas:
+                for part, words in deltas:
                     begun = begun or bool(part)
-                    yield part and _event("speech.audio.delta", audio=base64.b64encode(part).decode())
+                    timed = {"words": list(map(_timing, words))} if self.asked.config.is_timed else {}
+                    audio = base64.b64encode(part).decode()
+                    yield _event("speech.audio.delta", audio=audio, **timed) if part or words else b""
         except TtsError as error:
             if not begun:
                 raise
-            yield _event(
-                "error", **error_body(self.without_paths(str(error)), "server_error"), notices=self.notices
-            )
+            body = error_body(str(self.wording.error(error)), "server_error")
+            yield _event("error", **body, notices=self.notices)
         else:
             count = len(self.asked.text)  # in characters
             usage = {"input_tokens": count, "output_tokens": 0, "total_tokens": count}
             yield _event("speech.audio.done", usage=usage, notices=self.notices)
 
-    def _plan(self, source: Source) -> Plan:
-        """Some clients send instructions with every request, so a voice that takes none speaks without."""
-        options = self.asked.options | {"speaker_file": self.clip and str(self.clip)}
-        try:
-            plan = self.catalogue.plan(options, source)
-        except RequestError as refusal:
-            if not options.pop("instruct", None):
-                raise
-            plan = self.catalogue.plan(options, source)
+    def _deltas(self) -> Generator[tuple[bytes, list[TimedWord]], None, None]:
+        """A timed segment is made whole before its first sound, so its audio can wait to go with its words."""
+
+        def watch(chunk: Chunk) -> None:
+            words.extend(word for placed in placer.add(chunk) for word in placed.words)
+
+        run, source = self._start()
+        placer = Placer(run.sample_rate, trimmed=run.header.is_trimmed)
+        words: list[TimedWord] = []
+        held = b""
+        with closing(audio_of(run, source, self.output, watch)) as parts:
+            for part in parts:
+                held += part
+                if held and not (self.asked.config.is_timed and placer.open):
+                    yield held, words
+                    held, words = b"", []
+        yield held, words
+
+    def _start(self) -> tuple[Run, Source]:
+        source = open_input(self.asked.text, self.caller.catalogue.settings, "input")
+        run = self.caller.start(source, self.cancelled)
+        self.headers |= _about(run, self.output)
+        if self.caller.ignores_instructions:
             self.headers[IGNORED] = "instructions"
-            notices.warn("ignored", f"Ignoring instructions: {refusal}", topic=f"instructions {plan.choice}")
-        return replace(plan, lexicon={**plan.lexicon, **self.asked.hotwords})
+        return run, source
+
+
+def _timing(word: TimedWord) -> dict[str, Any]:
+    return {"word": word.text, "start": round(word.start, 3), "end": round(word.end, 3)}
 
 
 def _about(run: Run, output: Output) -> dict[str, str]:

@@ -101,7 +101,7 @@ def test_bad_requests_are_refused_in_openais_form_and_fetch_nothing(tone, hub, t
         ({"input": ""}, "input"),
         ({"input": "a " * 2049}, "4096"),
         ({"input": 5}, "string"),
-        ({"speed": 9}, tts("synth", "Hi", "--dry-run", "--speed", 9).err[5:-1]),
+        ({"speed": 9}, tts("synth", "Hi", "--dry-run", "--speed", 9).err[7:-1]),
         ({"response_format": "wma"}, "mp3"),
         ({"voise": "x"}, "voice"),
         ({"speaker_file": "/tmp/a.wav"}, "Unknown field"),
@@ -183,7 +183,7 @@ def test_a_clip_is_cloned_from_base64_or_a_form_but_a_playlist_is_not_followed(t
         playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:9\n#EXTINF:9,\n{os.getcwd()}/mine.aac\n#EXT-X-ENDLIST\n"
         playlist = playlist.ljust(999)  # not the size of an x-vector
         refusal = call(server, fields | {"speaker_ref_b64": base64.b64encode(playlist.encode()).decode()})
-        assert refusal.status == 400 and refusal.json["error"]["message"].startswith("speaker_ref cannot")
+        assert refusal.status == 400 and refusal.json["error"]["message"].startswith("speaker_ref_b64 cannot")
 
 
 def test_a_failure_after_the_first_sound_is_not_taken_for_success(tone):

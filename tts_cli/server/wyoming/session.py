@@ -14,16 +14,16 @@ from wyoming.tts import SynthesizeStopped
 from engines.errors import RequestError, TtsError
 from tts_cli.models.worker import BusyError
 from tts_cli.pipeline.threaded import Threaded
+from tts_cli.server.arriving import TEXT_SECONDS, ArrivingText
 from tts_cli.server.catalogue import Catalogue
-from tts_cli.server.failures import log_failure
-from tts_cli.server.fields import SURROGATE
+from tts_cli.server.failures import log_failure, unexpected
+from tts_cli.server.fields import SURROGATE, check_length
 from tts_cli.server.relay import STALL
 from tts_cli.server.wyoming.events import EVENT_BYTES, SpeechOptions, options_of, read_event, text_of
 from tts_cli.server.wyoming.info import describe
-from tts_cli.server.wyoming.speech import ArrivingText, audio_events
+from tts_cli.server.wyoming.speech import audio_events
 
 IDLE_SECONDS = 60.0  # for the next request
-TEXT_SECONDS = 300.0  # for a stream's next event: a language model may stop to call a tool
 LINGER_SECONDS = 5.0
 OTHER_SERVICES = ("transcribe", "detect", "recognize", "run-pipeline")
 log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ class Session:
         message = str(error)
         log_failure("A Wyoming request failed", error)
         if not isinstance(error, TtsError):
-            message = f"The server failed with {type(error).__name__}. Its log says more."
+            message = unexpected(error)
         with suppress(OSError):
             await self._send(Error(SURROGATE.sub("?", message), _code(error)).event())
             self.writer.write_eof()
@@ -129,7 +129,7 @@ class Session:
             event = await self._next_in_stream()
             match event.type:
                 case "synthesize-chunk":
-                    text.add(text_of(event))
+                    _add(text, text_of(event))
                 case "synthesize":
                     whole = text_of(event)
                 case "synthesize-stop":
@@ -139,7 +139,7 @@ class Session:
                 case _:
                     await self._answer_at_any_time(event)
         if not text.length:
-            text.add(whole)
+            _add(text, whole)
         text.end()
 
     async def _next_in_stream(self) -> Event:
@@ -152,6 +152,11 @@ class Session:
         if not event:
             raise ConnectionAbortedError("The stream had no synthesize-stop.")
         return event
+
+
+def _add(text: ArrivingText, piece: str) -> None:
+    check_length("The streamed text", text.length + len(piece))
+    text.add(piece)
 
 
 def _code(error: Exception) -> str:

@@ -1,51 +1,21 @@
 """A text, whole or arriving, as audio events."""
 
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import closing
-from queue import SimpleQueue
 
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.event import Event
 
-from engines.errors import RequestError, TtsError
+from engines.errors import RequestError
 from tts_cli.output.formats import Output
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.failures import VoiceError
-from tts_cli.server.fields import check_length
 from tts_cli.server.reply import audio_of, open_input
 from tts_cli.server.wyoming.events import SpeechOptions
 
 WIDTH, CHANNELS = 2, 1  # s16le, mono
 CHUNK_BYTES = 8192
-
-
-class ArrivingText:
-    """Added to by the connection, and read on the thread that speaks it."""
-
-    def __init__(self) -> None:
-        self.pieces: SimpleQueue[str] = SimpleQueue()  # an empty one is the end
-        self.length = 0
-        self.is_abandoned = False
-
-    def add(self, piece: str) -> None:
-        self.length += len(piece)
-        check_length("The streamed text", self.length)
-        if piece:
-            self.pieces.put(piece)
-
-    def end(self) -> None:
-        self.pieces.put("")
-
-    def abandon(self) -> None:
-        """Wakes the reader, which then does not speak the half sentence that it holds."""
-        self.is_abandoned = True
-        self.end()
-
-    def __iter__(self) -> Iterator[str]:
-        yield from iter(self.pieces.get, "")
-        if self.is_abandoned:
-            raise TtsError("The text was abandoned.")
 
 
 def audio_events(
