@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import ExitStack
 from os import environ
 
 import numpy as np
@@ -92,6 +93,15 @@ def one_round(server, number):
     until(lambda: not active(server))
 
 
+def crowded(server, rounds):
+    """Beside sixteen sockets that have asked for minutes of speech, and read none. It is still being made."""
+    with ExitStack() as stack:
+        for _ in range(16):
+            stack.enter_context(session(server, stream_audio=True)).say(" ".join(SENTENCES * 4))
+        time.sleep(3)
+        return [first_sound(server, [f"{SENTENCES[at % len(SENTENCES)]} "]) for at in range(rounds)]
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.websocket", description=__doc__)
     parser.add_argument("--rounds", type=int, default=20)
@@ -104,6 +114,7 @@ def main():
             for number in range(rounds):
                 for name, target, seconds in one_round(server, number):
                     times.setdefault((name, target), []).append(seconds)
+            times["sound, beside sixteen sockets that do not read", SOUND] = crowded(server, rounds)
     for (name, target), each in times.items():
         within = sum(seconds <= target for seconds in each)
         print(

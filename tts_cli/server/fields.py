@@ -38,6 +38,14 @@ TEXTS = ("model", "voice", "instructions", "lang", "language", "response_format"
 NO_INSTRUCTIONS = ("", "none", "null")  # what clients send when their user chose none
 SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half of a pair, which is no character
 FLAGS = ("speed", "seed", "verify", "enhance", "denoise")
+SHORT = (
+    *FLAGS,
+    "sample_rate",
+    "word_timestamps",
+    "stream",
+    "stream_format",
+    "stream_audio",
+)  # errors quote them
 SHARED = (*TEXTS, *FLAGS, "hotwords", "sample_rate", "word_timestamps")
 KNOWN = (*SHARED, "input", "stream_format", "stream", "speaker_text", "speaker_ref_b64", "speaker_ref")
 
@@ -148,6 +156,8 @@ def check_names(fields: Mapping[str, Any], known: Collection[str]) -> None:
     if unknown:
         name = min(unknown)[:50]
         raise FieldError(name, f"Unknown field {name!r}.{suggest(name, known)} Leave it out.")
+    for name in fields.keys() & SHORT:
+        check_length(name, len(str(fields[name])))
 
 
 def is_on(fields: Mapping[str, Any], name: str) -> bool:

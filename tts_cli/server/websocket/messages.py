@@ -17,6 +17,7 @@ from tts_cli.server.fields import (
     speech_config,
 )
 
+COMMAS = 200_000  # more than any text may have. Millions of values would take a second to parse
 TYPES = {"session.config": (), "input.text": ("text",), "input.done": (), "input.cancel": ()}
 SYNONYMS = {"lang": "language", "speaker_ref": "ref_audio", "speaker_text": "ref_text"}
 IGNORED = {  # vLLM-Omni's, with the reason for each
@@ -42,6 +43,8 @@ def read_message(frame: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """The type and the other fields of an ASGI frame's message."""
     if frame.get("text") is None:
         raise RequestError("A binary frame came. Send JSON in text frames.")
+    if frame["text"].count(",") > COMMAS:
+        raise RequestError(f"A message has over {COMMAS:,} commas. Send text in smaller pieces.")
     try:
         fields = json.loads(frame["text"])
     except (ValueError, RecursionError) as error:

@@ -1,6 +1,7 @@
 """Who may open a socket, and what one that misbehaves can cost."""
 
 import os
+import signal
 import socket
 import struct
 import subprocess
@@ -177,6 +178,14 @@ def test_sockets_leave_room_for_http_and_unread_pongs_do_not_pile_up():
             for _ in range(999):
                 pinging.sendall(wire(Opcode.PING, b"x" * 125) * 999)
         until(lambda: status(server) == 101)
+
+
+def test_a_signal_ends_a_server_whose_sockets_wait_for_text():
+    with serving("-e", "tone", stderr=subprocess.PIPE) as server, session(server) as client:
+        client.say("Fine. And half of")
+        client.until("audio.done")
+        server.send_signal(signal.SIGTERM)
+        assert server.wait(60) == 130 and b"Traceback" not in server.stderr.read()
 
 
 @pytest.mark.slow

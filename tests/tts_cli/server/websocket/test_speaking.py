@@ -104,6 +104,7 @@ def test_a_field_that_cannot_be_honoured_is_refused_or_told_of(hub, tone):
         ({"model": "Qwen/Qwen3-TTS-12Hz-0.6B-Base"}, "Unknown model"),
         ({"language": "Klingon"}, "for language."),
         ({"speed": 9}, "speed must"),
+        ({"seed": "9" * 9999}, "4096"),
         ({"sample_rate": 16_000, "response_format": "ulaw"}, "8000"),
         ({"response_format": "mp3", "stream_audio": True}, "pcm"),
         ({"stream_audio": "often"}, "true or false"),
@@ -133,7 +134,7 @@ def test_a_field_that_cannot_be_honoured_is_refused_or_told_of(hub, tone):
 def test_a_wrong_message_is_answered_and_the_speech_goes_on(tone):
     with session(tone) as client:
         client.say("Half of")
-        for frame in (b"\0", "{", "[" * 99_999, "[]", '{"type": []}', '{"type": "input.txt"}'):
+        for frame in (b"\0", "{", "[" * 99_999, str([0] * 300_000), '{"type": []}', '{"type": "input.txt"}'):
             client.socket.send(frame)
         client.send("input.text", text=5)
         client.send("input.text", text="lost", flush=True)
