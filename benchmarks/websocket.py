@@ -16,7 +16,7 @@ from os import environ
 import numpy as np
 
 from tests.support.hearing import SENTENCES
-from tests.support.http import active
+from tests.support.http import active, start
 from tests.support.processes import serving, until
 from tests.support.websocket import session
 from tts_cli.audio.trim import AUDIBLE
@@ -57,6 +57,14 @@ def first_sound(server, pieces, following=()):
         return time.perf_counter() - started
 
 
+def over_http(server, sentence):
+    """What the model itself takes on this machine, for comparison."""
+    started = time.perf_counter()
+    with start(server, {"input": sentence, "response_format": "pcm"}) as link:
+        link.getresponse().read(2)
+        return time.perf_counter() - started
+
+
 def cancel(server, sentence, delay):
     """While the rest of a long text is being made. Nothing is sent after session.cancelled."""
     with session(server, stream_audio=True) as client:
@@ -87,6 +95,8 @@ def one_round(server, number):
     for name, case in cases.items():
         yield name, SOUND, first_sound(server, *case)
         until(lambda: not active(server))
+    yield "first bytes over HTTP, of the same sentence", SOUND, over_http(server, sentence)
+    until(lambda: not active(server))
     stop, again = cancel(server, sentence, delay=0.013 * (number % 20))
     yield "session.cancelled, from input.cancel", STOP, stop
     yield "sound, of a sentence sent straight after that", SOUND, again

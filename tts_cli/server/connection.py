@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import socket
+from typing import Any
 
-import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
@@ -28,7 +28,7 @@ class Connection(H11Protocol):
         self.waiting = self.loop.call_later(HEADER_SECONDS, self._close_unless_answering)
         super().on_response_complete()  # last, as the next request may be waiting, and be an upgrade
 
-    def handle_websocket_upgrade(self, event: h11.Request) -> None:
+    def handle_websocket_upgrade(self, event: Any) -> None:
         self.waiting.cancel()
         super().handle_websocket_upgrade(event)
 

@@ -166,6 +166,7 @@ def test_those_that_stay_are_let_go_but_not_by_the_timer_for_headers():
         until(lambda: is_back_to(before, server))
 
 
+@pytest.mark.slow
 def test_sockets_leave_room_for_http_and_unread_pongs_do_not_pile_up():
     program = with_limits(websocket__route__SOCKETS=2)
     with (
@@ -180,6 +181,7 @@ def test_sockets_leave_room_for_http_and_unread_pongs_do_not_pile_up():
         until(lambda: status(server) == 101)
 
 
+@pytest.mark.slow
 def test_a_signal_ends_a_server_whose_sockets_wait_for_text():
     with serving("-e", "tone", stderr=subprocess.PIPE) as server, session(server) as client:
         client.say("Fine. And half of")
