@@ -76,7 +76,7 @@ def test_the_examples_run(page, desk, monkeypatch):
     for kind, code in blocks(page, "sh|python"):
         if "127.0.0.1:8000" in code:
             with serving() as server:
-                run(kind, code.replace("http://127.0.0.1:8000", server.url))
+                run(kind, code.replace("//127.0.0.1:8000", server.url.removeprefix("http:")))
             assert os.path.getsize("hello.mp3") > 3000
         else:
             run(kind, code)
