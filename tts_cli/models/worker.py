@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from engines.contract import Pending, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer, Utterance
+from engines.contract import Encoding, Pending, Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer, Utterance
 from engines.errors import TtsError
 from tts_cli.models.turn import Turn, current_turn
 
@@ -138,6 +138,9 @@ class _OnWorker(Synthesizer):
         self.device = inner.device
         self.precision = inner.precision
         self.width = inner.width
+
+    def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
+        return self.worker.call(self.inner.encode, clip, transcript, verbatim)
 
     def stream(self, segment: Segment, voice: Any, sampling: Sampling) -> Stream:
         return self.worker.each(self.inner.stream, segment, voice, sampling)
