@@ -15,7 +15,17 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from engines.contract import Encoding, Pending, Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer, Utterance
+from engines.contract import (
+    Encoding,
+    Pending,
+    Samples,
+    Sampling,
+    Segment,
+    SteppedSynthesizer,
+    Stream,
+    Synthesizer,
+    Utterance,
+)
 from engines.errors import TtsError
 from tts_cli.models.turn import Turn, current_turn
 

@@ -46,6 +46,7 @@ OF_A_ROW = {
     "paragraph_pause": ({}, 1),
     "encoding": ({}, "cp1252"),
     "cast": ({"cast": {"A": "hum"}}, {"A": "shrill"}),
+    "dialogue_voice": ({}, "shrill"),
     "speed": ({}, 2),
     "volume": ({}, 0.5),
     "seed": ({}, 1),

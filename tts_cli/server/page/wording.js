@@ -25,18 +25,16 @@ function sizeText(bytes) {
 }
 
 const QUOTE = /(?<!\w)(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")/; // the user's own words, as Python quotes them
-const COMMAND = /`(?!tts voices --lang)[^`]*`|--allow-[a-z]+/; // for whoever runs the server
+const COMMAND = /`[^`]*`|--allow-[a-z]+/; // for whoever runs the server
 const VERBATIM = new RegExp(`${QUOTE.source}|${COMMAND.source}`, "g");
 const FLAG = /(?<![\w-])(?:--(?=[a-z])|-(?=[a-z] ))/g;
 const OUT_OF_REACH = new RegExp(`${FLAG.source}|hotwords|/v1/|^So (would|does) |the other fields`);
 const REWORDED = [
-  [/(`tts voices --lang \S+`|\/v1\/audio\/voices) lists voices for it/, "Search for that language to find a voice"],
-  [/(?<=\. )(-e|model) .*? would work/, "Choose another voice"],
-  [/Check (--)?lang\b/, "Check the language"],
-  [/ for (--)?lang\b/, ""],
-  [/speak (--)?lang /, "speak "],
-  [/--instruct\b/g, "instructions"],
-  [/--(seed|speed|voice)\b/g, "$1"],
+  [/\/v1\/audio\/voices lists voices for it/, "Search for that language to find a voice"],
+  [/(?<=\. )model .*? would work/, "Choose another voice"],
+  [/Check lang\b/, "Check the language"],
+  [/ for lang\b/, ""],
+  [/speak lang /, "speak "],
 ];
 
 // A remedy that needs a flag or a field which the page lacks is left out.
