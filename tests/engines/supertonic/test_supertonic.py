@@ -38,9 +38,9 @@ def test_the_model_does_what_it_can_of_the_speed_and_the_rest_is_stretched(synth
 
 def test_a_resumed_run_does_not_take_audio_of_another_speed():
     from engines.contract import Segment
-    from tts_cli.pipeline.resume import _key
+    from tts_cli.pipeline.resume.store import take_key
 
-    assert _key("voice", Segment("a", "a", speed=1.5)) != _key("voice", Segment("a", "a"))
+    assert take_key("voice", Segment("a", "a", speed=1.5)) != take_key("voice", Segment("a", "a"))
 
 
 def test_tags_reach_version_3_and_no_other(spoken):

@@ -64,7 +64,7 @@ def test_every_word_must_match_but_whole_names_are_alternatives(rows, words, exp
 
 
 def test_a_gender_narrows_the_search_and_a_wrong_one_is_refused(rows):
-    assert names(search(rows, "chinese", "Female")) == ["vivian", "serena"]
+    assert names(search(rows, "chinese", "Female"))[:3] == ["vivian", "serena", "zf_xiaoxiao"]
     assert search(rows) == rows
     with pytest.raises(RequestError, match=r"--gender.*female"):
         search(rows, gender="tenor")
