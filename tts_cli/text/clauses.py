@@ -19,6 +19,7 @@ CUTS = (
     (re.compile(r"\s|(?<![A-Za-z\d.])(?<=\S)(?=\w)"), 1.5),
 )
 SENTENCE_END = re.compile(r"(?<=\w\w)[.!?]\W*\s|[。！？]"), -0.2
+LOOSE_STOP = re.compile(r" (?=[,.](?:\s|$))")
 INSIDE_A_SPAN = 3.0  # the added cost of cutting a number, a date or an address
 
 
@@ -30,6 +31,9 @@ def weight(text: str) -> int:
 def fit(spans: Sequence[Span], limit: int) -> Iterator[Segment]:
     """Cut a sentence into parts of about equal length within the limit, at clauses where it can."""
     spoken = "".join(span.spoken for span in spans)
+    if spoken and weight(spoken) <= limit and not any(span.ipa for span in spans):  # as most are
+        yield Segment("".join(span.written for span in spans).strip(), _tidied(spoken))
+        return
     written = [""]  # for each spoken character, what it stands for; a changed span goes with its first
     inside = set[int]()
     given = list[Phonemes]()
@@ -51,12 +55,17 @@ def fit(spans: Sequence[Span], limit: int) -> Iterator[Segment]:
     start = 0
     while start < len(spoken):
         end = _outside(given, start, _cut(spoken, start, limit, inside))
-        said = re.sub(r" (?=[,.](?:\s|$))", "", " ".join(spoken[start:end].split()))
+        said = _tidied(spoken[start:end])
         first = start + 1 if start else 0
         yield Segment(
             "".join(written[first : end + 1]).strip(), said, phonemes=_moved(given, spoken, start, said)
         )
         start = end
+
+
+def _tidied(spoken: str) -> str:
+    spoken = " ".join(spoken.split())
+    return LOOSE_STOP.sub("", spoken) if " ," in spoken or " ." in spoken else spoken
 
 
 def _outside(given: Sequence[Phonemes], start: int, end: int) -> int:
@@ -87,8 +96,10 @@ def _cut(text: str, start: int, limit: int, inside: set[int]) -> int:
     reach = bisect(range(1, limit + 1), limit, key=lambda size: weight(text[start : start + size]))
     parts = math.ceil((len(text) - start) / reach)
     target = start + (len(text) - start) / parts
-    places = []
+    places: list[tuple[float, int]] = []
     for pattern, cost in CUTS:
+        if places and min(places)[0] < cost:  # no worse kind of place can win
+            break
         for match in pattern.finditer(text, start + 1, start + reach + 1):
             end = match.end()
             if end < len(text) and len(text[start:end].rstrip()) <= reach:

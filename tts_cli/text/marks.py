@@ -10,6 +10,10 @@ CARDINAL = "\u206e"
 ORDINAL = "\u206f"
 
 
+def without_hints(text: str) -> str:
+    return text.replace(CARDINAL, "").replace(ORDINAL, "")
+
+
 class Break(Enum):
     """Each ends a sentence."""
 

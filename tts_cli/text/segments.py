@@ -13,7 +13,7 @@ from engines.contract import Segment
 from engines.errors import RequestError
 from tts_cli.text import lexicon
 from tts_cli.text.clauses import fit, has_speech, weight
-from tts_cli.text.marks import CARDINAL, ORDINAL, Break, Mark, ParagraphStart, Piece, Pronunciation
+from tts_cli.text.marks import Break, Mark, ParagraphStart, Piece, Pronunciation, without_hints
 from tts_cli.text.passes.foreign import ForeignWords
 from tts_cli.text.phonemes import Sounds
 from tts_cli.text.pronunciations import Placed, sentences_with_pronunciations
@@ -26,7 +26,6 @@ CLAUSE_PAUSE, SENTENCE_PAUSE, PARAGRAPH_PAUSE = 0.2, 0.4, 0.8  # seconds from so
 VERBATIM_LIMIT = 5000
 WIDEST = 3  # the `weight` of one character, at most
 TWO_WORDS = 25  # by `weight`, at most
-NO_HINTS = str.maketrans("", "", CARDINAL + ORDINAL)
 TERMINAL_CODES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\x1b")
 
 
@@ -121,7 +120,7 @@ class Segmenter:
             parts = list(filter(has_speech, _fitted(spans, lengths)))
             for number, part in enumerate(parts, 1):
                 pause = sentence_pause if number == len(parts) else clause_pause
-                yield replace(part, written=part.written.translate(NO_HINTS), pause=pause)
+                yield replace(part, written=without_hints(part.written), pause=pause)
 
 
 class _Marked(Rule):

@@ -13,8 +13,8 @@ from tts_cli.output.readalong.markup import Element, add, legal, new_page, seria
 from tts_cli.output.readalong.package import CONTAINER, DC, OPF, PAGE
 from tts_cli.output.readalong.upgrade import Entry, navigation
 from tts_cli.output.readalong.words import keys
-from tts_cli.text.marks import Break, Chapter, Cue, Metadata, Piece, VoiceChange
-from tts_cli.text.segments import NO_HINTS, TERMINAL_CODES
+from tts_cli.text.marks import Break, Chapter, Cue, Metadata, Piece, VoiceChange, without_hints
+from tts_cli.text.segments import TERMINAL_CODES
 from tts_cli.text.sentences import sentences
 
 FOLDER = "EPUB"
@@ -71,7 +71,7 @@ def _chapters(pieces: Iterable[Piece], opening: str, language: str) -> Iterator[
         if isinstance(piece, str):
             if not chapter.paragraphs or chapter.paragraphs[-1] is not paragraph:
                 chapter.paragraphs.append(paragraph)
-            paragraph.lines[-1].append(legal(TERMINAL_CODES.sub("", piece)).translate(NO_HINTS))
+            paragraph.lines[-1].append(without_hints(legal(TERMINAL_CODES.sub("", piece))))
         elif piece is Break.LINE:
             paragraph.lines.append([])
         elif piece is Break.SCENE:

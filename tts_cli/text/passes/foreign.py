@@ -71,7 +71,7 @@ class ForeignWords(Rule):
         return self.verdicts[char]
 
     def apply(self, draft: Draft) -> None:
-        letters = "".join(char for char in set(draft.left) if self._is_foreign(char))
+        letters = "".join(char for char in draft.characters if self._is_foreign(char))
         if not letters:
             return
         word = rf"[{letters}][{letters}\u0300-\u036f\u200c\u200d]*"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from engines import languages
 from tts_cli.text.detection import detect
@@ -45,6 +45,11 @@ def _script(char: str) -> str | None:
     return "Han" if script == "Kana" else script
 
 
+def _is_foreign(language: str, char: str) -> bool:
+    script = languages.script_of_letter(char)
+    return script != "Latin" and not languages.written_in(language, script)
+
+
 def _is_more_than_a_name(text: str, script: str) -> bool:
     if script in ("Han", "Thai"):
         return sum(map(str.isalpha, text)) >= FEWEST_CHARACTERS
@@ -56,15 +61,11 @@ def _is_more_than_a_name(text: str, script: str) -> bool:
 
 class _Finder:
     def __init__(self, language: str) -> None:
-        self.language = language
+        self._is_foreign = cache(partial(_is_foreign, language))
         self.run = ""  # from a foreign letter on, with letters of no other script
         self.script = ""  # of the run
         self.goes_on = ""  # the script of the last passage, until a letter of another comes
         self.languages: dict[str, str] = {}  # the last that was sure in each script
-
-    def _is_foreign(self, char: str) -> bool:
-        script = languages.script_of_letter(char)
-        return script != "Latin" and not languages.written_in(self.language, script)
 
     def read(self, text: str) -> Iterator[Piece | Passage]:
         if not (self.run or self.goes_on) and (text.isascii() or not any(map(self._is_foreign, set(text)))):

@@ -25,9 +25,14 @@ class Draft:
     """A text that is being spelled out."""
 
     def __init__(self, text: str) -> None:
-        self.left = text
+        self.leave(text)
         self.readings: list[Reading] = []
         self.ipa: dict[int, str] = {}  # of the readings that have phonemes, by their start
+
+    def leave(self, text: str) -> None:
+        """What later rules see."""
+        self.left = text
+        self.characters = "".join(set(text))
 
     def take(self, readings: Iterable[Reading]) -> None:
         """They come in the text's order."""
@@ -38,7 +43,20 @@ class Draft:
             self.readings.append((start, end, words))
             done = end
         if parts:
-            self.left = "".join(parts) + self.left[done:]
+            self.leave("".join(parts) + self.left[done:])
+
+
+class _Need:
+    """What a text must have. One class of characters is sought among the text's own few, which is faster."""
+
+    def __init__(self, source: str) -> None:
+        self.pattern = re.compile(source)
+        self.is_one_class = bool(re.fullmatch(r"\[(?:\\.|[^\]\\])+\]", source))
+
+    def is_met(self, draft: Draft) -> bool:
+        if self.is_one_class and not self.pattern.search(draft.characters):
+            return False
+        return bool(self.pattern.search(draft.left))
 
 
 class Rule(ABC):
@@ -59,11 +77,11 @@ class Pattern(Rule):
         return re.compile(self.source)
 
     @cached_property
-    def _needed(self) -> re.Pattern[str]:
-        return re.compile(self.needs)
+    def _need(self) -> _Need:
+        return _Need(self.needs)
 
     def apply(self, draft: Draft) -> None:
-        if self._needed.search(draft.left):
+        if self._need.is_met(draft):
             draft.take(self._readings(draft.left))
 
     def _readings(self, text: str) -> Iterator[Reading]:
@@ -78,7 +96,7 @@ class LazyRules(Rule):
     """Rules that are not even built until a text has what they all need."""
 
     def __init__(self, needs: str, build: Callable[[], Iterable[Rule]]) -> None:
-        self._needed = re.compile(needs)
+        self._need = _Need(needs)
         self._build = build
 
     @cached_property
@@ -86,7 +104,7 @@ class LazyRules(Rule):
         return tuple(self._build())
 
     def apply(self, draft: Draft) -> None:
-        if self._needed.search(draft.left):
+        if self._need.is_met(draft):
             for rule in self._rules:
                 rule.apply(draft)
 

@@ -40,7 +40,7 @@ PAGE_NUMBER = re.compile(
 )
 INITIAL = re.compile(r"(?i:(?:\w+ )?(?:drop.?cap|initial|capital|letter)\W+)?(?P<letter>[\"'“‘«]?[^\W\d_])")
 SWITCH_CASES = ("http://www.w3.org/1998/Math/MathML", "http://www.w3.org/1999/xhtml")  # that can be read
-SPACES = re.compile(r"\s+")
+SPACES = re.compile(r"[^\S ]\s*| \s+")  # all but a single plain one
 
 
 @dataclass(frozen=True)

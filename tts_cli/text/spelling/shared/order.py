@@ -23,9 +23,10 @@ class NumberRules(Rule):
         self.suffix = re.compile(language.suffix)
 
     def apply(self, draft: Draft) -> None:
-        draft.left = re.sub(
+        left = re.sub(
             OTHER_FIGURES, lambda m: PLAIN_SIGNS.get(m[0]) or str(unicodedata.decimal(m[0])), draft.left
         )
+        draft.leave(left)
         earlier = len(draft.readings)
         for rule in self.rules:
             rule.apply(draft)
