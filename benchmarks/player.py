@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import chdir
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -51,23 +52,26 @@ def answers(recording):
         print(f"{name}: median {statistics.median(each) * 1e3:.0f} ms, worst {max(each) * 1e3:.0f} ms")
 
 
-def jump(recording, book, flags):
-    """From the first sound, with a press of PgDn for every chapter at once."""
+def jump(recording, book, flags, listened):
+    """So many seconds after the first sound, with a press of PgDn for every chapter at once."""
     listed = subprocess.run([PROGRAM, "chapters", book, "--json"], capture_output=True, check=True).stdout
-    chapters = [row["number"] for row in map(json.loads, listed.splitlines()) if row["included"]]
+    chapters = [row for row in map(json.loads, listed.splitlines()) if row["included"]]
     with Terminal() as terminal:
         before = len(recording())
         terminal.run(f"tts speak -e piper -f {shlex.quote(str(book))} {flags}")
         until(lambda: sounds(recording()[before:]))
+        time.sleep(listened)
         terminal.press(" ")
         time.sleep(0.2)
         before = len(recording())
         terminal.press(keys.PAGE_DOWN * (len(chapters) - 1))
-        until(lambda: ask("status")["chapter"] == chapters[-1])
+        last = f"| {chapters[-1]['title']} |".encode()
+        until(lambda: last in terminal.output)
         terminal.press(" ")
         time.sleep(3)
         loud = until(lambda: list(np.flatnonzero(np.abs(recording()[before:]) > 0.002)))
-    print(f"to chapter {chapters[-1]} {flags}: {loud[0] / RATE:.2f} s")
+        assert ask("status")["chapter"] == chapters[-1]["number"]
+    print(f"to the last chapter after {listened} s {flags}: {loud[0] / RATE:.2f} s")
 
 
 def hour(book):
@@ -94,9 +98,9 @@ def main():
         os.environ.update(variables, TTS_HOME=folder, PYTHONPATH=os.pathsep.join([folder, str(ROOT)]))
         with recorded(variables, Path("keys")) as recording:
             answers(recording)
-        for flags in ("", "--keep-warm 10s"):
+        for flags, listened in product(("", "--keep-warm 10s"), (0, 0, 0, 10)):
             with recorded(variables, Path("jump")) as recording:
-                jump(recording, book, flags)
+                jump(recording, book, flags, listened)
         hour(book)
 
 

@@ -31,6 +31,7 @@ class TimedWord(NamedTuple):
 class Paragraph(NamedTuple):
     number: int = 0  # they rise through the text, with gaps
     first: int = 0  # the index of its first segment
+    offset: int = 0  # the text's letters before it
 
 
 @dataclass(frozen=True)

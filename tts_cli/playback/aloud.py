@@ -24,7 +24,7 @@ from tts_cli.text.replay import Replay
 Start = Callable[[Job], Run]
 PATIENCE = 0.2  # seconds that a move waits for more of a text that is arriving
 LONG = 20_000  # characters, from which the outline is worked out before a move needs it
-IDLE = 15.0  # seconds of audio in hand, with which there is time for that
+IDLE = 4.0  # seconds of audio in hand, with which there is time for that
 SLICE = 50  # segments at a time
 
 
@@ -99,7 +99,7 @@ class Aloud:
         with suppress(TtsError):  # the run meets it too, in its proper place
             while not self.tape.is_abandoned:
                 if self.tape.seconds_ahead < IDLE:
-                    time.sleep(0.1)
+                    time.sleep(0.05)
                 elif outline.get(index):
                     index += SLICE
                 else:

@@ -46,12 +46,10 @@ def _hashes(letters: str) -> NDArray[np.uint32]:
 
 
 def mark(letters: str, offset: int) -> Bookmark:
-    places = [
-        (distance, offset + distance) for distance in DISTANCES if 0 <= offset + distance < len(letters)
-    ]
-    return Bookmark(
-        offset, [(distance, int(_hashes(letters[at : at + WINDOW])[0])) for distance, at in places]
-    )
+    distances = [distance for distance in DISTANCES if 0 <= offset + distance < len(letters)]
+    windows = (letters[offset + each : offset + each + WINDOW].ljust(WINDOW, "\0") for each in distances)
+    hashes = _hashes("".join(windows))[::WINDOW].tolist()
+    return Bookmark(offset, list(zip(distances, hashes, strict=True)))
 
 
 def _locate(bookmark: Bookmark, hashes: NDArray[np.uint32]) -> int:

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
-from queue import SimpleQueue
 from time import monotonic
 
 from engines import notices
@@ -15,6 +14,7 @@ from tts_cli.text.replay import Replay
 GRACE = (
     30.0  # seconds for which a run from the top leaves a later place alone, in case --resume was forgotten
 )
+INTERVAL = 0.2  # seconds between writes, at least
 THE_END = -1
 
 
@@ -25,8 +25,8 @@ class Keeper:
         self.text = text
         self.spares = spares
         self.is_all = is_all
-        self.offset: int | None = None  # the last to be kept
-        self.offsets = SimpleQueue[int | None]()
+        self.offset: int | None = None  # the place to keep
+        self.has_ended = threading.Event()
 
     @contextmanager
     def following(self, player: Player) -> Iterator[None]:
@@ -39,7 +39,6 @@ class Keeper:
                 return
             if self.spares is None or caption.offset >= self.spares or player.moves or monotonic() > deadline:
                 self.offset = caption.offset
-                self.offsets.put(caption.offset)
 
         writer = threading.Thread(target=copy_context().run, args=(self._write,), daemon=True)
         writer.start()
@@ -47,21 +46,27 @@ class Keeper:
         try:
             yield
             if self.is_all:
-                self.offsets.put(THE_END)
+                self.offset = THE_END
         except BaseException:
             note()
             raise
         finally:
-            self.offsets.put(None)
+            self.has_ended.set()
             writer.join()
 
     def _write(self) -> None:
-        """Off the playing thread, as a disk can be slow."""
-        for offset in iter(self.offsets.get, None):
-            try:
-                self.bookmarks.keep(
-                    Bookmark(0, []) if offset == THE_END else mark(self.text.letters(), offset)
-                )
-            except OSError as error:
-                message = f"Cannot keep your place in {self.bookmarks.folder}: {error.strerror}."
-                notices.warn("resume", message)
+        """Off the playing thread, as a disk can be slow. Of the places that a held key passes, it keeps few."""
+        kept = None
+        is_last = False
+        while not is_last:
+            is_last = self.has_ended.wait(INTERVAL)
+            offset = self.offset
+            if offset is not None and offset != kept:
+                self._keep(offset)
+                kept = offset
+
+    def _keep(self, offset: int) -> None:
+        try:
+            self.bookmarks.keep(Bookmark(0, []) if offset == THE_END else mark(self.text.letters(), offset))
+        except OSError as error:
+            notices.warn("resume", f"Cannot keep your place in {self.bookmarks.folder}: {error.strerror}.")

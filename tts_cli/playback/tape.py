@@ -20,9 +20,11 @@ from tts_cli.text.letters import letters
 Chunks = Generator[Chunk, None, None]
 Restart = Callable[[Seek, threading.Event], Chunks]  # the event cancels the new run
 READ_AHEAD = 60.0  # seconds of audio
+MOVING_AHEAD = 5.0  # the same while the listener moves, as more would slow that and may never be heard
 HISTORY = 180.0  # seconds of speech that are kept besides
 MOST_SEGMENTS = 2000  # ahead, and behind, as a segment may have no sound
 SETTLE = 0.06  # seconds after a move before anything is made, as a key that is held down repeats
+REST = 0.5  # seconds
 JOIN = 0.3  # seconds of pause between two runs
 
 
@@ -109,8 +111,9 @@ class Tape:
 
     @property
     def is_full(self) -> bool:
+        wanted = min(READ_AHEAD, MOVING_AHEAD) if time.monotonic() < self.settles_at else READ_AHEAD
         with self.changed:
-            return self.seconds_ahead >= READ_AHEAD or len(self._ahead()) >= MOST_SEGMENTS
+            return self.seconds_ahead >= wanted or len(self._ahead()) >= MOST_SEGMENTS
 
     def _ahead(self) -> list[Clip]:
         """From the cursor on, with no gap."""
@@ -173,7 +176,8 @@ class Tape:
                 if chunk.cost:
                     self.throughput.add(len(chunk.samples) / self.rate, chunk.cost)
                 self.changed.notify_all()
-                self.changed.wait_for(lambda: self.cancelled.is_set() or not self.is_full)
+                while self.is_full and not self.cancelled.is_set():
+                    self._rest()
                 if self.cancelled.is_set():
                     return
 
@@ -217,16 +221,18 @@ class Tape:
             self.making = None
             self.changed.notify_all()
 
+    def _rest(self) -> None:
+        """Until something changes, or a move settles."""
+        self.changed.wait(SETTLE / 4 if time.monotonic() < self.settles_at else REST)
+
     def _next_run(self) -> Seek | None:
         """It waits until one is needed."""
         with self.changed:
             while self.restart and self.cursor and not self.is_abandoned:
                 seek = self._wanted()
                 assert seek.index is not None
-                if seek.index >= self.end or self.is_full:
-                    self.changed.wait()
-                elif time.monotonic() < self.settles_at:
-                    self.changed.wait(SETTLE / 4)
+                if seek.index >= self.end or self.is_full or time.monotonic() < self.settles_at:
+                    self._rest()
                 else:
                     self.making = seek.index
                     self.cancelled = threading.Event()

@@ -2,38 +2,38 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from tts_cli.text.letters import letters
-from tts_cli.text.marks import Break, Chapter, Cue, ParagraphStart
+from tts_cli.text.marks import Break, Chapter, Cue, ParagraphStart, Piece, Pronunciation
 
-T = TypeVar("T")
 BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
-def with_paragraphs(items: Iterable[T], first: int = 0) -> Iterator[T | str | ParagraphStart]:
-    """Each is marked where a sentence ends anyway. Of those before the `first`, only the marks are given."""
+def with_paragraphs(pieces: Iterable[Piece], first: ParagraphStart) -> Iterator[Piece]:
+    """Each is marked where a sentence ends anyway. Before the `first`, only the marks that last are given."""
     number = 0
-    offset = 0
-    for item in _cut(items):
-        if isinstance(item, str):
-            offset += len(letters(item))
-        if item is not None and (number >= first or not isinstance(item, str)):
-            yield item
-        if item is None or item is Break.PARAGRAPH or isinstance(item, Chapter | Cue):
+    offset = first.offset
+    for piece in _cut(pieces):
+        is_passed = number < first.number
+        if isinstance(piece, str) and not is_passed:
+            offset += len(letters(piece))
+        if piece and not (is_passed and isinstance(piece, str | Break | Pronunciation)):
+            yield piece
+        if piece is None or piece is Break.PARAGRAPH or isinstance(piece, Chapter | Cue):
             number += 1
-            yield ParagraphStart(number, offset)
+            if number >= first.number:
+                yield ParagraphStart(number, offset)
 
 
-def _cut(items: Iterable[T]) -> Iterator[T | str | None]:
+def _cut(pieces: Iterable[Piece]) -> Iterator[Piece | None]:
     """With None after each blank line."""
     open_line = ""  # a line break, if only spaces have come since
-    for item in items:
-        if not isinstance(item, str):
+    for piece in pieces:
+        if not isinstance(piece, str):
             open_line = ""
-            yield item
+            yield piece
             continue
-        text = open_line + item
+        text = open_line + piece
         start = len(open_line)
         end = 0  # of the last blank line
         for blank in BLANK_LINE.finditer(text):

@@ -81,7 +81,7 @@ def _lines(items: Iterable[tuple[Segment | Mark, Part]], paragraph: Paragraph) -
         if isinstance(item, Chapter):
             chapter = item
         if isinstance(item, ParagraphStart):
-            paragraph = Paragraph(item.number, index)
+            paragraph = Paragraph(item.number, index, item.offset)
             offset = item.offset
         elif isinstance(item, Segment):
             sentence = previous.sentence if previous and _goes_on(previous, item, part) else index
@@ -108,7 +108,8 @@ def _segments(
     cast: Cast, source: Source, request: Request, seed: int, first: Paragraph
 ) -> Iterator[tuple[Segment | Mark, Part]]:
     segmenters: dict[Role, Segmenter] = {}
-    for part, pieces in _parts(with_paragraphs(cast.parts(source.pieces), first.number)):
+    text = with_paragraphs(source.pieces, ParagraphStart(first.number, first.offset))
+    for part, pieces in _parts(cast.parts(text)):
         plan = part.role.plan
         is_first = part.role not in segmenters
         if is_first:
