@@ -32,7 +32,7 @@ FLAGS = ["-std=gnu11", "-O3", "-fwrapv", "-fno-trapping-math", "-fno-math-errno"
 NATIVE = Path("engines/native")
 CSRC = NATIVE / "csrc"
 SOURCES = sorted(CSRC.glob("*.c"))
-PROBES = [CSRC / name for name in ("kernel_vnni.c", "kernel_neon.c", "pool.c")]  # the hardest to compile
+PROBES = [CSRC / name for name in ("kernel_vnni.c", "kernel_i8mm.c", "pool.c")]  # the hardest to compile
 log = logging.getLogger(__name__)
 
 

@@ -4,11 +4,16 @@ import math
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import platformdirs
+
+CPU = "sys/devices/system/cpu/cpu{}"
+LITTLE = 0.6  # of the fastest core's capacity. A Cortex-A55 beside an A76 has about half
 
 
 def folder(kind: Literal["config", "data", "cache", "state"]) -> Path:
@@ -67,10 +72,59 @@ def _quota(root: Path) -> float:
     return min((int(w[0]) / int(w[1]) for w in limits if len(w) == 2 and w[0].isdigit()), default=math.inf)
 
 
+def _fast_cpus(root: Path) -> set[int]:
+    """Those that this thread may use, without the little ones of a processor that has big and little."""
+    allowed = os.sched_getaffinity(0)
+    stated = {cpu: _words(root / CPU.format(cpu) / "cpu_capacity") for cpu in allowed}
+    if not all(stated.values()):
+        return allowed
+    capacities = {cpu: int(words[0]) for cpu, words in stated.items()}
+    return {cpu for cpu in allowed if capacities[cpu] >= LITTLE * max(capacities.values())}
+
+
+def _sysctl(name: str) -> bytes:
+    """Empty if macOS has no such name."""
+    import ctypes
+
+    value = ctypes.create_string_buffer(64)
+    size = ctypes.c_size_t(len(value))
+    failed = ctypes.CDLL(None).sysctlbyname(name.encode(), value, ctypes.byref(size), None, ctypes.c_size_t(0))
+    return b"" if failed else value.raw[: size.value]
+
+
+def _apple_cores() -> int:
+    def number(name: str) -> int:
+        return int.from_bytes(_sysctl(name), "little")
+
+    levels = [f"hw.perflevel{level}" for level in range(number("hw.nperflevels"))]
+    fast = [level for level in levels if not _sysctl(f"{level}.name").startswith(b"Efficiency")]
+    return sum(number(f"{level}.physicalcpu") for level in fast) or number("hw.physicalcpu") or 1
+
+
 def usable_cores(root: Path = Path("/")) -> int:
-    """Physical cores that this process may use. Two threads on one core only slow each other."""
+    """Fast physical cores that this process may use. Two threads on one core only slow each other."""
+    if sys.platform == "darwin":
+        return _apple_cores()
     if not hasattr(os, "sched_getaffinity"):
-        return max(1, (os.cpu_count() or 2) // 2)  # hyperthreads, or Apple's efficiency cores
-    siblings = "sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
-    cores = {"".join(_words(root / siblings.format(cpu))) or cpu for cpu in os.sched_getaffinity(0)}
+        return max(1, (os.cpu_count() or 2) // 2)  # the rest are taken for hyperthreads
+    siblings = {cpu: _words(root / CPU.format(cpu) / "topology/thread_siblings_list") for cpu in _fast_cpus(root)}
+    cores = {"".join(words) or cpu for cpu, words in siblings.items()}
     return max(1, int(min(len(cores), _quota(root))))
+
+
+@contextmanager
+def on_fast_cores(threads: int, root: Path = Path("/")) -> Iterator[None]:
+    """Threads that start meanwhile keep to the fast cores, if there is one for each. macOS sees to that itself."""
+    if not hasattr(os, "sched_getaffinity"):
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    fast = _fast_cpus(root)
+    if fast == allowed or len(fast) < threads:
+        yield
+        return
+    os.sched_setaffinity(0, fast)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)

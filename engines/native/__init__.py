@@ -9,6 +9,7 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
+from engines import machine
 from engines.errors import RequestError
 
 Executor = Literal["native", "torch", "onnxruntime"]  # what does a model's heavy work; the first is ours
@@ -147,7 +148,8 @@ def start(threads: int) -> str:
     """The same, with its threads."""
     name = choose()
     if name != "torch":
-        library().tts_set_threads(threads)
+        with machine.on_fast_cores(threads):
+            library().tts_set_threads(threads)
     return name
 
 

@@ -1,27 +1,27 @@
-/* Attention from every position to every other, in int16. Each vector of a dot product is scaled as in int16.h:
+/* Attention from every position to every other. Each vector of a dot product is scaled as in int16.h:
  * queries and keys by their rows, shares by their rows, and values by their columns. */
 #include <stdlib.h>
 
 #include "int16.h"
 
 /* To a length of 32767, and the scale that undoes it. `n` is a multiple of VECTOR. */
-TARGET INLINE float round_row(const float *x, int n, int16_t *out) {
+TARGET INLINE float round_row(const float *x, int n, Operand *out) {
     float scale = sqrtf(dot(x, x, n)) * (1.f / 32767), inverse = scale > 1e-22f ? 1 / scale : 0;
-    for (int i = 0; i < n; i += VECTOR) store_rounded(out + i, *(const Floats *)(x + i) * inverse);
+    for (int i = 0; i < n; i += VECTOR) store_operands(out + i, *(const Floats *)(x + i) * inverse);
     return scale;
 }
 
-/* Keys as [pieces of keys][dim / 2][PIECE][2], and values as [pieces of dim][padded / 2][PIECE][2]. */
+/* Keys as [pieces of keys][dim / DEPTH][PIECE][DEPTH], and values as [pieces of dim][padded / DEPTH][PIECE][DEPTH]. */
 TARGET static void pack_head(const void *job, int head) {
     const Attending *j = job;
     const Attention *a = j->attention;
     const size_t dim = a->dim, padded = j->padded;
-    int16_t *keys = j->packed + head * 2 * padded * dim, *values = keys + padded * dim, row[dim];
+    Operand *keys = (Operand *)j->packed + head * 2 * padded * dim, *values = keys + padded * dim, row[dim];
     float *key_scales = j->scales + head * (padded + dim), *value_scales = key_scales + padded, inverses[dim];
     for (int t = 0; t < a->length; t++) {
         const float *value = a->values + (size_t)t * a->pitch + head * dim;
         key_scales[t] = a->scale * round_row(a->keys + (size_t)t * a->pitch + head * dim, dim, row);
-        for (size_t i = 0; i < dim; i += 2) memcpy(keys + (t / PIECE * dim + i) * PIECE + t % PIECE * 2, row + i, 4);
+        for (size_t i = 0; i < dim; i += DEPTH) memcpy(keys + (t / PIECE * dim + i) * PIECE + t % PIECE * DEPTH, row + i, 4);
         for (size_t i = 0; i < dim; i++) value_scales[i] += value[i] * value[i];
     }
     for (size_t i = 0; i < dim; i++) {
@@ -31,39 +31,40 @@ TARGET static void pack_head(const void *job, int head) {
     for (int t = 0; t < a->length; t++) {
         const float *value = a->values + (size_t)t * a->pitch + head * dim;
         for (size_t i = 0; i < dim; i += VECTOR)
-            store_rounded(row + i, *(const Floats *)(value + i) * *(const Floats *)(inverses + i));
-        for (size_t i = 0; i < dim; i++) values[(i / PIECE * padded + t / 2 * 2) * PIECE + i % PIECE * 2 + t % 2] = row[i];
+            store_operands(row + i, *(const Floats *)(value + i) * *(const Floats *)(inverses + i));
+        for (size_t i = 0; i < dim; i++)
+            values[(i / PIECE * padded + t / DEPTH * DEPTH) * PIECE + i % PIECE * DEPTH + t % DEPTH] = row[i];
     }
 }
 
 /* y[TILE][PIECE], `pitch` apart, from the rows x[TILE][n] and one packed piece. */
-TARGET INLINE void multiply_piece(const int16_t *x, const float *row_scales, int n, const int16_t *w, const float *scales,
+TARGET INLINE void multiply_piece(const Operand *x, const float *row_scales, int n, const Operand *w, const float *scales,
                                   float *y, size_t pitch) {
     Sums sums[TILE][2] = {{{0}}};
 #pragma GCC unroll 2
-    for (const int16_t *end = x + n; x < end; x += 2, w += 2 * PIECE) {
-        Pairs low = ((const Pairs *)w)[0], high = ((const Pairs *)w)[1];
-#pragma GCC unroll 8
+    for (const Operand *end = x + n; x < end; x += DEPTH, w += DEPTH * PIECE) {
+        Operands low = ((const Operands *)w)[0], high = ((const Operands *)w)[1];
+#pragma GCC unroll 12
         for (int r = 0; r < TILE; r++) {
-            Pairs pair = INTRINSIC(set1_epi32)(word_at(x + (size_t)r * n));
-            sums[r][0] = add_pairs(sums[r][0], low, pair);
-            sums[r][1] = add_pairs(sums[r][1], high, pair);
+            float lane = *(const Float *)(x + (size_t)r * n);
+            sums[r][0] = add_repeated(sums[r][0], low, lane);
+            sums[r][1] = add_repeated(sums[r][1], high, lane);
         }
     }
-#pragma GCC unroll 8
+#pragma GCC unroll 12
     for (int r = 0; r < TILE; r++)
 #pragma GCC unroll 2
         for (int half = 0; half < 2; half++)
             ((Floats *)(y + r * pitch))[half] =
-                INTRINSIC(cvtepi32_ps)((Pairs)sums[r][half]) * ((const Floats *)scales)[half] * row_scales[r];
+                as_floats(sums[r][half]) * ((const Floats *)scales)[half] * row_scales[r];
 }
 
 /* The softmax of scores[length], as shares[padded] and their scale. */
-TARGET INLINE float share_out(float *restrict scores, const float *bias, int length, int padded, int16_t *shares) {
+TARGET INLINE float share_out(float *restrict scores, const float *bias, int length, int padded, Operand *shares) {
     for (int t = 0; bias && t < length; t++) scores[t] += bias[t];
     for (int t = length; t < padded; t++) scores[t] = -1e30f;
     Floats tops = *(Floats *)scores, totals = {0};
-    for (int t = VECTOR; t < padded; t += VECTOR) tops = INTRINSIC(max_ps)(tops, *(Floats *)(scores + t));
+    for (int t = VECTOR; t < padded; t += VECTOR) tops = maximum(tops, *(Floats *)(scores + t));
     float top = tops[0], total = 0;
     for (int i = 1; i < VECTOR; i++) top = tops[i] > top ? tops[i] : top;
     for (int t = 0; t < padded; t++) scores[t] = coarse_exponential(scores[t] - top);
@@ -77,14 +78,14 @@ TARGET static void attend_queries(const void *job, int part) {
     const Attention *a = j->attention;
     const int head = part / j->parts, first = part % j->parts * TASK_QUERIES, end = smaller(a->count, first + TASK_QUERIES);
     const size_t dim = a->dim, padded = j->padded;
-    const int16_t *keys = j->packed + head * 2 * padded * dim, *values = keys + padded * dim;
+    const Operand *keys = (Operand *)j->packed + head * 2 * padded * dim, *values = keys + padded * dim;
     const float *key_scales = j->scales + head * (padded + dim), *value_scales = key_scales + padded;
-    float *scores = malloc(TILE * padded * (sizeof(float) + sizeof(int16_t))), scales[TILE], mixed[TILE * dim];
+    float *scores = malloc(TILE * padded * (sizeof(float) + sizeof(Operand))), scales[TILE], mixed[TILE * dim];
     if (!scores) {
         *j->status = 1;
         return;
     }
-    int16_t *shares = (int16_t *)(scores + TILE * padded), queries[TILE * dim];
+    Operand *shares = (Operand *)(scores + TILE * padded), queries[TILE * dim];
     for (int t = first; t < end; t += TILE) {
         size_t rows[TILE]; /* the last query stands in for those past it */
         for (int r = 0; r < TILE; r++) {

@@ -1,4 +1,4 @@
-/* Convolutions: stage a slab of inputs in int16, then multiply it a strip of outputs at a time. */
+/* Convolutions: stage a slab of inputs, then multiply it a strip of outputs at a time. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -9,14 +9,7 @@
 #define NARROW_WEIGHTS 147456 /* which stay in one core's cache */
 #define FEWEST_SLABS 8        /* to share out evenly */
 
-const Convolver *convolvers(void) {
-#ifdef __x86_64__
-    if (kernel != &plain_kernel) return kernel == &vnni_kernel ? vnni_convolvers : avx2_convolvers;
-#endif
-    return NULL;
-}
-
-int tts_can_convolve(void) { return convolvers() != NULL; }
+int tts_can_convolve(void) { return kernel->convolvers != NULL; }
 
 static int parts(int total, int each) { return (total + each - 1) / each; }
 
@@ -33,7 +26,7 @@ static void run_here(Task *task, const void *job, int count) {
 /* The slab of up to `slab` times that starts at `first`. */
 static int convolve_slab(const Convolving *whole, int first, int slab, Runner *run) {
     const Convolution *c = whole->conv;
-    const Convolver *convolver = convolvers() + (c->points ? WINOGRAD : DIRECT);
+    const Convolver *convolver = c->points ? &kernel->convolvers->winograd : &kernel->convolvers->direct;
     Convolving job = *whole;
     size_t at = (size_t)first * c->outputs;
     job.y += at;
@@ -71,11 +64,12 @@ static int small_slab(const Convolution *c) {
 /* A narrow layer does little with each input, so each thread takes whole slabs, and what it stages stays in its
  * core. The threads share each slab of a wide one, and so its weights. The results are the same. */
 int tts_convolve(const Convolution *c, const float *x, int count, const float *past, const float *residual, float *y) {
-    if (!convolvers()) return 1;
-    int width = c->is_float ? 2 * c->inputs : c->inputs + c->inputs % 2, strips = parts(c->outputs, STRIP);
+    if (!kernel->convolvers) return 1;
+    int depth = c->is_float ? 2 * c->inputs : c->inputs + c->inputs % 2, strips = parts(c->outputs, STRIP);
+    int width = kernel->convolvers->operand_bytes == sizeof(float) ? 2 * c->inputs : depth;
     int task_rows = parts(TASK_INPUTS, width * (c->points ? RUN : 1));
-    Convolving whole = {c, x, past, residual, y, .count = count, .task_rows = task_rows, .width = width, .strips = strips};
-    size_t weights = (size_t)strips * STRIP * width * (c->points ? c->points : c->taps);
+    Convolving whole = {c, x, past, residual, y, .count = count, .task_rows = task_rows, width, depth, strips};
+    size_t weights = (size_t)strips * STRIP * depth * (c->points ? c->points : c->taps);
     int slab = small_slab(c);
     if (weights <= NARROW_WEIGHTS && count / slab >= FEWEST_SLABS) {
         atomic_int status = 0;

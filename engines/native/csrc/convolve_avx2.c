@@ -5,5 +5,5 @@
 #include "direct.h"
 #include "winograd.h"
 
-const Convolver avx2_convolvers[] = {{stage_times, multiply_taps}, {stage_runs, multiply_points}, {pack_head, attend_queries}};
+const Convolvers avx2_convolvers = CONVOLVERS;
 #endif

@@ -5,5 +5,5 @@
 #include "direct.h"
 #include "winograd.h"
 
-const Convolver vnni_convolvers[] = {{stage_times, multiply_taps}, {stage_runs, multiply_points}, {pack_head, attend_queries}};
+const Convolvers vnni_convolvers = CONVOLVERS;
 #endif

@@ -6,11 +6,10 @@
 #define TASK_ROWS 32
 
 int tts_attention(const Attention *a, float *y) {
-    const Convolver *attender = convolvers();
-    if (!attender) return 1;
-    attender += ATTENTION;
+    if (!kernel->convolvers) return 1;
+    const Convolver *attender = &kernel->convolvers->attention;
     size_t padded = (a->length + STRIP - 1) / STRIP * STRIP;
-    int16_t *packed = calloc(a->heads * 2 * padded * a->dim, sizeof *packed);
+    void *packed = calloc(a->heads * 2 * padded * a->dim, kernel->convolvers->operand_bytes);
     float *scales = calloc(a->heads * (padded + a->dim), sizeof *scales);
     atomic_int status = !packed || !scales;
     if (!status) {

@@ -41,17 +41,26 @@ TARGET INLINE float sine_squared(float x) {
     return sine * sine;
 }
 
-typedef float Eight __attribute__((vector_size(32), aligned(4), may_alias));
+#ifdef __aarch64__
+#define SHORT 4 /* gcc keeps a vector in memory if it is wider than a register */
+#else
+#define SHORT 8
+#endif
+typedef float Short __attribute__((vector_size(4 * SHORT), aligned(4), may_alias));
 
 TARGET INLINE float dot(const float *a, const float *b, int n) {
-    Eight even = {0}, odd = {0};
+    Short sums[16 / SHORT] = {{0}};
     int i = 0;
-    for (; i + 16 <= n; i += 16) {
-        even += *(const Eight *)(a + i) * *(const Eight *)(b + i);
-        odd += *(const Eight *)(a + i + 8) * *(const Eight *)(b + i + 8);
-    }
-    even += odd;
-    float sum = ((even[0] + even[4]) + (even[1] + even[5])) + ((even[2] + even[6]) + (even[3] + even[7]));
+    for (; i + 16 <= n; i += 16)
+#pragma GCC unroll 4
+        for (int j = 0; j < 16 / SHORT; j++) sums[j] += ((const Short *)(a + i))[j] * ((const Short *)(b + i))[j];
+#if SHORT == 8
+    Short all = sums[0] + sums[1];
+    float sum = ((all[0] + all[4]) + (all[1] + all[5])) + ((all[2] + all[6]) + (all[3] + all[7]));
+#else
+    Short all = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    float sum = (all[0] + all[1]) + (all[2] + all[3]);
+#endif
     for (; i < n; i++) sum += a[i] * b[i];
     return sum;
 }

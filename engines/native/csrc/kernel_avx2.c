@@ -32,7 +32,7 @@ TARGET static void widen(const float *x, int n, int terms, Quantised *slots) {
 TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *slots,
                          const int panels, const int count, float *y) {
     const Wide *x = (const Wide *)slots;
-    Eight totals[4][2] = {{{0}}};
+    Floats totals[4][2] = {{{0}}};
     for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
         Sums sums[4][2] = {{{0}}};
 #pragma GCC unroll 8
@@ -49,8 +49,8 @@ TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t ap
 #pragma GCC unroll 4
                     for (int r = 0; r < count; r++) {
                         __m256i pair = _mm256_set1_epi32(word_at(x[r * groups].values + quad + 2 * odd));
-                        sums[p * count + r][0] = add_pairs(sums[p * count + r][0], low, pair);
-                        sums[p * count + r][1] = add_pairs(sums[p * count + r][1], high, pair);
+                        sums[p * count + r][0] = add_products(sums[p * count + r][0], low, pair);
+                        sums[p * count + r][1] = add_products(sums[p * count + r][1], high, pair);
                     }
                 }
             }
@@ -82,5 +82,6 @@ TARGET static void streams(const int8_t *values, const uint16_t *scales, size_t 
 }
 
 PANEL_FROM_TILES(4, 2)
-const Kernel avx2_kernel = {"avx2", supported, 1, panel, widen, normalise, activate, attend, streams};
+const Kernel avx2_kernel = {"avx2", supported, 1, panel, widen, normalise, activate, attend, streams,
+                            .convolvers = &avx2_convolvers};
 #endif

@@ -19,4 +19,4 @@ static void panel(const int8_t *values, const uint16_t *scales, int groups, cons
     }
 }
 
-const Kernel plain_kernel = KERNEL("c");
+const Kernel plain_kernel = {"c", supported, 0, panel, quantise, normalise, activate, attend};

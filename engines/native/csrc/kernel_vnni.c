@@ -52,5 +52,6 @@ TARGET static void streams(const int8_t *values, const uint16_t *scales, size_t 
 }
 
 PANEL_FROM_TILES(8, 1)
-const Kernel vnni_kernel = {"avx512-vnni", supported, 0, panel, quantise, normalise, activate, attend, streams};
+const Kernel vnni_kernel = {"avx512-vnni", supported, 0, panel, quantise, normalise, activate, attend, streams,
+                            .convolvers = &vnni_convolvers};
 #endif

@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "pool.h"
+
 #define GROUP 32             /* columns that share a scale */
 #define PANEL 16             /* weight rows that are interleaved */
 #define BLOCK (GROUP * PANEL) /* bytes */
@@ -28,9 +30,18 @@ typedef struct { /* one group of one row of activations */
 typedef enum { GELU_TANH, SWIGLU, GELU_EXACT } Activation;
 
 typedef struct {
+    Task *stage, *multiply;
+} Convolver;
+
+typedef struct {
+    Convolver direct, winograd, attention;
+    int operand_bytes; /* of what they stage: int16, or float32 */
+} Convolvers;
+
+typedef struct {
     const char *name;
     int (*supported)(void);
-    int is_wide; /* it keeps a row of activations as int16, in the room of two terms */
+    int is_wide; /* it keeps a row of activations in 16 bits, in the room of two terms */
     /* One panel times x[count][groups], into y[count][PANEL]. A row's result never depends on `count`. */
     void (*panel)(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, int count, float *y);
     /* The rest are described in rows.h. */
@@ -42,9 +53,13 @@ typedef struct {
      * `panel` would. A core reads memory a quarter faster from several places than from one. May be NULL. */
     void (*streams)(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x, int terms,
                     float *y);
+    /* Rearrange x[count][groups] in place for `panel`, which is then given rows from an even one on. May be NULL. */
+    void (*pair_rows)(Quantised *x, int count, int groups);
+    const Convolvers *convolvers; /* may be NULL */
 } Kernel;
 
-extern const Kernel plain_kernel, avx2_kernel, vnni_kernel, neon_kernel;
+extern const Kernel plain_kernel, avx2_kernel, vnni_kernel, neon_kernel, dotprod_kernel, i8mm_kernel;
+extern const Convolvers avx2_convolvers, vnni_convolvers, neon_convolvers;
 
 INLINE int groups_of(int columns) { return (columns + GROUP - 1) / GROUP; }
 INLINE int smaller(int a, int b) { return a < b ? a : b; }
@@ -70,9 +85,7 @@ INLINE int32_t word_at(const void *bytes) {
             tile(values, scales, groups, x, most, y); \
         for (; most > 4 && count >= 4; count -= 4, x += 4 * slots * groups, y += 4 * PANEL) \
             tile(values, scales, groups, x, 4, y); \
-        if (count == 3) tile(values, scales, groups, x, 3, y); \
-        if (count == 2) tile(values, scales, groups, x, 2, y); \
+        if (most > 3 && count == 3) tile(values, scales, groups, x, 3, y); \
+        if (most > 2 && count == 2) tile(values, scales, groups, x, 2, y); \
         if (count == 1) tile(values, scales, groups, x, 1, y); \
     }
-
-#define KERNEL(name) {name, supported, 0, panel, quantise, normalise, activate, attend}

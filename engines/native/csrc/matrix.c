@@ -11,7 +11,7 @@ static const Kernel *const kernels[] = {
 #if defined(__x86_64__)
     &vnni_kernel, &avx2_kernel,
 #elif defined(__aarch64__)
-    &neon_kernel,
+    &i8mm_kernel, &dotprod_kernel, &neon_kernel,
 #endif
     &plain_kernel};
 const Kernel *kernel = &plain_kernel;
@@ -96,7 +96,8 @@ static void multiply_part(const void *job, int part) {
         }
 }
 
-void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int accumulate) {
+void multiply(const Matrix *matrix, Quantised *x, int count, float *y, int accumulate) {
+    if (kernel->pair_rows) kernel->pair_rows(x, count, groups_of(matrix->columns));
     int panel_bytes = groups_of(matrix->columns) * BLOCK, rows = (TASK_BYTES + panel_bytes - 1) / panel_bytes * PANEL;
     Product product = {matrix, x, y, count, accumulate, rows, kernel->is_wide ? 1 : matrix->terms};
     if (kernel->streams && count == 1 && matrix->rows % (STREAMS * PANEL) == 0)

@@ -109,7 +109,7 @@ int tts_moments(const float *x, int count, int channels, float *mean, float *var
 /* Between this library's files. */
 #pragma GCC visibility push(hidden)
 extern const Kernel *kernel;
-void multiply(const Matrix *matrix, const Quantised *x, int count, float *y, int accumulate);
+void multiply(const Matrix *matrix, Quantised *x, int count, float *y, int accumulate); /* it uses up x */
 
 /* The Quantised slots that each group of a row of activations takes. */
 INLINE int terms_of(const Matrix *matrix) { return kernel->is_wide ? 2 : matrix->terms; }
@@ -125,7 +125,8 @@ typedef struct { /* one slab */
     int16_t *staged;         /* [points, if any][rows][width, then a float] */
     int count, first, times; /* all of x, and the slab's place in it */
     int rows, task_rows;     /* a row is a time, or a run of them */
-    int width, strips;
+    int width, depth;        /* the int16 in a staged row, and in one output of a matrix of weights */
+    int strips;
 } Convolving;
 
 #define TASK_QUERIES 48
@@ -133,19 +134,9 @@ typedef struct { /* one slab */
 typedef struct {
     const Attention *attention;
     float *y;
-    int16_t *packed;   /* for each head, its keys and then its values */
+    void *packed;      /* for each head, its keys and then its values */
     float *scales;     /* for each head, [padded] of its keys and then [dim] of its values */
     int padded, parts; /* the keys, to a multiple of STRIP; the tasks for each head */
     atomic_int *status;
 } Attending;
-
-typedef struct {
-    Task *stage, *multiply;
-} Convolver;
-
-enum { DIRECT, WINOGRAD, ATTENTION };
-/* The kernel in use's tasks for each of those, or NULL if it has none. */
-const Convolver *convolvers(void);
-
-extern const Convolver avx2_convolvers[], vnni_convolvers[];
 #pragma GCC visibility pop

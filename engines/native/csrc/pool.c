@@ -1,5 +1,6 @@
-/* Helpers take tasks from a shared counter. The caller never waits for one that has not started, so a helper
- * that is asleep or has lost its core costs little. Helpers sleep soon, to leave the cores to torch's pool. */
+/* A job's tasks are dealt out in runs of neighbours, one run for each thread, since one long read beats many short ones.
+ * A thread claims one task at a time, from its own run and then from the others'. So one that is slow, is asleep or has
+ * lost its core holds up only the task that it has begun. Helpers sleep soon, to leave the cores to torch's pool. */
 #include "pool.h"
 
 #include <stdatomic.h>
@@ -7,13 +8,20 @@
 #include "system.h"
 
 #define SPIN_NANOSECONDS 400000 /* outlasts the interpreter's work between two steps */
+#define MOST_THREADS 256
+
+typedef struct {
+    _Alignas(64) atomic_int left;
+    int end;
+} Run;
 
 static Lock busy = NEW_LOCK, bed = NEW_LOCK;
 static Condition alarm_clock = NEW_CONDITION;
 static Task *current_task;
 static const void *current_job;
-static int current_count, started;
-static _Alignas(64) atomic_int unclaimed;
+static int started;
+static Run runs[MOST_THREADS]; /* the caller's is first */
+static _Alignas(64) atomic_int dealt;
 static _Alignas(64) atomic_int finished;
 static _Alignas(64) atomic_int sleepers, wanted, lent;
 static _Thread_local int is_aside;
@@ -28,31 +36,33 @@ static void relax(void) {
 #endif
 }
 
-/* A claim is a run of neighbouring tasks, since one long read beats many short ones; runs shrink so that threads
- * finish together. A job cannot end while a task is claimed, so the `current_` values are safe to read after one. */
-static void work(void) {
-    for (int left = unclaimed; left > 0;) {
-        int shares = 2 * helpers() + 1, run = left < shares ? 1 : left / shares;
-        if (atomic_compare_exchange_weak(&unclaimed, &left, left - run)) {
-            for (int i = 0; i < run; i++) current_task(current_job, current_count - left + i);
-            finished += run;
-            left = unclaimed;
-        }
+/* A job cannot end while a task is claimed, so its values are safe to read after a claim. */
+static void work(int own) {
+    int done = 0;
+    for (int turn = 0, count = dealt; turn < count; turn++) {
+        Run *run = runs + (own + turn) % count;
+        for (int left = run->left; left > 0;)
+            if (atomic_compare_exchange_weak(&run->left, &left, left - 1)) {
+                current_task(current_job, run->end - left--);
+                done++;
+            }
     }
+    if (done) finished += done;
 }
 
 static THREAD_RESULT helper(void *argument) {
     int number = (int)(intptr_t)argument;
+    const Run *own = runs + number + 1;
     for (;;) {
         int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
         for (; number < helpers() && nanoseconds() < deadline; relax())
-            if (unclaimed > 0) {
-                work();
+            if (own->left > 0) {
+                work(number + 1);
                 deadline = nanoseconds() + SPIN_NANOSECONDS;
             }
         lock(&bed);
         sleepers++;
-        if (unclaimed <= 0 || number >= helpers()) wait_for(&alarm_clock, &bed);
+        if (own->left <= 0 || number >= helpers()) wait_for(&alarm_clock, &bed);
         sleepers--;
         unlock(&bed);
     }
@@ -63,12 +73,14 @@ static THREAD_RESULT helper(void *argument) {
 static void forget_helpers(void) {
     busy = bed = (Lock)NEW_LOCK;
     alarm_clock = (Condition)NEW_CONDITION;
-    started = wanted = sleepers = unclaimed = 0;
+    started = wanted = sleepers = 0;
+    for (int i = 0; i < dealt; i++) runs[i].left = 0;
 }
 
 __attribute__((constructor)) static void prepare_for_forks(void) { after_fork(forget_helpers); }
 
 void tts_set_threads(int count) {
+    count = count < MOST_THREADS ? count : MOST_THREADS;
     lock(&busy);
     while (started < count - 1 && start_thread(helper, (void *)(intptr_t)started)) started++;
     wanted = count - 1;
@@ -83,15 +95,22 @@ void pool_run(Task *task, const void *job, int count) {
         for (int i = 0; i < count; i++) task(job, i);
         return;
     }
-    current_task = task, current_job = job, current_count = count;
+    int threads = helpers() < count ? helpers() + 1 : count;
+    current_task = task, current_job = job;
     finished = 0;
-    unclaimed = count;
+    if (dealt != threads) dealt = threads;
+    for (int i = threads - 1, end = count; i >= 0; i--) {
+        int start = (int64_t)count * i / threads;
+        runs[i].end = end;
+        runs[i].left = end - start;
+        end = start;
+    }
     if (sleepers) {
         lock(&bed);
         wake_all(&alarm_clock);
         unlock(&bed);
     }
-    work();
+    work(0);
     for (unsigned spins = 1; finished < count; spins++) spins % 512 ? relax() : yield_core();
     unlock(&busy);
 }

@@ -87,11 +87,11 @@ TARGET static void attend(const float *q, const float *keys, const float *values
         total *= fade;
         for (int t = 0; t < count; t++) total += scores[t];
         for (; i + 32 <= dim; i += 32) {
-            Eight sums[4];
-            for (int j = 0; j < 4; j++) sums[j] = ((Eight *)(out + i))[j] * fade;
+            Short sums[32 / SHORT];
+            for (int j = 0; j < 32 / SHORT; j++) sums[j] = ((Short *)(out + i))[j] * fade;
             for (int t = 0; t < count; t++)
-                for (int j = 0; j < 4; j++) sums[j] += ((const Eight *)(values + t * dim + i))[j] * scores[t];
-            for (int j = 0; j < 4; j++) ((Eight *)(out + i))[j] = sums[j];
+                for (int j = 0; j < 32 / SHORT; j++) sums[j] += ((const Short *)(values + t * dim + i))[j] * scores[t];
+            for (int j = 0; j < 32 / SHORT; j++) ((Short *)(out + i))[j] = sums[j];
         }
         for (; i < dim; i++) {
             out[i] *= fade;

@@ -17,9 +17,9 @@ TARGET INLINE void combine(const float *mix, const Floats *rows, int count, int 
         for (int n = 0; n < count; n++)
 #pragma GCC unroll 4
             for (int k = 0; k < 4; k++) {
-                Floats share = INTRINSIC(set1_ps)(mix[k * count + n]);
+                float share = mix[k * count + n];
 #pragma GCC unroll 3
-                for (int v = 0; v < 3; v++) sums[k][v] = INTRINSIC(fmadd_ps)(rows[n * size + i + v], share, sums[k][v]);
+                for (int v = 0; v < 3; v++) sums[k][v] = fused_by(rows[n * size + i + v], share, sums[k][v]);
             }
 #pragma GCC unroll 4
         for (int k = 0; k < 4; k++)
@@ -56,19 +56,22 @@ TARGET static void multiply_points(const void *job, int part) {
     for (int r = 0; r < count; r++) times[r] = start_of(j, start + r);
     _Alignas(64) Floats products[tiles][c->points][PIECES][TILE][2], gathered[RUN][PIECES][TILE][2];
     if (count % TILE) memset(products[tiles - 1], 0, sizeof *products);
+    Floats scratch[scratch_size(j, 1)];
     for (int point = 0; point < c->points; point++)
-        for (int piece = 0; piece < PIECES; piece++)
+        for (int piece = 0; piece < PIECES; piece++) {
+            const int16_t *w = ready(j, weights_of(j, first + PIECE * piece, c->points, point), 1, scratch);
             for (int r = 0; r < count;) {
-                const int16_t *w = weights_of(j, first + PIECE * piece, c->points, point);
                 size_t at = (size_t)point * j->rows + start + r;
                 Floats(*totals)[2] = products[r / TILE][point][piece] + r % TILE;
                 for (int i = r; point < RUN && i < smaller(count, r + TILE); i++)
                     expect(j, times[i] + point * c->dilation, first + PIECE * piece);
                 if (r + TILE <= count) multiply_rows(j, w, at, TILE, 0, totals), r += TILE;
+                else if (r + 6 <= count) multiply_rows(j, w, at, 6, 0, totals), r += 6;
                 else if (r + 3 <= count) multiply_rows(j, w, at, 3, 0, totals), r += 3;
                 else if (r + 2 <= count) multiply_rows(j, w, at, 2, 0, totals), r += 2;
                 else multiply_rows(j, w, at, 1, 0, totals), r++;
             }
+        }
     for (int r = 0; r < count; r++) {
         for (int m = 0; m < RUN && r % TILE == 0; m += 4)
             combine(c->gather + m * c->points, (Floats *)products[r / TILE], c->points, size, (Floats *)gathered[m]);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "native.h"
 
@@ -171,6 +172,23 @@ static void attention(int count, int length, int heads, int dim, int has_bias) {
     compare("attention", expected, y, count * width, 1e-3);
 }
 
+enum { TASKS = 60 };
+static atomic_int tasks_done, times_run[TASKS];
+
+/* Whoever takes the first task is stuck until the other threads have done all the rest. */
+static void stall_once(const void *job, int index) {
+    for (time_t end = time(NULL) + 20; !index && tasks_done < TASKS - 1;)
+        if (time(NULL) > end) puts("a slow thread held up other tasks"), exit(1);
+    times_run[index]++;
+    tasks_done++;
+}
+
+static void sharing(void) {
+    pool_run(stall_once, NULL, TASKS);
+    for (int i = 0; i < TASKS; i++)
+        if (times_run[i] != 1) puts("a task was not run once"), exit(1);
+}
+
 #define AGAINST_PLAIN(call, size, tolerance) \
     do { \
         float *expected = (tts_use_kernel(plain), srand(1), call), *actual = (tts_use_kernel(n), srand(1), call); \
@@ -179,14 +197,16 @@ static void attention(int count, int length, int heads, int dim, int has_bias) {
 
 int main(void) {
     int plain = 0;
+    const Convolvers *checked = NULL;
     while (tts_kernel_name(plain + 1)) plain++;
     tts_set_threads(3);
+    sharing();
     moments(2, 1), moments(733, 37);
     for (int n = 0; n <= plain; n++) {
-        const int sizes[][3] = {{1, 1, 1}, {15, 31, 2}, {16, 32, 3}, {17, 33, 4}, {50, 100, 7}, {192, 70, 3}, {333, 515, 35}};
+        const int sizes[][3] = {{1, 1, 1}, {15, 31, 2}, {16, 32, 3}, {17, 33, 4}, {50, 100, 7}, {192, 70, 3}, {21, 40, 13}, {333, 515, 35}};
         int wide = (tts_use_kernel(n), kernel->is_wide); /* then it rounds as finely as two terms, but differently */
         for (terms = 1 + wide; terms <= 2; terms++) {
-            for (int i = 0; i < 7; i++)
+            for (int i = 0; i < 8; i++)
                 AGAINST_PLAIN(linear(sizes[i][0], sizes[i][1], sizes[i][2]), sizes[i][0] * sizes[i][2], wide ? 1e-4 : 1e-5);
             for (int llama = 0; llama < 2; llama++) /* a last bit can tip an activation to the next int8 step */
                 AGAINST_PLAIN(forward(llama), 3 * POSITIONS * DIM, terms == 1 ? 3e-3 : 1e-4);
@@ -194,7 +214,8 @@ int main(void) {
         terms = 2;
         for (int top_k = 0; top_k < 30; top_k += 7) AGAINST_PLAIN(predict(top_k), 2 * STEPS, 0);
         puts(tts_kernel_name(n));
-        if (!tts_can_convolve()) continue;
+        if (!tts_can_convolve() || kernel->convolvers == checked) continue;
+        checked = kernel->convolvers;
         for (int turn = 0; turn < 2 * (GATE + 1); turn++) {
             int before = turn / 2;
             is_float = turn % 2;
