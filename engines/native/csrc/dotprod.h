@@ -19,7 +19,7 @@ TARGET INLINE int32x4_t loaded_zeros(void) {
 }
 
 TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *slots, const int count,
-                        float *y) {
+                        Ahead ahead, float *y) {
     const Split *x = (const Split *)slots;
     float32x4_t totals[3][PARTS] = {{{0}}};
     for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
@@ -29,7 +29,7 @@ TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups
         UNROLLED for (int term = HIGH; term <= LOW; term++)
             UNROLLED for (int at = 0; at < GROUP; at += 4) {
                 LOAD_NO_EARLIER;
-                if (term == HIGH) __builtin_prefetch(values + at * PANEL + PREFETCH, 0, 2);
+                if (term == HIGH) fetch(&ahead);
                 UNROLLED for (int r = 0; r < count; r++)
                     if (at % 16 == 0) inputs[r] = vld1q_s8(x[r * groups].bytes[term] + at);
                 UNROLLED for (int part = 0; part < PARTS; part++) {

@@ -28,9 +28,14 @@ TARGET static void widen(const float *x, int n, int terms, Quantised *slots) {
     }
 }
 
+/* The odd bytes or the even ones, as int16. A product by one and zero takes one step, where shifts would take two. */
+TARGET INLINE __m256i widened(__m256i bytes, const int odd) {
+    return odd ? _mm256_srai_epi16(bytes, 8) : _mm256_maddubs_epi16(_mm256_set1_epi16(1), bytes);
+}
+
 /* y[panels][count][PANEL], where a panel lies `apart` scales after the last. There are at most four sums. */
 TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *slots,
-                         const int panels, const int count, float *y) {
+                         const int panels, const int count, Ahead ahead, float *y) {
     const Wide *x = (const Wide *)slots;
     Floats totals[4][2] = {{{0}}};
     for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
@@ -40,12 +45,11 @@ TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t ap
 #pragma GCC unroll 4
             for (int p = 0; p < panels; p++) {
                 const __m256i *at = (const __m256i *)(values + p * apart * GROUP + quad * PANEL);
-                __builtin_prefetch((const char *)at + PREFETCH / panels, 0, 2);
+                if (panels == 1) fetch(&ahead);
+                else __builtin_prefetch((const char *)at + PREFETCH / panels, 0, 2);
 #pragma GCC unroll 2
                 for (int odd = 0; odd < 2; odd++) {
-                    __m256i low = _mm256_loadu_si256(at), high = _mm256_loadu_si256(at + 1);
-                    low = _mm256_srai_epi16(odd ? low : _mm256_slli_epi16(low, 8), 8);
-                    high = _mm256_srai_epi16(odd ? high : _mm256_slli_epi16(high, 8), 8);
+                    __m256i low = widened(_mm256_loadu_si256(at), odd), high = widened(_mm256_loadu_si256(at + 1), odd);
 #pragma GCC unroll 4
                     for (int r = 0; r < count; r++) {
                         __m256i pair = _mm256_set1_epi32(word_at(x[r * groups].values + quad + 2 * odd));
@@ -72,13 +76,13 @@ TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t ap
 }
 
 TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, const int count,
-                        float *y) {
-    block(values, scales, 0, groups, x, 1, count, y);
+                        Ahead ahead, float *y) {
+    block(values, scales, 0, groups, x, 1, count, ahead, y);
 }
 
 TARGET static void streams(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x,
                            int terms, float *y) {
-    block(values, scales, apart, groups, x, STREAMS, 1, y);
+    block(values, scales, apart, groups, x, STREAMS, 1, (Ahead){0}, y);
 }
 
 PANEL_FROM_TILES(4, 2)

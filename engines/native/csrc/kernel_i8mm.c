@@ -30,16 +30,16 @@ static void pair_rows(Quantised *slots, int count, int groups) {
         }
 }
 
-/* Four rows of a panel times some pairs of rows. `next` is asked for meanwhile: a quarter of a panel. */
+/* Four rows of a panel times some pairs of rows. */
 TARGET INLINE void multiply_part(const int8_t *values, const uint16_t *scales, int groups, const Paired *x, const int pairs,
-                                 const int8_t *next, float *y) {
+                                 Ahead ahead, float *y) {
     float32x4_t totals[MOST_PAIRS][2] = {{{0}}};
-    for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL, next += BLOCK / PARTS) {
+    for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
         int8x16_t weights[GROUP / 8][2];
         int32x4_t sums[MOST_PAIRS][2];
         UNROLLED for (int p = 0; p < pairs; p++) sums[p][0] = loaded_zeros(), sums[p][1] = loaded_zeros();
-        __builtin_prefetch(next, 0, 2);
-        __builtin_prefetch(next + 64, 0, 2);
+        UNROLLED for (int line = 0; line < BLOCK / PARTS; line += 64) __builtin_prefetch(ahead.at + line, 0, 2);
+        ahead.at += BLOCK / PARTS;
         UNROLLED for (int i = 0; i < GROUP / 8; i++) {
             int32x4_t a = vreinterpretq_s32_s8(vld1q_s8(values + 8 * i * PANEL));
             int32x4_t b = vreinterpretq_s32_s8(vld1q_s8(values + (8 * i + 4) * PANEL));
@@ -72,8 +72,8 @@ TARGET INLINE void multiply_part(const int8_t *values, const uint16_t *scales, i
 TARGET INLINE void tile_of_pairs(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, const int pairs,
                                  float *y) {
     for (int part = 0; part < PARTS; part++) {
-        const int8_t *next = values + (size_t)(PARTS + part) * groups * (BLOCK / PARTS);
-        multiply_part(values + 16 * part, scales + 4 * part, groups, (const Paired *)x, pairs, next, y + 4 * part);
+        Ahead ahead = ahead_of(values, groups, part, PARTS);
+        multiply_part(values + 16 * part, scales + 4 * part, groups, (const Paired *)x, pairs, ahead, y + 4 * part);
     }
 }
 
@@ -86,7 +86,7 @@ TARGET static void panel(const int8_t *values, const uint16_t *scales, int group
         if (pairs == 1) tile_of_pairs(values, scales, groups, x, 1, y);
         count -= 2 * pairs, x += 4 * pairs * groups, y += 2 * pairs * PANEL;
     }
-    if (count) tile(values, scales, groups, x, 1, y);
+    if (count) tile(values, scales, groups, x, 1, ahead_of(values, groups, 0, 1), y);
 }
 
 const Kernel i8mm_kernel = {"neon-i8mm", supported, 1, panel, split, normalise, activate, attend, .pair_rows = pair_rows,

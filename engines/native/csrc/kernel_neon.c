@@ -20,7 +20,8 @@ INLINE void add_products(int32x4_t *sums, int8x16_t a, int8x16_t first, int8x16_
                      : "w"(a), "w"(first), "w"(b), "w"(second));
 }
 
-INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *slots, const int count, float *y) {
+INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *slots, const int count,
+                 Ahead ahead, float *y) {
     const Split *x = (const Split *)slots;
     float32x4_t totals[2][PARTS] = {{{0}}};
     for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
@@ -28,7 +29,7 @@ INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const
         UNROLLED for (int term = HIGH; term <= LOW; term++)
             UNROLLED for (int at = 0; at < GROUP; at += 8) {
                 int8x16_t firsts[2], seconds[2];
-                __builtin_prefetch(values + (at + 4 * term) * PANEL + PREFETCH, 0, 2);
+                fetch(&ahead);
                 UNROLLED for (int r = 0; r < count; r++) {
                     firsts[r] = repeat_four(x[r * groups].bytes[term] + at);
                     seconds[r] = repeat_four(x[r * groups].bytes[term] + at + 4);

@@ -8,7 +8,7 @@ static int supported(void) { return has_avx512_vnni(); }
 
 /* y[panels][count][PANEL], where a panel lies `apart` scales after the last. There are at most eight sums. */
 TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x,
-                         const int panels, const int count, float *y) {
+                         const int panels, const int count, Ahead ahead, float *y) {
     __m512 totals[8] = {{0}};
     for (int g = 0; g < groups; g++, x++, values += BLOCK, scales += PANEL) {
         Sums sums[8];
@@ -19,7 +19,8 @@ TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t ap
 #pragma GCC unroll 4
             for (int p = 0; p < panels; p++) {
                 const int8_t *at = values + p * apart * GROUP + quad * PANEL;
-                __builtin_prefetch(at + PREFETCH / panels, 0, 2);
+                if (panels == 1) fetch(&ahead);
+                else __builtin_prefetch(at + PREFETCH / panels, 0, 2);
                 __m512i w = _mm512_xor_si512(_mm512_loadu_si512(at), _mm512_set1_epi8(-128));
 #pragma GCC unroll 8
                 for (int r = 0; r < count; r++) {
@@ -41,14 +42,14 @@ TARGET INLINE void block(const int8_t *values, const uint16_t *scales, size_t ap
 }
 
 TARGET INLINE void tile(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, const int count,
-                        float *y) {
-    block(values, scales, 0, groups, x, 1, count, y);
+                        Ahead ahead, float *y) {
+    block(values, scales, 0, groups, x, 1, count, ahead, y);
 }
 
 TARGET static void streams(const int8_t *values, const uint16_t *scales, size_t apart, int groups, const Quantised *x,
                            int terms, float *y) {
-    if (terms == 1) block(values, scales, apart, groups, x, STREAMS, 1, y);
-    else block(values, scales, apart, groups, x, STREAMS, 2, y);
+    if (terms == 1) block(values, scales, apart, groups, x, STREAMS, 1, (Ahead){0}, y);
+    else block(values, scales, apart, groups, x, STREAMS, 2, (Ahead){0}, y);
 }
 
 PANEL_FROM_TILES(8, 1)

@@ -76,16 +76,37 @@ INLINE int32_t word_at(const void *bytes) {
     return word;
 }
 
+typedef struct { /* the weights to ask memory for, while a panel's are multiplied */
+    const int8_t *at;
+    size_t step; /* for each 64 bytes of the panel */
+} Ahead;
+
+/* Several passes over a panel each fetch their share of the next, so that memory is busy throughout. */
+INLINE Ahead ahead_of(const int8_t *values, int groups, int pass, int passes) {
+    if (passes == 1) return (Ahead){values + PREFETCH, 64};
+    size_t bytes = (size_t)groups * BLOCK;
+    return (Ahead){values + bytes + bytes * pass / passes, (64 + passes - 1) / passes};
+}
+
+INLINE void fetch(Ahead *ahead) {
+    __builtin_prefetch(ahead->at, 0, 2);
+    ahead->at += ahead->step;
+}
+
 /* Define `panel` from a `tile` of up to `most` rows, specialised for each count so that sums stay in registers.
  * A row takes `slots` Quantised for each group. */
 #define PANEL_FROM_TILES(most, slots) \
     TARGET static void panel(const int8_t *values, const uint16_t *scales, int groups, const Quantised *x, \
                              int count, float *y) { \
-        for (; count >= most; count -= most, x += most * slots * groups, y += most * PANEL) \
-            tile(values, scales, groups, x, most, y); \
-        for (; most > 4 && count >= 4; count -= 4, x += 4 * slots * groups, y += 4 * PANEL) \
-            tile(values, scales, groups, x, 4, y); \
-        if (most > 3 && count == 3) tile(values, scales, groups, x, 3, y); \
-        if (most > 2 && count == 2) tile(values, scales, groups, x, 2, y); \
-        if (count == 1) tile(values, scales, groups, x, 1, y); \
+        int passes = count / most + (count % most + 3) / 4; \
+        for (int pass = 0; pass < passes; pass++) { \
+            int rows = count >= most ? most : smaller(count, 4); \
+            Ahead ahead = ahead_of(values, groups, pass, passes); \
+            if (rows == most) tile(values, scales, groups, x, most, ahead, y); \
+            else if (most > 4 && rows == 4) tile(values, scales, groups, x, 4, ahead, y); \
+            else if (most > 3 && rows == 3) tile(values, scales, groups, x, 3, ahead, y); \
+            else if (most > 2 && rows == 2) tile(values, scales, groups, x, 2, ahead, y); \
+            else tile(values, scales, groups, x, 1, ahead, y); \
+            count -= rows, x += rows * slots * groups, y += rows * PANEL; \
+        } \
     }

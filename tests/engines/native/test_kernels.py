@@ -57,11 +57,18 @@ def test_each_kernel_of_this_processor_matches_plain_c():
     assert [name for name in done.stdout.split() if name != "convolutions"] == native.kernels()
 
 
-@pytest.mark.parametrize(("cpu", "kernels"), [("max", ["neon-dotprod", "c"]), ("cortex-a53", ["c"])])
-def test_neon_matches_plain_c_and_is_chosen_only_where_it_runs(cpu, kernels):
-    flags = ("-O2", "-fsanitize=address") if cpu == "max" else ("-O1",)
-    done = run_harness("aarch64-linux-gnu-gcc", *ARM, "-cpu", cpu, flags=flags)
-    assert (done.returncode, done.stdout.split()) == (0, kernels), done.stderr
+@pytest.mark.needs("qemu-aarch64")
+def test_the_arm_kernels_match_plain_c():
+    done = run_harness("aarch64-linux-gnu-gcc", *ARM, "-cpu", "max", flags=["-O2"])
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.split() == ["neon-i8mm", "convolutions", "neon-dotprod", "neon", "c"]
+
+
+@pytest.mark.full
+@pytest.mark.needs("qemu-aarch64")
+def test_the_arm_kernels_keep_within_their_buffers():
+    done = run_harness("aarch64-linux-gnu-gcc", *ARM, "-cpu", "max", flags=["-O2", "-fsanitize=address"])
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_harness_notices_a_wrong_kernel(tmp_path):
@@ -103,10 +110,11 @@ def test_the_kernels_on_offer_are_those_that_linux_says_can_run():
 
 @pytest.mark.full
 @pytest.mark.needs("qemu-aarch64")
-def test_zig_builds_a_neon_kernel_that_matches_plain_c_and_is_chosen_only_where_it_runs(tmp_path):
+def test_zig_builds_arm_kernels_that_match_plain_c_and_are_chosen_only_where_they_run(tmp_path):
     harness = build_with_zig("manylinux_2_17_aarch64", tmp_path / "harness")
-    assert kernels_passed(*ARM, "-cpu", "max", harness) == ["neon-dotprod", "c"]
-    assert kernels_passed(*ARM, "-cpu", "cortex-a53", harness) == ["c"]
+    assert kernels_passed(*ARM, "-cpu", "max", harness) == ["neon-i8mm", "neon-dotprod", "neon", "c"]
+    assert kernels_passed(*ARM, "-cpu", "cortex-a76", harness) == ["neon-dotprod", "neon", "c"]
+    assert kernels_passed(*ARM, "-cpu", "cortex-a53", harness) == ["neon", "c"]
 
 
 @on_x86_linux
