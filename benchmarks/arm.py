@@ -79,7 +79,9 @@ def main():
     compiler = setup["zig"]("manylinux_2_17_aarch64")
     if options.gcc:
         compiler = ["aarch64-linux-gnu-gcc", *setup["FLAGS"]]
-    print("| Source | Core | Products in the loop | Multiply-adds a cycle | Of the peak |\n|---|---|---|---|---|")
+    print(
+        "| Source | Core | Products in the loop | Multiply-adds a cycle | Of the peak |\n|---|---|---|---|---|"
+    )
     for source, instruction, cores in TARGETS:
         found = list(loops(compiler, options.sources / source))
         for core in cores:

@@ -88,7 +88,9 @@ def _sysctl(name: str) -> bytes:
 
     value = ctypes.create_string_buffer(64)
     size = ctypes.c_size_t(len(value))
-    failed = ctypes.CDLL(None).sysctlbyname(name.encode(), value, ctypes.byref(size), None, ctypes.c_size_t(0))
+    failed = ctypes.CDLL(None).sysctlbyname(
+        name.encode(), value, ctypes.byref(size), None, ctypes.c_size_t(0)
+    )
     return b"" if failed else value.raw[: size.value]
 
 
@@ -107,7 +109,9 @@ def usable_cores(root: Path = Path("/")) -> int:
         return _apple_cores()
     if not hasattr(os, "sched_getaffinity"):
         return max(1, (os.cpu_count() or 2) // 2)  # the rest are taken for hyperthreads
-    siblings = {cpu: _words(root / CPU.format(cpu) / "topology/thread_siblings_list") for cpu in _fast_cpus(root)}
+    siblings = {
+        cpu: _words(root / CPU.format(cpu) / "topology/thread_siblings_list") for cpu in _fast_cpus(root)
+    }
     cores = {"".join(words) or cpu for cpu, words in siblings.items()}
     return max(1, int(min(len(cores), _quota(root))))
 
