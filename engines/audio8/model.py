@@ -8,8 +8,8 @@ import numpy as np
 
 from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import widen
-from engines.nn.generation.sampling import Logits, Sampler, finite
-from engines.nn.generation.stepped import Row, advance, last_frames
+from engines.nn.generation.sampling import Sampler, marked
+from engines.nn.generation.stepped import Row, advance, batch_for, last_frames
 from engines.nn.layers.architectures import ARK
 from engines.nn.layers.linear import linear, of_matrix
 from engines.nn.layers.native_transformer import transformer
@@ -42,16 +42,16 @@ class LanguageModel:
             raise ValueError("norm_fastlayer_input must be true")
         dim = config["dim"]
         self.xp = weights.backend
-        self.path = weights.path
         self.books = config["num_codebooks"]
         self.size = config["codebook_size"]  # and the place of the end among the first code's logits
         self.first_token = config["semantic_begin_id"]
         self.lately = config["ras_window_size"]
         self.slow = _transformer(weights, config, "")
         self.fast = _transformer(weights, config, "fast_")
+        self.batch = batch_for(weights, self.slow, context=2048)
         self.words = weights.mapped("embeddings.weight", config["vocab_size"], dim)
         self.codes = weights.mapped("codebook_embeddings.weight", self.books * self.size, dim)
-        self.fast_codes = weights.mapped("fast_embeddings.weight", self.size, dim)
+        self.fast_codes = self.xp.array(weights.mapped("fast_embeddings.weight", self.size, dim))
         drawn = [*range(self.first_token, self.first_token + self.size), config["eos_token_id"]]
         self.head = of_matrix(weights / "embeddings", (len(drawn), dim), lambda: self.embed(drawn), None)
         self.fast_head = linear(weights / "fast_output", dim, self.size, bias=False)
@@ -65,37 +65,39 @@ class LanguageModel:
         return self.xp.array(codes + widen(self.words[frames[:, 0] + self.first_token]))
 
     def step(self, rows: Sequence[Row], rules: Rules) -> None:
-        hidden = advance(self.slow, rows, lambda begun: self.embed_frames(last_frames(begun)))
-        scores = finite(self.xp.numpy(self.head(hidden)), self.path)
-        firsts = {}
-        for row, logits in zip(rows, scores, strict=True):
-            code = self._first_code(row, logits if row.may_end else logits[: self.size], rules)
-            if code == self.size:
+        hidden = advance(self.batch, rows, lambda begun: self.embed_frames(last_frames(begun)))
+        randoms = [row.random for row in rows]
+        firsts = rules.usual.uniforms(randoms), rules.bolder.uniforms(randoms)
+        uniforms = np.concatenate([*firsts, rules.usual.uniforms(randoms, self.books - 1)], 1)
+        recent = marked([self._recent(row) for row in rows], self.size + 1)
+        barred = marked([[] if row.may_end else [self.size] for row in rows], self.size + 1)
+        drawn = self.batch.draw(self._draw, rules, hidden, uniforms, recent, barred)
+        for row, marks, (usual, bolder, *rest) in zip(rows, recent, drawn, strict=True):
+            first = bolder if marks[usual] else usual
+            if first == self.size:
                 row.ended = True
             else:
-                firsts[row] = code
-        if firsts:
-            self._complete(firsts, rules.usual)
+                row.add(np.array([first, *rest]))
 
-    def _first_code(self, row: Row, logits: Logits, rules: Rules) -> int:
-        code = rules.usual(logits, row.random)
-        bolder = rules.bolder(logits, row.random)
-        recent = row.frames[max(1, len(row.frames) - self.lately) :]  # the makers never count the first frame
-        return bolder if any(frame[0] == code for frame in recent) else code
+    def _recent(self, row: Row) -> list[int]:
+        """The latest first codes. The makers never count the first frame."""
+        return [frame[0] for frame in row.frames[max(1, len(row.frames) - self.lately) :]]
 
-    def _complete(self, firsts: dict[Row, int], sampler: Sampler) -> None:
-        """The slow model's output and the first code share one read of the fast model's weights."""
+    def _draw(self, rules: Rules, hidden: Array, uniforms: Array, recent: Array, barred: Array) -> Array:
+        """For each row, the usual first code and the bolder one, and then the rest."""
         xp = self.xp
-        rows = list(firsts)
-        frames = np.empty((len(rows), self.books), np.int64)
-        frames[:, 0] = list(firsts.values())
-        caches = [self.fast.cache(self.books) for _ in rows]
-        pairs = [xp.stack([row.hidden for row in rows]), xp.floats(self.fast_codes[frames[:, 0]])]
-        x = xp.stack(pairs, 1).reshape(2 * len(rows), -1)
+        sample = self.batch.sample
+        logits = self.head(hidden)
+        usual = sample(rules.usual, logits, uniforms[:, :1], barred=barred)
+        bolder = sample(rules.bolder, logits, uniforms[:, 1:2], barred=barred)
+        drawn = [usual, bolder]
+        first = xp.where(xp.gather(recent, usual.clip(0, None)), bolder, usual)
+        if self.batch.can_stop(first == self.size):
+            return xp.concat(drawn, 1)
+        step = self.fast.lockstep(len(hidden), self.books)
+        code = xp.lookup(self.fast_codes, first[:, 0].clip(0, self.size - 1))
+        x = xp.stack([hidden, code], 1).reshape(2 * len(hidden), -1)  # these share one read of the weights
         for book in range(1, self.books):
-            logits = finite(xp.numpy(self.fast_head(self.fast.step(x, caches))), self.path)
-            for at, row in enumerate(rows):
-                frames[at, book] = sampler(logits[at], row.random)
-            x = xp.floats(self.fast_codes[frames[:, book]])
-        for row, frame in zip(rows, frames, strict=True):
-            row.add(frame)
+            drawn.append(sample(rules.usual, self.fast_head(step(x)), uniforms[:, book + 1 : book + 2]))
+            x = xp.lookup(self.fast_codes, drawn[-1][:, 0])
+        return xp.concat(drawn, 1)

@@ -26,6 +26,7 @@ class Audio8Synthesizer(FrameSynthesizer[Row, Rules]):
     """A prepared voice is the slow model's cache, up to the text."""
 
     sample_rate = SAMPLE_RATE
+    trial_frames = 24
 
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
@@ -39,6 +40,7 @@ class Audio8Synthesizer(FrameSynthesizer[Row, Rules]):
             self.bolder = config["ras_temperature"], config["ras_top_p"]
             if len(self.decoder.books) != self.model.books or self.decoder.largest.max() >= self.model.size:
                 raise ValueError("its codebooks are not this codec's")
+        self.batch = self.model.batch
 
     def encoder(self) -> Encoder:
         return Encoder(unwrapped(self.compute.open_encoder(self.codec_path)))

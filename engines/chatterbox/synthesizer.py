@@ -1,7 +1,7 @@
 """Chatterbox behind the engine contract. A segment's tokens are all drawn first, as the flow needs them all."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from engines.chatterbox import watermark
 from engines.chatterbox.han import Cangjie
 from engines.chatterbox.t3 import EnglishT3, MultilingualT3, Row, Rules
 from engines.chatterbox.text import EnglishText, MultilingualText
-from engines.chatterbox.voice import read_voice
+from engines.chatterbox.voice import SILENCE, read_voice, silent_voice
 from engines.codecs import hift
 from engines.codecs.flow import Flow, Prompt
 from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream
@@ -20,7 +20,7 @@ from engines.layout import checking_config
 from engines.nn.compute import Compute, inference
 from engines.nn.generation.frames import decode_in_chunks
 from engines.nn.generation.pending import Step
-from engines.nn.generation.sampling import Sampler
+from engines.nn.generation.sampling import PenaltyLastSampler, Sampler
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
 from engines.nn.layers.transformer import KVCache
 from engines.nn.weights.checkpoint import Weights
@@ -33,7 +33,6 @@ LONGEST = 1000  # tokens, of 40 ms
 LONGEST_TEXT = 2048  # tokens
 SPARE_TOKENS, TOKENS_A_CHARACTER = 75, 6  # the cap; ordinary speech takes under two
 HAN_LENGTH = 3  # a character of Chinese or Japanese takes as long to say as about this many letters
-SILENCE = 4299
 WIDTH = 4  # a row's keys and values take up to 200 MB
 TURN = 25  # tokens between the chances that other requests get
 TOKEN = 2 * hift.FRAME  # samples
@@ -52,10 +51,11 @@ class PreparedVoice:
 
 class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
     sample_rate = hift.RATE
+    trial_frames = 32
 
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
+        compute = replace(compute, width=min(compute.width, WIDTH))
         super().__init__(compute)
-        self.width = min(self.width, WIDTH)
         self.is_english = "merges" in files
         self.files = files
         self.tokenize = EnglishText(files) if self.is_english else MultilingualText(files)
@@ -67,6 +67,7 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
         with checking_config(files["t3"]):
             self.t3 = compute.load(files["t3"], EnglishT3 if self.is_english else MultilingualT3)
             self.flow, self.vocoder = compute.load_codec(files["s3gen"], decoders)
+        self.batch = self.t3.batch
         self.mark = compute.load_codec(watermark.weights_path(), watermark.Watermark)
 
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
@@ -77,6 +78,9 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
         )
         clip = levelled(clip) if self.is_english else clip
         return s3gen.backend.inference(clone)(s3gen, voice_encoder, clip, self.t3.prompt_seconds)
+
+    def stand_in(self) -> Speaker:
+        return Speaker("en", encoding=silent_voice())
 
     @inference
     def prepare(self, speaker: Speaker) -> PreparedVoice:
@@ -90,9 +94,8 @@ class ChatterboxSynthesizer(FrameSynthesizer[Row, Rules]):
         usual = ENGLISH if self.is_english else MULTILINGUAL
         top_k, top_p, min_p, guidance = (sampling.get(name, value) for name, value in usual.items())
         penalty = sampling.settings["repetition_penalty"]
-        return Rules(
-            Sampler(sampling.get("temperature", TEMPERATURE), top_k, top_p, min_p, penalty), guidance
-        )
+        kind = PenaltyLastSampler if self.is_english else Sampler
+        return Rules(kind(sampling.get("temperature", TEMPERATURE), top_k, top_p, min_p, penalty), guidance)
 
     def start(self, segment: Segment, voice: PreparedVoice, sampling: Sampling) -> Row:
         text = self.tokenize(segment.spoken, voice.language, voice.cangjie)

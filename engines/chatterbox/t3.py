@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engines.nn.backends.arrays import Array, columns, split
+from engines.nn.generation.batch import Batch
 from engines.nn.generation.frames import Frames
-from engines.nn.generation.sampling import Logits, Sampler, finite
+from engines.nn.generation.sampling import Sampler, marked
+from engines.nn.generation.stepped import batch_for
 from engines.nn.layers.architectures import GPT2, LLAMA
 from engines.nn.layers.attention import Kernel, attention, by_head
 from engines.nn.layers.conv import Taps, fused, of_taps, pointwise
@@ -40,11 +42,11 @@ class Rules:
 
 class T3(ABC):
     transformer: Transformer
+    batch: Batch
     prompt_seconds: int  # seconds of a clip that it is given
 
     def __init__(self, weights: Weights) -> None:
         self.xp = weights.backend
-        self.path = weights.path
         self.words = weights.mapped("text_emb.weight", *weights.shape("text_emb.weight"))
         self.dim = dim = self.words.shape[1]
         size = max(weights.shape("speech_emb.weight")[0], STOP + 1)
@@ -69,26 +71,27 @@ class T3(ABC):
         """[dim], for the token that the row drew last."""
 
     @abstractmethod
-    def draw(self, logits: Logits, row: Row, rules: Rules) -> int: ...
+    def seen(self, row: Row) -> list[int]:
+        """The tokens that are penalised."""
 
-    def logits(self, hidden: Array) -> Logits:
+    def logits(self, hidden: Array) -> Array:
         """Of one sequence's one or two rows, so that they do not depend on other sequences."""
-        return finite(self.xp.numpy(self.head(hidden, {})), self.path)
+        return self.head(hidden, {})
 
     def step(self, rows: Sequence[Row], rules: Rules) -> None:
         """The guided and unguided rows of every sequence share one read of the weights."""
         begun = [row for row in rows if row.drawn]
         if begun:
             x = self.xp.stack([self.embed(row) for row in begun for _ in row.caches])
-            hidden = self.transformer.step(x, [cache for row in begun for cache in row.caches])
+            hidden = self.batch.advance(x, [cache for row in begun for cache in row.caches])
             for row, own in zip(begun, split(hidden, len(begun[0].caches)), strict=True):
                 row.hidden = own
-        for row in rows:
-            both = self.logits(row.hidden)
-            logits = both[0] + rules.guidance * (both[0] - both[-1])
-            if not row.may_end:
-                logits[START:] = -np.inf
-            token = self.draw(logits, row, rules)
+        hidden = self.xp.stack([row.hidden for row in rows])
+        uniforms = rules.sampler.uniforms([row.random for row in rows])
+        seen = marked([self.seen(row) for row in rows], STOP + 1)
+        barred = marked([[] if row.may_end else [START, STOP] for row in rows], STOP + 1)
+        tokens = self.batch.draw(self._draw, rules, hidden, uniforms, seen, barred)
+        for row, (token,) in zip(rows, tokens.tolist(), strict=True):
             row.drawn.append(token)
             if token < START:
                 row.frames.append(token)
@@ -96,6 +99,11 @@ class T3(ABC):
                 row.ended = True
             elif len(row.drawn) == row.limit:
                 row.ended = not row.may_end
+
+    def _draw(self, rules: Rules, hidden: Array, uniforms: Array, seen: Array, barred: Array) -> Array:
+        both = self.xp.stack([self.logits(own) for own in hidden])
+        logits = both[:, 0] + rules.guidance * (both[:, 0] - both[:, -1])
+        return self.batch.sample(rules.sampler, logits, uniforms, seen, barred)
 
 
 class EnglishT3(T3):
@@ -107,6 +115,7 @@ class EnglishT3(T3):
         dim = self.dim
         shape = Shape((at / "h").count(), dim, 4 * dim, dim // HEAD_DIM, dim // HEAD_DIM, HEAD_DIM, eps=EPS)
         self.transformer = transformer(at, shape, GPT2)
+        self.batch = batch_for(weights, self.transformer)
         self.places = at.mapped("wpe.weight", at.shape("wpe.weight")[0], dim)
 
     def _placed(self, x: Array, place: int) -> Array:
@@ -126,12 +135,8 @@ class EnglishT3(T3):
     def embed(self, row: Row) -> Array:
         return self._placed(self.xp.floats(self.sounds[row.drawn[-1:]]), row.caches[0].length)[0]
 
-    def draw(self, logits: Logits, row: Row, rules: Rules) -> int:
-        """The penalty comes after the cuts."""
-        temperature = rules.sampler.temperature
-        kept = rules.sampler.distribution(logits)[0] if temperature else np.arange(len(logits))
-        rules.sampler.penalise(logits, row.drawn or [START])
-        return int(kept[Sampler(temperature)(logits[kept], row.random)])
+    def seen(self, row: Row) -> list[int]:
+        return row.drawn or [START]
 
 
 class Perceiver:
@@ -170,6 +175,7 @@ class MultilingualT3(T3):
             (at / "layers").count(), dim, 4 * dim, heads, heads, HEAD_DIM, None, 500_000, EPS, rope_scaling
         )
         self.transformer = transformer(at, shape, LLAMA)
+        self.batch = batch_for(weights, self.transformer, caches_a_row=2)
         self.word_places = weights.mapped("text_pos_emb.emb.weight", 2050, dim)
         self.sound_places = weights.mapped("speech_pos_emb.emb.weight", 4100, dim)
         self.perceiver = Perceiver(weights / "cond_enc.perceiver", dim)
@@ -195,6 +201,5 @@ class MultilingualT3(T3):
     def embed(self, row: Row) -> Array:
         return self._sounds(row.drawn[-1:], len(row.drawn))[0]
 
-    def draw(self, logits: Logits, row: Row, rules: Rules) -> int:
-        rules.sampler.penalise(logits, [START, *row.drawn])
-        return rules.sampler(logits, row.random)
+    def seen(self, row: Row) -> list[int]:
+        return [START, *row.drawn]

@@ -10,6 +10,7 @@ from engines.errors import ModelError
 from engines.nn.backends.dtypes import widen
 from engines.nn.weights.checkpoint import Weights
 
+SILENCE = 4299  # a token
 STORED = {  # ours, and the makers' name with the shape that it has after a batch of one
     "speaker": ("t3.speaker_emb", (256,)),
     "tokens": ("t3.cond_prompt_speech_tokens", (-1,)),
@@ -17,6 +18,17 @@ STORED = {  # ours, and the makers' name with the shape that it has after a batc
     "flow_tokens": ("gen.prompt_token", (-1,)),
     "mel": ("gen.prompt_feat", (-1, 80)),
 }
+
+
+def silent_voice() -> Encoding:
+    tokens = np.full(25, SILENCE, np.int64)
+    return {
+        "speaker": np.full(256, 1 / 16, np.float32),
+        "tokens": tokens,
+        "flow_speaker": np.ones(192, np.float32),
+        "flow_tokens": tokens,
+        "mel": np.full((2 * len(tokens), 80), -10, np.float32),
+    }
 
 
 def read_voice(path: Path) -> Encoding:

@@ -8,13 +8,13 @@ import numpy as np
 
 from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import widen
-from engines.nn.generation.sampling import Sampler, finite
-from engines.nn.generation.stepped import Row, advance, last_frames
+from engines.nn.generation.sampling import Sampler
+from engines.nn.generation.stepped import Row, advance, batch_for, last_frames
 from engines.nn.layers.architectures import GPT2
 from engines.nn.layers.linear import linear
 from engines.nn.layers.matmul import Dense
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import KVCache, Shape, Transformer
+from engines.nn.layers.transformer import Shape, Transformer
 from engines.nn.weights.checkpoint import Weights
 
 ARCHITECTURE = replace(
@@ -41,9 +41,9 @@ class LanguageModel:
         sizes = config["gpt2_config"]
         dim = sizes["n_embd"]
         self.xp = weights.backend
-        self.path = weights.path
         self.large = _gpt(weights / "transformer", sizes, sizes["n_layer"])
         self.small = _gpt(weights / "local_transformer", sizes, config["local_transformer_layers"])
+        self.batch = batch_for(weights, self.large)
         self.words = weights.mapped("transformer.wte.weight", sizes["vocab_size"], dim)
         self.user_slot = config["audio_user_slot_token_id"]
         self.own_slot = config["audio_assistant_slot_token_id"]
@@ -53,6 +53,8 @@ class LanguageModel:
         for i, size in enumerate(config["audio_codebook_sizes"]):
             self.tables.append(weights.mapped(f"audio_embeddings.{i}.weight", size, dim))
             self.heads.append(linear(weights / "audio_embeddings" / i, dim, size, bias=False))
+        self.opening = self.embed([self.own_slot])  # of each frame's codes
+        self.inner_tables = [self.xp.array(table) for table in self.tables[:-1]]  # on the device
         weights.skip("text_lm_head.", "audio_lm_heads.")  # copies of the tables
 
     def embed(self, tokens: Sequence[int]) -> Array:
@@ -64,27 +66,33 @@ class LanguageModel:
         return self.xp.array(sum(rows, widen(self.words[[slot]])))
 
     def step(self, rows: Sequence[Row], rules: Rules) -> None:
-        xp = self.xp
-        hidden = advance(self.large, rows, lambda begun: self.embed_frames(last_frames(begun), self.own_slot))
-        caches = {row: self.small.cache(len(self.heads) + 1) for row in rows}
-        hidden = self.small.step(hidden, list(caches.values()))
-        for row, logits in zip(rows, finite(xp.numpy(self.ending.singly(hidden)), self.path), strict=True):
-            if row.may_end and rules.ending(logits, row.random) == 1:
+        hidden = advance(self.batch, rows, lambda begun: self.embed_frames(last_frames(begun), self.own_slot))
+        books = len(self.heads)
+        ending = [rules.ending.uniforms([row.random])[0] if row.may_end else [0.0] for row in rows]
+        uniforms = rules.codes.uniforms([row.random for row in rows], books)
+        barred = np.array([(False, not row.may_end) for row in rows])
+        seen = np.zeros((len(rows), books, max(map(len, self.tables))), bool)
+        for marks, row in zip(seen, rows, strict=True):
+            marks[np.arange(books), np.array(row.frames, np.int64).reshape(-1, books)] = True
+        drawn = self.batch.draw(self._draw, rules, hidden, np.array(ending), barred, uniforms, seen)
+        for row, own in zip(rows, drawn, strict=True):
+            if own[0]:
                 row.ended = True
-                del caches[row]
-        if caches:
-            self._draw_frames(caches, rules)
+            else:
+                row.add(own[1:])
 
-    def _draw_frames(self, caches: dict[Row, KVCache], rules: Rules) -> None:
-        rows = list(caches)
-        frames = np.empty((len(rows), len(self.heads)), np.int64)
-        earlier = [np.array(row.frames, np.int64).reshape(-1, len(self.heads)) for row in rows]
-        x = self.embed([self.own_slot] * len(rows))
-        for book, (table, head) in enumerate(zip(self.tables, self.heads, strict=True)):
-            logits = finite(self.xp.numpy(head(self.small.step(x, list(caches.values())))), self.path)
-            for at, row in enumerate(rows):
-                rules.codes.penalise(logits[at], earlier[at][:, book])
-                frames[at, book] = rules.codes(logits[at], row.random)
-            x = self.xp.floats(table[frames[:, book]])
-        for row, frame in zip(rows, frames, strict=True):
-            row.add(frame)
+    def _draw(
+        self, rules: Rules, hidden: Array, ending: Array, barred: Array, uniforms: Array, seen: Array
+    ) -> Array:
+        """For each row, 1 if it ends, and then its codes."""
+        step = self.small.lockstep(len(hidden), len(self.heads) + 1)
+        drawn = [self.batch.sample(rules.ending, self.ending.singly(step(hidden)), ending, barred=barred)]
+        if self.batch.can_stop(drawn[0] == 1):
+            return drawn[0]
+        x = self.xp.repeat(self.opening, len(hidden))
+        for book, head in enumerate(self.heads):
+            if book:
+                x = self.xp.lookup(self.inner_tables[book - 1], drawn[-1][:, 0])
+            marks = seen[:, book, : len(self.tables[book])]
+            drawn.append(self.batch.sample(rules.codes, head(step(x)), uniforms[:, book : book + 1], marks))
+        return self.xp.concat(drawn, 1)

@@ -49,6 +49,7 @@ class MossSynthesizer(FrameSynthesizer[Row, Rules]):
         with checking_config(files["config"]):
             self.model = compute.load(files["weights"], lambda at: LanguageModel(at, config))
             self.prompter = Prompter(files["tokenizer"], config)
+        self.batch = self.model.batch
 
     def encoder(self) -> Encoder:
         return Encoder(self.compute.open_encoder(self.codec_path), self.codec_config)
@@ -56,6 +57,9 @@ class MossSynthesizer(FrameSynthesizer[Row, Rules]):
     def encode(self, clip: Samples, transcript: str | None, verbatim: bool) -> Encoding:
         encoder = self.encoder()
         return {"codes": encoder.xp.inference(encoder)(clip)}
+
+    def stand_in(self) -> Speaker:
+        return Speaker("en", encoding={"codes": np.zeros((12, len(self.model.tables)), np.int64)})
 
     @inference
     def prepare(self, speaker: Speaker) -> PreparedVoice:

@@ -1,5 +1,6 @@
 """Turn the requested device and precision into a device, a format and an executor that this machine has."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
@@ -14,6 +15,7 @@ from engines.nn.weights.checkpoint import Weights
 from engines.nn.weights.prepared import construct
 
 T = TypeVar("T")
+NATIVE_WIDTH = 8
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,12 @@ class Compute:
     format: str  # fp32, bf16 or int8, which users know as the precision
     executor: native.Executor
     threads: int
+    width: int = 1  # segments to decode at once
 
     @property
-    def width(self) -> int:
-        """How many segments to decode at once. Only our kernels give a row the same result among others."""
-        return 8 if self.executor == "native" else 1
+    def captures(self) -> bool:
+        """Whether its steps are CUDA graphs."""
+        return self.device == "cuda" and os.environ.get("TTS_CUDA_GRAPHS") != "0"
 
     @property
     def is_all_native(self) -> bool:
@@ -53,7 +56,8 @@ class Compute:
         return backend
 
     def open(self, path: Path) -> Weights:
-        return replace(Weights.open(path, self.backend), format=self.format, executor=self.executor)
+        weights = replace(Weights.open(path, self.backend), format=self.format, executor=self.executor)
+        return replace(weights, width=self.width, captures=self.captures)
 
     def load(self, path: Path, make: Callable[[Weights], T]) -> T:
         """`make` must use or skip every tensor."""
@@ -84,29 +88,26 @@ def _is_native(runtime: Runtime) -> bool:
     return native.choose() != "torch" and allows_int8 and runtime.device in ("auto", "cpu")
 
 
-def format_for(runtime: Runtime, needs: Callable[[str], float], *, is_large: bool) -> str:
+def format_for(runtime: Runtime, needs: Callable[[str], float]) -> str:
     """The one that `choose_compute` takes. This starts no thread, so it may be asked while a model runs."""
     if _is_native(runtime):
         return "int8"
     from engines.nn.backends import devices
 
-    return devices.choose(runtime, needs, is_large)[1]
+    return devices.choose(runtime, needs)[1]
 
 
-def choose_compute(runtime: Runtime, needs: Callable[[str], float], *, is_large: bool = False) -> Compute:
-    """`needs` gives the model's bytes of memory at a precision. Only a large model gains from a GPU.
-
-    A frame is hundreds of tiny launches on a GPU, so that is chosen only where our kernels are not.
-    """
+def choose_compute(runtime: Runtime, needs: Callable[[str], float]) -> Compute:
+    """`needs` gives the model's bytes of memory at a precision. A GPU is taken only if it is named."""
     native.start(runtime.threads)
     if _is_native(runtime):
-        return Compute("cpu", "int8", "native", runtime.threads)
+        return Compute("cpu", "int8", "native", runtime.threads, NATIVE_WIDTH)
 
     from engines.nn.backends import devices
 
-    device, precision = devices.choose(runtime, needs, is_large)
+    device, precision = devices.choose(runtime, needs)
     if device != "cpu":
         devices.check_gpu(device, precision, needs(precision))
     elif runtime.precision in ("auto", "int8") and not native.kernels():
         notices.inform("setup", "Using torch's slower kernels, as ours are missing. `tts doctor` says why.")
-    return Compute(device, precision, "torch", runtime.threads)
+    return Compute(device, precision, "torch", runtime.threads, devices.width(device, needs(precision)))

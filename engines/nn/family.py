@@ -36,7 +36,7 @@ class LayeredEngine(Engine):
     verified = NEVER_RUN
     devices = ("cpu", "cuda", "mps")
     precisions = ("int8", "bf16", "fp32")
-    is_large = False  # so that a GPU is worth using
+    is_large = False  # so that --device auto tries a GPU
     footprint: Footprint
     weighed: tuple[str, ...] = ("weights",)  # the files that count as its weights
 
@@ -47,9 +47,9 @@ class LayeredEngine(Engine):
     def compute(self, model: Model, runtime: Runtime) -> "Compute":
         from engines.nn.compute import choose_compute
 
-        return choose_compute(runtime, partial(self.memory, model), is_large=self.is_large)
+        return choose_compute(runtime, partial(self.memory, model))
 
     def precision_for(self, model: Model, runtime: Runtime) -> str:
         from engines.nn.compute import format_for
 
-        return format_for(runtime, partial(self.memory, model), is_large=self.is_large)
+        return format_for(runtime, partial(self.memory, model))

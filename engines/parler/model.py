@@ -12,7 +12,7 @@ import numpy as np
 from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import joined, widen
 from engines.nn.generation import stepped
-from engines.nn.generation.sampling import Logits, Sampler, finite
+from engines.nn.generation.sampling import Sampler
 from engines.nn.layers import t5
 from engines.nn.layers.linear import linear, of_matrix
 from engines.nn.layers.matmul import Linear
@@ -78,7 +78,6 @@ class LanguageModel:
         at = weights / "decoder.model.decoder"
         shape = _shape(at, config)
         self.xp = weights.backend
-        self.path = weights.path
         self.end_code = end_code
         self.describer = t5.Encoder(weights / "text_encoder")
         self.project = None
@@ -89,7 +88,9 @@ class LanguageModel:
         self.books = (at / "embed_tokens").count()
         self.tables = [_table(at / "embed_tokens" / i, "weight", shape.dim) for i in range(self.books)]
         self.transformer = transformer(at, shape, ARCHITECTURE)
-        self.heads = _heads(weights / "decoder.lm_heads", self.books, len(self.tables[0]) - 1, shape.dim)
+        self.batch = stepped.batch_for(weights, self.transformer, context=2048)
+        self.size = len(self.tables[0]) - 1  # of each head
+        self.heads = _heads(weights / "decoder.lm_heads", self.books, self.size, shape.dim)
 
     def describe(self, tokens: list[int]) -> Array:
         """The keys and values that each of this voice's caches attends to."""
@@ -103,10 +104,13 @@ class LanguageModel:
         return self.transformer.step(self.xp.array(x + widen(self.positions[: len(x)])), [cache])[0]
 
     def step(self, rows: Sequence[Row], sampler: Sampler) -> None:
-        hidden = stepped.advance(self.transformer, rows, self._embed_last)
-        scores = finite(self.xp.numpy(self.heads(hidden)), self.path)
-        for row, logits in zip(rows, scores, strict=True):
-            self._draw(row, logits.reshape(self.books, -1), sampler)
+        hidden = stepped.advance(self.batch, rows, self._embed_last)
+        uniforms = sampler.uniforms([row.random for row in rows], self.books)
+        barred = np.stack([self._barred(row) for row in rows])
+        for row, codes in zip(
+            rows, self.batch.draw(self._draw, sampler, hidden, uniforms, barred), strict=True
+        ):
+            self._delay(row, codes)
             self._gather(row)
 
     def _embed(self, codes: np.ndarray) -> np.ndarray:
@@ -117,13 +121,22 @@ class LanguageModel:
         x = self._embed(np.stack([row.steps[-1] for row in rows]))
         return self.xp.array(x + widen(self.positions[[row.cache.length for row in rows]]))
 
-    def _draw(self, row: Row, logits: Logits, sampler: Sampler) -> None:
-        logits[row.finished + 1 :, self.end_code] = -np.inf
-        if len(row.steps) < EARLIEST_END:
-            logits[:, self.end_code] = -np.inf
+    def _barred(self, row: Row) -> np.ndarray:
+        barred = np.zeros((self.books, self.size), bool)
+        barred[row.finished + 1 if len(row.steps) >= EARLIEST_END else 0 :, self.end_code] = True
         if not row.may_end:
-            logits = logits[:, : self.end_code]
-        codes = np.array([sampler(each, row.random) for each in logits])
+            barred[:, self.end_code :] = True
+        return barred
+
+    def _draw(self, sampler: Sampler, hidden: Array, uniforms: Array, barred: Array) -> Array:
+        logits = self.heads(hidden).reshape(-1, self.size)
+        codes = self.batch.sample(
+            sampler, logits, uniforms.reshape(-1, 1), barred=barred.reshape(logits.shape)
+        )
+        return codes.reshape(-1, self.books)
+
+    def _delay(self, row: Row, codes: np.ndarray) -> None:
+        """Add a step, with markers for the codebooks that have not begun or have ended."""
         codes[: row.finished] = self.end_code
         if row.finished < self.books and codes[row.finished] == self.end_code:
             row.end = row.end if row.finished else len(row.steps)

@@ -49,6 +49,7 @@ class ParlerSynthesizer(FrameSynthesizer[Row, Sampler]):
 
     sample_rate = 44_100
     chunks = (dac.FIRST_FRAMES + 6, 16, 32)
+    trial_frames = 80
 
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
@@ -61,6 +62,7 @@ class ParlerSynthesizer(FrameSynthesizer[Row, Sampler]):
         self.texts = Texts(files["tokenizer"], files["pieces"])
         with checking_config(files["config"]):
             self.model, self.codec = compute.load(files["weights"], parts)
+        self.batch = self.model.batch
         if self.texts.pieces.vocab_size() > len(self.model.describer.words):
             raise ModelError(f"{files['pieces']} is not this model's tokenizer.")
 

@@ -1,6 +1,7 @@
 """The language model: it reads a voice and a text, then makes one latent per frame."""
 
 from engines.nn.backends.arrays import Array
+from engines.nn.generation.stepped import batch_for
 from engines.nn.layers.architectures import KYUTAI
 from engines.nn.layers.linear import linear
 from engines.nn.layers.matmul import Dense
@@ -25,6 +26,7 @@ class Backbone:
             Shape(pack.layers, dim, pack.hidden, pack.heads, pack.kv_heads, 64),
             KYUTAI,
         )
+        self.batch = batch_for(weights, self.transformer)
         self.tokens = weights.mapped("conditioner.embed.weight", VOCABULARY + 1, rank or dim)
         self.widen = linear(exact / "conditioner.proj", rank, dim, bias=False) if rank else None
         self.speaker = Dense(self.xp, weights.take("speaker_proj_weight", dim, pack.encoded_dim))
@@ -55,7 +57,7 @@ class Backbone:
 
     def advance(self, latents: Array, caches: list[KVCache]) -> Array:
         """Read each sequence's last latent, still normalised. Return its next frame's condition."""
-        return self._condition(self.transformer.step(self.input.singly(latents), caches))
+        return self._condition(self.batch.advance(self.input.singly(latents), caches))
 
     def _condition(self, hidden: Array) -> Array:
         hidden = self.norm(hidden)

@@ -47,7 +47,7 @@ def draw_noise(random: np.random.Generator, frames: int, sampling: Sampling) -> 
 class Row(stepped.Row):
     """`hidden` is [1, dim]. Once the model signals the end, it has exactly `tail` frames more."""
 
-    noise: Array  # [frames, LATENT]
+    noise: np.ndarray  # [frames, LATENT]
     tail: int
 
 
@@ -72,6 +72,7 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
             return Backbone(weights / "flow_lm", pack), decoder
 
         self.backbone, self.decoder = compute.load(weights, models)
+        self.batch = self.backbone.batch
         self.schedule = cache(self.backbone.flow.schedule)
 
     @cached_property
@@ -90,6 +91,9 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
         xp = self.compute.torch_backend()
         latents = xp.inference(encoder)(xp.floats(voice.end_on_pause(clip)))
         return {"latents": xp.numpy(latents)}
+
+    def stand_in(self) -> Speaker:
+        return Speaker("en", encoding={"latents": np.zeros((12, self.pack.encoded_dim), np.float32)})
 
     @inference
     def prepare(self, speaker: Speaker) -> KVCache:
@@ -112,7 +116,7 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
         tail = sampling.get("frames_after_eos", 5 if len(prompt.split()) <= 4 else 3)
         limit = fixed or math.ceil((len(tokens) / 3 + 2) * 12.5)
         random = np.random.default_rng(segment.seed)
-        noise = self.xp.array(draw_noise(random, limit, sampling))
+        noise = draw_noise(random, limit, sampling)
         fork = voice.fork(len(tokens) + limit)
         return Row(fork, self.backbone.start(tokens, fork), random, limit, not fixed, noise, tail)
 
@@ -121,16 +125,16 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
         backbone = self.backbone
         begun = [row for row in rows if row.frames]
         if begun:
-            last = xp.stack([row.frames[-1] for row in begun])
+            last = xp.array(stepped.last_frames(begun))
             caches = [row.cache for row in begun]
             for row, hidden in zip(begun, split(backbone.advance(last, caches), 1), strict=True):
                 row.hidden = hidden
-        noise = xp.stack([row.noise[len(row.frames)] for row in rows])
-        latents = backbone.flow(xp.concat([row.hidden for row in rows]), noise, self.schedule(rules.steps))
-        for row, latent in zip(rows, latents, strict=True):
+        noise = np.stack([row.noise[len(row.frames)] for row in rows])
+        drawn = self.batch.draw(self._draw, rules.steps, xp.concat([row.hidden for row in rows]), noise)
+        for row, latent, end in zip(rows, drawn[:, :-1], drawn[:, -1].tolist(), strict=True):
             made = len(row.frames)
             may_end = row.may_end and made >= EARLIEST_END
-            if may_end and backbone.end(row.hidden).item() > rules.end_threshold:
+            if may_end and end > rules.end_threshold:
                 row.may_end = False
                 row.limit = min(row.limit, made + row.tail)
             if made < row.limit:
@@ -138,13 +142,18 @@ class PocketSynthesizer(FrameSynthesizer[Row, Rules]):
             if made + 1 >= row.limit:
                 row.ended = not row.may_end
 
+    def _draw(self, steps: int, hidden: Array, noise: Array) -> Array:
+        """For each row, its latent and then its end logit."""
+        latents = self.backbone.flow(hidden, noise, self.schedule(steps))
+        return self.xp.concat([latents, self.backbone.end.singly(hidden)], 1)
+
     def decode(self, inputs: RowInputs, row: Row, step: Step[Row]) -> Stream:
         xp = self.xp
         state = self.decoder.state()
 
         def decode(chunk: list[Array]) -> Samples:
             fresh = not state.history
-            latents = xp.addcmul(self.backbone.mean, xp.stack(chunk), self.backbone.std)
+            latents = xp.addcmul(self.backbone.mean, xp.array(np.stack(chunk)), self.backbone.std)
             samples = xp.numpy(self.decoder(latents, state))
             if fresh:
                 samples[:FADE_IN] *= np.linspace(0, 1, FADE_IN, dtype=np.float32)

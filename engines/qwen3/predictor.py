@@ -1,6 +1,5 @@
 """The small language model that draws a frame's other 15 codes, after the talker has drawn the first."""
 
-from collections.abc import Sequence
 from ctypes import c_void_p, pointer
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from engines import native
 from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import to_bfloat16
-from engines.nn.generation.sampling import Sampler, damaged, finite
+from engines.nn.generation.batch import Batch
+from engines.nn.generation.sampling import Sampler
 from engines.nn.layers.linear import linear
 from engines.nn.layers.matmul import Packed, address
 from engines.nn.layers.native_transformer import NativeTransformer, transformer
@@ -25,26 +25,24 @@ class Predictor:
         if count < 1 or size < 1:
             raise ValueError(f"a frame cannot have {count + 1} codes, of {size} values each")
         self.xp = weights.backend
-        self.path = weights.path
         self.transformer = transformer(weights / "model", shape, architecture)
         self.tables = [weights.mapped(f"model.codec_embedding.{i}.weight", size, wide) for i in range(count)]
+        self.inner_tables = [self.xp.array(table) for table in self.tables[:-1]]  # on the device
         self.heads = [linear(weights / "lm_head" / i, shape.dim, size, bias=False) for i in range(count)]
         narrow = weights / "small_to_mtp_projection"
         self.narrow = linear(narrow, wide, shape.dim) if wide != shape.dim else None
 
-    def __call__(
-        self, opening: Array, randoms: Sequence[np.random.Generator], sampler: Sampler
-    ) -> np.ndarray:
+    def __call__(self, batch: Batch, sampler: Sampler, opening: Array, uniforms: Array) -> Array:
         """[rows, 15], from each row's talker output and first code's embedding: [rows, 2, width]."""
-        caches = [self.transformer.cache(len(self.heads) + 1) for _ in randoms]
+        step = self.transformer.lockstep(len(opening), len(self.heads) + 1)
         x = opening.reshape(-1, opening.shape[2])
-        drawn = []
-        for table, head in zip(self.tables, self.heads, strict=True):
-            output = self.transformer.step(self.narrow(x) if self.narrow else x, caches)
-            logits = finite(self.xp.numpy(head(output)), self.path)
-            drawn.append(list(map(sampler, logits, randoms)))
-            x = self.xp.floats(table[drawn[-1]])
-        return np.array(drawn).T
+        codes: list[Array] = []
+        for i, head in enumerate(self.heads):
+            if codes:
+                x = self.xp.lookup(self.inner_tables[i - 1], codes[-1][:, 0])
+            logits = head(step(self.narrow(x) if self.narrow else x))
+            codes.append(batch.sample(sampler, logits, uniforms[:, i : i + 1]))
+        return self.xp.concat(codes, 1)
 
 
 class NativePredictor(Predictor):
@@ -64,19 +62,16 @@ class NativePredictor(Predictor):
             steps,
         )
 
-    def __call__(
-        self, opening: Array, randoms: Sequence[np.random.Generator], sampler: Sampler
-    ) -> np.ndarray:
-        assert opening.shape == (len(randoms), 2, self.tables[0].shape[1])
-        count = len(self.heads) if sampler.temperature else 0  # a greedy choice draws nothing
-        uniforms = np.stack([random.random(count) for random in randoms])
-        codes = np.empty((len(randoms), len(self.heads)), np.intc)
+    def __call__(self, batch: Batch, sampler: Sampler, opening: Array, uniforms: Array) -> Array:
+        if batch.is_forced:
+            return super().__call__(batch, sampler, opening, uniforms)
+        draws = np.ascontiguousarray(self.xp.numpy(uniforms), np.float64)
+        codes = np.empty((len(opening), len(self.heads)), np.intc)
+        assert opening.shape[1:] == (2, self.tables[0].shape[1]) and draws.shape == codes.shape
         rules = native.Sampler(sampler.temperature, sampler.top_k, sampler.top_p)
-        draws = uniforms.ctypes.data if count else None
+        given = draws.ctypes.data if sampler.temperature else None
         status = native.library().tts_predict(
-            self.struct, address(self.xp, opening), len(codes), rules, draws, codes.ctypes.data
+            self.struct, address(self.xp, opening), len(codes), rules, given, codes.ctypes.data
         )
         native.check(status)
-        if codes.min() < 0:
-            raise damaged(self.path)
-        return codes.astype(np.int64)
+        return self.xp.array(codes.astype(np.int64))

@@ -84,6 +84,7 @@ class Qwen3Synthesizer(FrameSynthesizer[Row, Rules]):
             self.sample_rate = self.codec_config["output_sample_rate"]
             self.talker, self.prompter = compute.load(files["weights"], models)
             self.decoder = compute.load_codec(files["codec"], decoder)
+        self.batch = self.talker.batch
 
     def speaker_encoder(self) -> "SpeakerEncoder":
         from engines.qwen3.speaker_encoder import SpeakerEncoder

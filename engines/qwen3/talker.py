@@ -9,7 +9,7 @@ import numpy as np
 from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import widen
 from engines.nn.generation import stepped
-from engines.nn.generation.sampling import Sampler, finite
+from engines.nn.generation.sampling import Sampler, marked
 from engines.nn.layers.architectures import QWEN3, shape_of
 from engines.nn.layers.linear import linear
 from engines.nn.layers.native_transformer import transformer
@@ -36,13 +36,14 @@ class Talker:
     def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
         shape = shape_of(config)
         size = config["vocab_size"]
-        self.path = weights.path
         self.xp = weights.backend
         self.end_code = config["codec_eos_token_id"]
         if self.end_code not in range(size):
             raise ValueError(f"the end code {self.end_code} is outside the vocabulary")
         self.transformer = transformer(weights / "model", shape, QWEN3)
+        self.batch = stepped.batch_for(weights, self.transformer)
         self.table = weights.mapped("model.codec_embedding.weight", size, shape.dim)
+        self.inner_table = self.xp.array(self.table)  # on the device
         self.head = linear(weights / "codec_head", shape.dim, size, bias=False)
         inner = config["code_predictor_config"]
         kind = NativePredictor if weights.is_native else Predictor
@@ -60,29 +61,34 @@ class Talker:
 
     def step(self, rows: Sequence[Row], rules: Rules) -> None:
         """Give each row its next frame, or end it."""
-        xp = self.xp
-        hidden = stepped.advance(self.transformer, rows, self._embed_last)
-        logits = finite(xp.numpy(self.head(hidden)), self.path)
-        for row, each in zip(rows, logits, strict=True):
-            rules.first.penalise(each, row.first_codes)
-            end = each[self.end_code] if row.may_end and len(row.first_codes) >= EARLIEST_END else -np.inf
-            each[-CONTROL_CODES:] = -np.inf
-            each[self.end_code] = end
-            code = rules.first(each, row.random)
-            if code == self.end_code:
+        hidden = stepped.advance(self.batch, rows, self._embed_last)
+        randoms = [row.random for row in rows]
+        uniforms = rules.first.uniforms(randoms), rules.rest.uniforms(randoms, len(self.predictor.heads))
+        seen = marked([row.first_codes for row in rows], len(self.table))
+        barred = np.zeros_like(seen)
+        barred[:, -CONTROL_CODES:] = True
+        barred[:, self.end_code] = [not row.may_end or len(row.frames) < EARLIEST_END for row in rows]
+        frames = self.batch.draw(self._draw, rules, hidden, *uniforms, seen, barred)
+        for row, frame in zip(rows, frames, strict=True):
+            if frame[0] == self.end_code:
                 row.ended = True
-            elif len(row.first_codes) == row.limit:
-                row.ended = not row.may_end
+            elif len(row.frames) == row.limit:
+                row.ended = False
             else:
-                row.first_codes.append(code)
-        live = [row for row in rows if row.ended is None]
-        if live:
-            first = [row.first_codes[-1] for row in live]
-            hidden = xp.stack([row.hidden for row in live])
-            opening = xp.stack([hidden, self.embed(first)], 1)
-            rest = self.predictor(opening, [row.random for row in live], rules.rest)
-            for row, frame in zip(live, np.column_stack([first, rest]), strict=True):
+                row.first_codes.append(int(frame[0]))
                 row.frames.append(frame)
+                if len(row.frames) == row.limit and not row.may_end:
+                    row.ended = True
+
+    def _draw(
+        self, rules: Rules, hidden: Array, first_uniform: Array, uniforms: Array, seen: Array, barred: Array
+    ) -> Array:
+        xp = self.xp
+        first = self.batch.sample(rules.first, self.head(hidden), first_uniform, seen, barred)
+        if self.batch.can_stop(first == self.end_code):
+            return first
+        opening = xp.stack([hidden, xp.lookup(self.inner_table, first[:, 0])], 1)
+        return xp.concat([first, self.predictor(self.batch, rules.rest, opening, uniforms)], 1)
 
     def _embed_last(self, rows: Sequence[Row]) -> Array:
         """Each row's last frame, with its next row of text."""

@@ -14,7 +14,7 @@ from engines.nn.backends.arrays import Array
 from engines.nn.compute import Compute
 from engines.nn.generation import stepped
 from engines.nn.generation.pending import Step
-from engines.nn.generation.sampling import Sampler, finite
+from engines.nn.generation.sampling import Sampler, marked
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
 from engines.nn.layers.architectures import QWEN3, shape_of
 from engines.nn.layers.linear import linear
@@ -39,10 +39,14 @@ class LanguageModel:
         self.xp = weights.backend
         self.table = weights.mapped("model.embed_tokens.weight", config["vocab_size"], shape.dim)
         self.transformer = transformer(weights / "model", shape, QWEN3)
+        self.batch = stepped.batch_for(weights, self.transformer)
         self.head = linear(weights / "lm_head", shape.dim, len(self.table), bias=False)
 
     def embed(self, tokens: list[int]) -> Array:
         return self.xp.floats(self.table[tokens])
+
+    def draw(self, sampler: Sampler, hidden: Array, uniforms: Array, seen: Array, barred: Array) -> Array:
+        return self.batch.sample(sampler, self.head(hidden), uniforms, seen, barred)
 
 
 class SopranoSynthesizer(FrameSynthesizer[Row, Sampler]):
@@ -52,12 +56,12 @@ class SopranoSynthesizer(FrameSynthesizer[Row, Sampler]):
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
         config = read_json(files["config"])
-        self.path = files["weights"]
         with checking_config(files["config"]):
-            self.model = compute.load(self.path, lambda at: LanguageModel(at, config))
+            self.model = compute.load(files["weights"], lambda at: LanguageModel(at, config))
             self.vocos = compute.load_codec(files["decoder"], lambda at: Vocos(at, "decoder", HEAD))
             if self.vocos.inputs != config["hidden_size"]:
                 raise ValueError(f"the decoder takes states of {self.vocos.inputs} values")
+        self.batch = self.model.batch
         self.prompt = Prompter(files["tokenizer"], len(self.model.table))
 
     def rules(self, sampling: Sampling) -> Sampler:
@@ -74,14 +78,13 @@ class SopranoSynthesizer(FrameSynthesizer[Row, Sampler]):
     def step(self, rows: list[Row], rules: Sampler) -> None:
         model = self.model
         hidden = stepped.advance(
-            model.transformer, rows, lambda begun: model.embed([row.tokens[-1] for row in begun])
+            self.batch, rows, lambda begun: model.embed([row.tokens[-1] for row in begun])
         )
-        logits = self.xp.numpy(model.head(hidden))
-        for row, each in zip(rows, finite(logits, self.path), strict=True):
-            rules.penalise(each, row.tokens)
-            if not row.may_end:
-                each[STOP] = -np.inf
-            token = rules(each, row.random)
+        uniforms = rules.uniforms([row.random for row in rows])
+        seen = marked([row.tokens for row in rows], len(model.table))
+        barred = marked([[] if row.may_end else [STOP] for row in rows], len(model.table))
+        tokens = self.batch.draw(model.draw, rules, hidden, uniforms, seen, barred)
+        for row, (token,) in zip(rows, tokens.tolist(), strict=True):
             if token == STOP:
                 row.ended = True
             else:

@@ -1,8 +1,9 @@
 """The array layer, over which a model's maths is written once for numpy and for torch.
 
 A model takes `xp = weights.backend`. What the two libraries spell alike it writes directly: arithmetic, comparisons,
-indexing with positive steps, `len`, `shape`, `T`, `reshape`, `swapaxes`, `clip`, `item`, and `sum`, `mean` or `argmin`
-along one axis. The rest is here. Activations are float32. Tokens, codes and stored tensors stay in numpy.
+indexing with positive steps, `len`, `shape`, `T`, `reshape`, `swapaxes`, `clip`, `item`, and `sum`, `mean`, `cumsum`,
+`all`, `any`, `argmin` or `argmax` along one axis. The rest is here. Activations are float32. Stored tensors stay in
+numpy, and so do tokens and codes once a frame is drawn.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,13 +28,23 @@ class Backend(Protocol):
         """For the library's own operations. Our kernels have their own pool."""
 
     def array(self, values: np.ndarray) -> Array:
-        """Of the same type. On the CPU it shares their memory."""
+        """Of the same type, but that torch gets no float64. On the CPU it shares their memory."""
 
     def floats(self, values: np.ndarray) -> Array:
         """As float32, from any stored type. It may share their memory."""
 
     def numpy(self, x: Array) -> np.ndarray:
         """The inverse of `array`."""
+
+    def lookup(self, table: Array, tokens: Array) -> Array:
+        """Those rows, as float32, of a stored table that has been through `array`."""
+
+    def precise(self, x: Array) -> Array:
+        """As float64 in numpy. torch stays in float32, as Apple's GPUs have nothing wider."""
+        return x
+
+    def round_to_bf16(self, x: Array) -> Array:
+        """Still as float32."""
 
     def empty(self, *shape: int) -> Array: ...
 
@@ -54,6 +65,18 @@ class Backend(Protocol):
 
     def flip(self, x: Array, axis: int) -> Array:
         return self.library.flip(x, (axis,))
+
+    def where(self, condition: Array, chosen: Array | float, otherwise: Array | float) -> Array:
+        return self.library.where(condition, chosen, otherwise)
+
+    def gather(self, x: Array, indices: Array) -> Array:
+        """From each row of `x`, the columns that the same row of `indices` names."""
+
+    def top_k(self, x: Array, count: int) -> tuple[Array, Array]:
+        """Each row's largest values, from the largest down, and their columns."""
+
+    def isfinite(self, x: Array) -> Array:
+        return self.library.isfinite(x)
 
     def exp(self, x: Array) -> Array:
         return self.library.exp(x)
@@ -90,9 +113,9 @@ class Backend(Protocol):
         return y
 
     def attention(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:
-        """Each is [heads, positions, head_dim]; neighbouring query heads share a key head.
+        """Each is [heads, positions, head_dim], or a stack of those. Neighbouring query heads share a key head.
 
-        `mask` is [queries, keys], and true where a key is seen. One of floats is added to the scores.
+        `mask` broadcasts to [queries, keys], and true where a key is seen. One of floats is added to the scores.
         """
 
     def nearest(self, points: Array, candidates: Array) -> Array:

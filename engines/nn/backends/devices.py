@@ -14,6 +14,8 @@ from engines.storage.hub import size_text
 
 Needs: TypeAlias = Callable[[str], float]  # a model's bytes of memory at a precision
 ARM = ("aarch64", "arm64")
+USABLE = 0.8  # of a card's memory
+ROW_BYTES = 5e8  # the largest models' keys and values, for the longest usual segment
 
 
 def _has_bf16(device: str) -> bool:
@@ -40,13 +42,15 @@ def _best_precision(device: str, needs: Needs) -> str:
     return "int8" if _has_fast_int8() or needs("fp32") > machine.memory() else "fp32"
 
 
-def _best_device(precision: str, needs: Needs) -> str:
-    if precision == "int8" or not torch.cuda.is_available():
-        return "cpu"
-    if precision == "auto":
-        precision = _best_precision("cuda", needs)
-    is_able = precision == "fp32" or _has_bf16("cuda")
-    return "cuda" if is_able and needs(precision) <= _free_memory("cuda") else "cpu"
+def width(device: str, needed: float) -> int:
+    """How many rows each step has. On CUDA more cost little but memory; elsewhere the padding would cost time.
+
+    It goes by the card's whole memory and not by what is free, as another width gives other audio.
+    """
+    if device != "cuda":
+        return 1
+    room = USABLE * torch.cuda.mem_get_info()[1] - needed
+    return next((count for count in (8, 4, 2) if count * ROW_BYTES <= room), 1)
 
 
 def check_gpu(device: str, precision: str, needed: float) -> None:
@@ -62,12 +66,10 @@ def check_gpu(device: str, precision: str, needed: float) -> None:
         )
 
 
-def choose(runtime: Runtime, needs: Needs, is_large: bool) -> tuple[str, str]:
+def choose(runtime: Runtime, needs: Needs) -> tuple[str, str]:
     """The device and the precision."""
-    device = runtime.device
+    device = "cpu" if runtime.device == "auto" else runtime.device
     precision = runtime.precision
-    if device == "auto":
-        device = _best_device(precision, needs) if is_large else "cpu"
     if device != "cpu" and not getattr(torch, device).is_available():
         raise RequestError(
             f"--device {device}: torch {torch.__version__} finds no such device. Use --device cpu."

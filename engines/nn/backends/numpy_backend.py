@@ -10,7 +10,7 @@ import numpy as np
 
 from engines.native.convolution import aligned
 from engines.nn.backends.arrays import Array, Backend
-from engines.nn.backends.dtypes import widen
+from engines.nn.backends.dtypes import to_bfloat16, widen
 
 # Abramowitz and Stegun's formula 7.1.26 for erfc, which is within 1.5e-7. The highest power is first.
 ERFC_SCALE = 0.3275911
@@ -49,11 +49,32 @@ class NumpyBackend(Backend):
     def numpy(self, x: Array) -> np.ndarray:
         return x
 
+    def lookup(self, table: Array, tokens: Array) -> Array:
+        return widen(table[tokens])
+
+    def precise(self, x: Array) -> Array:
+        return x.astype(np.float64)
+
+    def round_to_bf16(self, x: Array) -> Array:
+        return widen(to_bfloat16(x))
+
     def empty(self, *shape: int) -> Array:
         return aligned(shape, np.float32)
 
     def copy(self, x: Array) -> Array:
         return x.copy()
+
+    def gather(self, x: Array, indices: Array) -> Array:
+        if len(x) == 1:  # the usual case, in a quarter of the time
+            return x.take(indices)
+        return x[np.arange(len(x))[:, None], indices]
+
+    def top_k(self, x: Array, count: int) -> tuple[Array, Array]:
+        """Of equals, the earlier column comes first."""
+        columns = x.argpartition(-count)[:, -count:]
+        values = self.gather(x, columns)
+        order = np.lexsort((columns, -values))
+        return self.gather(values, order), self.gather(columns, order)
 
     def elu(self, x: Array) -> Array:
         return np.maximum(x, 0) + np.expm1(np.minimum(x, 0))
@@ -84,13 +105,13 @@ class NumpyBackend(Backend):
         return y if bias is None else y + bias
 
     def attention(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:
-        grouped = queries.reshape(len(keys), -1, *queries.shape[1:])
-        scores = grouped @ keys[:, None].swapaxes(2, 3) / math.sqrt(keys.shape[2])
+        grouped = queries.reshape(*keys.shape[:-2], -1, *queries.shape[-2:])
+        scores = grouped @ keys[..., None, :, :].swapaxes(-1, -2) / math.sqrt(keys.shape[-1])
         if mask is not None:
             scores = np.where(mask, scores, -np.inf) if mask.dtype == bool else scores + mask
         shares = np.exp(scores - scores.max(-1, keepdims=True))
         shares /= shares.sum(-1, keepdims=True)
-        return (shares @ values[:, None]).reshape(queries.shape)
+        return (shares @ values[..., None, :, :]).reshape(queries.shape)
 
     def nearest(self, points: Array, candidates: Array) -> Array:
         return (np.square(candidates).sum(1) - 2 * points @ candidates.T).argmin(1)

@@ -26,11 +26,11 @@ class TorchBackend(Backend):
     def array(self, values: np.ndarray) -> Tensor:
         if values.dtype == BFLOAT16:
             return torch.from_numpy(values.view(np.int16)).view(torch.bfloat16).to(self.device)
+        if values.dtype == np.float64:  # which Apple's GPUs do not take
+            values = values.astype(np.float32)
         return torch.from_numpy(values).to(self.device)
 
     def floats(self, values: np.ndarray) -> Tensor:
-        if values.dtype == np.float64:  # which Apple's GPUs do not take
-            values = values.astype(np.float32)
         return self.array(values).float()
 
     def numpy(self, x: Tensor) -> np.ndarray:
@@ -38,11 +38,26 @@ class TorchBackend(Backend):
             return x.cpu().view(torch.int16).numpy().view(BFLOAT16)
         return x.cpu().numpy()
 
+    def lookup(self, table: Tensor, tokens: Tensor) -> Tensor:
+        return table[tokens].float()
+
+    def round_to_bf16(self, x: Tensor) -> Tensor:
+        return x.bfloat16().float()
+
     def empty(self, *shape: int) -> Tensor:
         return torch.empty(shape, device=self.device)
 
     def copy(self, x: Tensor) -> Tensor:
         return x.clone(memory_format=torch.contiguous_format)
+
+    def gather(self, x: Tensor, indices: Tensor) -> Tensor:
+        return x.gather(1, indices)
+
+    def top_k(self, x: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        return x.topk(count)
+
+    def isfinite(self, x: Tensor) -> Tensor:
+        return x.abs() < torch.inf  # half the operations of torch's own
 
     def elu(self, x: Tensor) -> Tensor:
         return F.elu(x)
@@ -72,8 +87,13 @@ class TorchBackend(Backend):
         return y
 
     def attention(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
-        batch = queries[None], keys[None], values[None]
-        return F.scaled_dot_product_attention(*batch, mask, enable_gqa=True)[0]
+        if queries.ndim == 3:
+            return self.attention(queries[None], keys[None], values[None], mask)[0]
+        if queries.shape[2] > 1:
+            return F.scaled_dot_product_attention(queries, keys, values, mask, enable_gqa=True)
+        # The heads that share a key head pass as its positions. In float32, CUDA would copy the keys for each.
+        grouped = queries.reshape(*keys.shape[:2], -1, keys.shape[3])
+        return F.scaled_dot_product_attention(grouped, keys, values, mask).reshape(queries.shape)
 
     def nearest(self, points: Tensor, candidates: Tensor) -> Tensor:
         return torch.cdist(points, candidates).argmin(1)

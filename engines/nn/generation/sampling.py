@@ -1,32 +1,25 @@
-"""Draw a token from logits."""
+"""Draw a token for each row of logits, on the device that made them. All the chance is in uniforms from the host."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engines.contract import Sampling
-from engines.errors import ModelError
+from engines.nn.backends.arrays import Array, Backend
 
-Logits = NDArray[np.float32]
-
-
-def finite(logits: Logits, path: object) -> Logits:
-    if not np.isfinite(logits).all():
-        raise damaged(path)
-    return logits
+NO_TOKEN = -1  # for logits that are not all numbers. As an index it is harmless
+TINY = 1e-30  # the least temperature or top-p, so that neither is 0 in float32
 
 
-def damaged(path: object) -> ModelError:
-    return ModelError(f"{path} gave NaN, so it may be damaged.")
-
-
-def _likeliest(logits: Logits, count: int) -> NDArray[np.intp]:
-    """So many tokens, or all of them for 0, from the likeliest down."""
-    count = min(count or len(logits), len(logits))
-    tokens = np.argpartition(logits, -count)[-count:]
-    return tokens[np.lexsort((tokens, -logits[tokens]))]
+def marked(tokens: Sequence[Sequence[int] | np.ndarray], size: int) -> np.ndarray:
+    """[rows, size]: true at each row's tokens."""
+    marks = np.zeros((len(tokens), size), bool)
+    for row, own in zip(marks, tokens, strict=True):
+        row[own] = True
+    return marks
 
 
 @dataclass(frozen=True)
@@ -49,41 +42,79 @@ class Sampler:
         sampler = cls(sampling.get("temperature", temperature), settings["top_k"], settings["top_p"])
         return replace(sampler, penalty=settings.get("repetition_penalty", 1.0))
 
-    def penalise(self, logits: Logits, seen: list[int] | np.ndarray) -> None:
-        """Make each token that was already drawn less likely, in place, once however often it came."""
-        values = logits[seen]
-        logits[seen] = np.where(values < 0, values * self.penalty, values / self.penalty)
-
-    def distribution(self, logits: Logits) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """The tokens left after temperature, top-k, min-p and top-p, in that order, and their probabilities."""
-        tokens = _likeliest(logits, self.top_k)
-        weights = np.exp((logits[tokens].astype(np.float64) - logits[tokens[0]]) / self.temperature)
-        if self.min_p:
-            tokens = tokens[weights >= self.min_p]
-            weights = weights[: len(tokens)]
-        if self.top_p < 1:
-            keep = np.searchsorted(weights.cumsum(), self.top_p * weights.sum()) + 1
-            tokens = tokens[:keep]
-            weights = weights[:keep]
-        return tokens, weights / weights.sum()
-
-    def __call__(self, logits: Logits, random: np.random.Generator) -> int:
+    def uniforms(self, randoms: Sequence[np.random.Generator], count: int = 1) -> np.ndarray:
+        """[rows, count], for so many draws. A greedy choice takes nothing from a generator."""
         if not self.temperature:
-            return int(logits.argmax())
-        tokens, probabilities = self.distribution(logits)
-        cumulative = probabilities.cumsum()
-        drawn = int(cumulative.searchsorted(random.random() * cumulative[-1]))
-        return int(tokens[min(drawn, len(tokens) - 1)])
+            return np.zeros((len(randoms), count))
+        return np.array([random.random(count) for random in randoms])
+
+    def __call__(
+        self,
+        xp: Backend,
+        logits: Array,
+        uniforms: Array,
+        seen: Array | None = None,
+        barred: Array | None = None,
+    ) -> Array:
+        """[rows, 1], from [rows, tokens] and [rows, 1]. Tokens that were `seen` are penalised."""
+        are_numbers = xp.isfinite(logits).all(1)[:, None]
+        if barred is not None:
+            logits = xp.where(barred, -math.inf, logits)
+        if self.temperature:
+            tokens, weights = self.distribution(xp, logits, seen)
+            totals = weights.cumsum(1)
+            is_passed = (totals[:, :-1] < uniforms * totals[:, -1:]) & (weights[:, 1:] > 0)
+            drawn = xp.gather(tokens, is_passed.sum(1)[:, None])
+        else:
+            drawn = self._penalised(xp, logits, seen).argmax(1)[:, None]
+        return xp.where(are_numbers, drawn, NO_TOKEN)
+
+    def distribution(self, xp: Backend, logits: Array, seen: Array | None = None) -> tuple[Array, Array]:
+        """Tokens from the likeliest down, and their weights, which are 0 for those that are cut.
+
+        The order is the penalty, temperature, top-k, min-p and top-p.
+        """
+        values, tokens = self._likeliest(xp, self._penalised(xp, logits, seen))
+        weights = self._tempered(xp, values)
+        if self.min_p:
+            weights = weights * (weights >= self.min_p)
+        if self.top_p < 1:
+            totals = weights.cumsum(1)
+            weights = weights * (totals - weights < max(self.top_p, TINY) * totals[:, -1:])
+        return tokens, weights
+
+    def _penalised(self, xp: Backend, logits: Array, seen: Array | None) -> Array:
+        """Each token that was already drawn is made less likely, once however often it came."""
+        if seen is None or self.penalty == 1:
+            return logits
+        return xp.where(seen, xp.where(logits < 0, logits * self.penalty, logits / self.penalty), logits)
+
+    def _likeliest(self, xp: Backend, logits: Array) -> tuple[Array, Array]:
+        return xp.top_k(logits, min(self.top_k or logits.shape[1], logits.shape[1]))
+
+    def _tempered(self, xp: Backend, ranked: Array) -> Array:
+        return xp.exp((xp.precise(ranked) - ranked[:, :1]) / max(self.temperature, TINY))
 
 
 class CutFirstSampler(Sampler):
     """Top-k and top-p are judged before temperature, among all tokens. The one that crosses top-p is left out."""
 
-    def distribution(self, logits: Logits) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        tokens = _likeliest(logits, self.top_k)
-        weights = np.exp(logits.astype(np.float64) - logits[tokens[0]])
+    def distribution(self, xp: Backend, logits: Array, seen: Array | None = None) -> tuple[Array, Array]:
+        logits = self._penalised(xp, logits, seen)
+        values, tokens = self._likeliest(xp, logits)
+        weights = self._tempered(xp, values)
         if self.top_p < 1:
-            keep = np.searchsorted(weights[tokens].cumsum(), self.top_p * weights.sum(), "right")
-            tokens = tokens[: max(int(keep), 1)]
-        weights = weights[tokens] ** (1 / self.temperature)
-        return tokens, weights / weights.sum()
+            shares = xp.exp(xp.precise(logits) - values[:, :1])
+            is_within = xp.gather(shares, tokens).cumsum(1) <= self.top_p * shares.sum(1)[:, None]
+            weights = weights * (is_within | (tokens == tokens[:, :1]))
+        return tokens, weights
+
+
+class PenaltyLastSampler(Sampler):
+    """The penalty comes after the cuts."""
+
+    def distribution(self, xp: Backend, logits: Array, seen: Array | None = None) -> tuple[Array, Array]:
+        tokens, weights = super().distribution(xp, logits)
+        kept = xp.where(weights > 0, xp.gather(self._penalised(xp, logits, seen), tokens), -math.inf)
+        values, order = xp.top_k(kept, kept.shape[1])
+        return xp.gather(tokens, order), self._tempered(xp, values)

@@ -14,14 +14,19 @@ from engines.contract import (
     Samples,
     Sampling,
     Segment,
+    Speaker,
     SteppedSynthesizer,
     Stream,
+    collect,
 )
 from engines.nn.backends.arrays import Array
-from engines.nn.compute import Compute
+from engines.nn.compute import Compute, inference
+from engines.nn.generation.batch import Batch
 from engines.nn.generation.frames import Frames, R, decode_in_chunks
 from engines.nn.generation.pending import PendingRow, Step
+from engines.nn.generation.teacher import Teacher
 from engines.nn.layers.transformer import KVCache, Transformer
+from engines.nn.weights.checkpoint import Weights
 
 Rules = TypeVar("Rules")
 AnyRow = TypeVar("AnyRow", bound="Row")
@@ -53,16 +58,25 @@ class Row(Frames):
             self.ended = not self.may_end
 
 
-def advance(
-    transformer: Transformer, rows: Sequence[AnyRow], embed: Callable[[list[AnyRow]], Array]
-) -> Array:
+def batch_for(
+    weights: Weights, transformer: Transformer, *, context: int = 1024, caches_a_row: int = 1
+) -> Batch:
+    """The kind that the weights' executor calls for. Few sequences are longer than `context`."""
+    if weights.is_native or weights.backend.library is np:
+        return Batch(weights, transformer)
+    from engines.nn.generation.static_batch import StaticBatch
+
+    return StaticBatch(weights, transformer, context, caches_a_row)
+
+
+def advance(batch: Batch, rows: Sequence[AnyRow], embed: Callable[[list[AnyRow]], Array]) -> Array:
     """[rows, dim]: the output for each row's next frame. `embed` gives the inputs of those that have begun."""
     begun = [row for row in rows if row.has_begun]
     if begun:
-        outputs = transformer.step(embed(begun), [row.cache for row in begun])
+        outputs = batch.advance(embed(begun), [row.cache for row in begun])
         for row, hidden in zip(begun, outputs, strict=True):
             row.hidden = hidden
-    return transformer.xp.stack([row.hidden for row in rows])
+    return batch.xp.stack([row.hidden for row in rows])
 
 
 def last_frames(rows: Sequence[Row]) -> np.ndarray:
@@ -72,7 +86,9 @@ def last_frames(rows: Sequence[Row]) -> np.ndarray:
 class FrameSynthesizer(SteppedSynthesizer, Generic[R, Rules]):
     """A segment is one row, which is started, stepped among others, and decoded."""
 
+    batch: Batch  # its language model's
     chunks: Sequence[int] = (1, 2, 4, 8)  # frames decoded at once, as `decode_in_chunks` takes them
+    trial_frames = 16  # a second or so, on which two devices are compared
 
     def __init__(self, compute: Compute) -> None:
         self.compute = compute
@@ -106,3 +122,29 @@ class FrameSynthesizer(SteppedSynthesizer, Generic[R, Rules]):
         step = partial(self.step, rules=rules)
         start = partial(copy_context().run, self.start, *inputs)  # as another job's step may call it
         return PendingRow(self.compute, start, step, rules, partial(self.decode, inputs), sampling.live)
+
+    def stand_in(self) -> Speaker:
+        """A voice that needs no file. It need not sound like anyone."""
+        return Speaker("en")
+
+    @inference
+    def capture(self) -> None:
+        """After it has spoken once: make the rest of its CUDA graphs, so that no listener waits for one."""
+        self.batch.capture()
+
+    def lead(self, segment: Segment, voice: Any, sampling: Sampling) -> tuple[Samples, Teacher]:
+        """The segment's audio, and what another copy of the model needs to `follow` it."""
+        teacher = Teacher()
+        return self._taught(teacher, segment, voice, sampling), teacher
+
+    def follow(self, led: Teacher, segment: Segment, voice: Any, sampling: Sampling) -> tuple[Samples, float]:
+        """The audio of the leader's frames, and the share of its own results that agreed with the leader's."""
+        teacher = Teacher(led.frames, forces=True)
+        return self._taught(teacher, segment, voice, sampling), teacher.agreement
+
+    def _taught(self, teacher: Teacher, segment: Segment, voice: Any, sampling: Sampling) -> Samples:
+        self.batch.teacher = teacher
+        try:
+            return collect(self.stream(segment, voice, sampling)).samples
+        finally:
+            self.batch.teacher = None

@@ -1,6 +1,7 @@
 """The transformer, with each whole pass handed to our C kernels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -50,6 +51,9 @@ class NativeTransformer(Transformer):
             eps=shape.eps,
             bf16_rope=architecture.rope == "bfloat16",
         )
+
+    def lockstep(self, sequences: int, room: int) -> Callable[[Array], Array]:
+        return partial(self.step, caches=[self.cache(room) for _ in range(sequences)])
 
     def _forward(self, x: Array, caches: Sequence[KVCache]) -> Array:
         positions = len(x) // len(caches)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from engines.nn.backends.arrays import Array, Backend, columns, split
-from engines.nn.backends.dtypes import joined, to_bfloat16
-from engines.nn.layers.attention import attention, by_head
+from engines.nn.backends.dtypes import joined
 from engines.nn.layers.linear import linear, of_matrix
 from engines.nn.layers.matmul import Linear
 from engines.nn.layers.norms import Norm
@@ -109,6 +108,16 @@ class KVCache:
         kv = self.xp.empty(*self.kv.shape[:3], keep + room, self.kv.shape[4])
         kv[..., :keep, :] = self.kv[..., self.length - keep : self.length, :]
         return KVCache(self.xp, kv, keep, self.start + self.length - keep, self.cross_kv)
+
+
+class Span(NamedTuple):
+    """Where a pass lies in each of its sequences."""
+
+    slots: tuple[Any, Any]  # indexes [sequences, capacity]: where its keys and values go
+    seen: slice  # the slots that it attends to
+    rotation: tuple[Array, Array] | None  # from `Transformer.rotation`
+    mask: Array | None = None  # of the slots that are seen
+    cross_mask: Array | None = None
 
 
 class CrossAttention:
@@ -218,52 +227,88 @@ class Transformer:
         y = self._forward(x, [cache])
         return self.norm(y) if self.norm else y
 
-    def _forward(self, x: Array, caches: Sequence[KVCache]) -> Array:
-        parts = zip(split(x, len(x) // len(caches)), caches, strict=True)
-        return self.xp.concat([self._forward_one(rows, cache) for rows, cache in parts])
-
-    def _forward_one(self, x: Array, cache: KVCache) -> Array:
+    def lockstep(self, sequences: int, room: int) -> Callable[[Array], Array]:
+        """A `step` for so many new sequences, which always advance together, by `room` positions in all."""
         s = self.shape
-        count = len(x)
-        cache.reserve(count, s.window)
-        begin = cache.length
-        end = cache.length + count
-        first = max(0, begin + 1 - s.window) if s.window else 0
-        cos, sin = self._rotation(cache.start + begin, count)
-        mask = self._mask(begin - first, count) if count > 1 else None
-        for i, (layer, kv) in enumerate(zip(self.layers, cache.kv, strict=True)):
-            qkv = by_head(layer.qkv(layer.norms[0](x)), s.head_dim)
-            qk = qkv[: -s.kv_heads]
+        kv = self.xp.empty(s.layers, 2, sequences, s.kv_heads, room, s.head_dim)
+        table = self.rotation(self.xp.arange(0, room))
+        end = 0
+
+        def step(x: Array) -> Array:
+            nonlocal end
+            count = len(x) // sequences
+            begin, end = end, end + count
+            rotation = table and (table[0][begin:end], table[1][begin:end])
+            last = self.run_layers(x, kv, self._span(begin, count, rotation))[count - 1 :: count]
+            return self.norm(last) if self.norm else last
+
+        return step
+
+    def _forward(self, x: Array, caches: Sequence[KVCache]) -> Array:
+        """For prompts and codecs. A frame's rows go side by side, in `generation/batch.py`."""
+        outputs = []
+        count = len(x) // len(caches)
+        for rows, cache in zip(split(x, count), caches, strict=True):
+            cache.reserve(count, self.shape.window)
+            position = cache.start + cache.length
+            span = self._span(cache.length, count, self.rotation(self.xp.arange(position, position + count)))
+            cross_kv = None if cache.cross_kv is None else cache.cross_kv[:, :, None]
+            outputs.append(self.run_layers(rows, cache.kv[:, :, None], span, cross_kv))
+            cache.length += count
+        return self.xp.concat(outputs)
+
+    def run_layers(self, x: Array, kv: Array, span: Span, cross_kv: Array | None = None) -> Array:
+        """x is [sequences * positions, dim], and kv is [layers, 2, sequences, kv_heads, capacity, head_dim]."""
+        s = self.shape
+        by_head = kv.shape[2], len(x) // kv.shape[2], -1, s.head_dim
+        stored = kv.swapaxes(3, 4)
+        seen = kv[..., span.seen, :]
+        layers = zip(self.layers, stored[:, 0], stored[:, 1], seen[:, 0], seen[:, 1], strict=True)
+        for i, (layer, stored_keys, stored_values, keys, values) in enumerate(layers):
+            qkv = layer.qkv(layer.norms[0](x)).reshape(by_head)
+            qk = qkv[:, :, : -s.kv_heads]
             if layer.qk_norms:
-                qk = self.xp.concat([layer.qk_norms[0](qk[: s.heads]), layer.qk_norms[1](qk[s.heads :])])
-            if self.architecture.rope:
-                qk = self._rotate(qk, cos, sin)
-            kv[0, :, begin:end] = qk[s.heads :]
-            kv[1, :, begin:end] = qkv[-s.kv_heads :]
-            keys, values = kv[:, :, first:end]
-            x = x + layer.out(attention(self.xp, qk[: s.heads], keys, values, mask))
-            if layer.cross and cache.cross_kv is not None:
-                x = x + self._cross_attend(layer.cross, x, cache.cross_kv[i])
+                q_norm, k_norm = layer.qk_norms
+                qk = self.xp.concat([q_norm(qk[:, :, : s.heads]), k_norm(qk[:, :, s.heads :])], 2)
+            if span.rotation:
+                qk = self._rotate(qk, *span.rotation)
+            stored_keys[span.slots] = qk[:, :, s.heads :]
+            stored_values[span.slots] = qkv[:, :, -s.kv_heads :]
+            x = x + layer.out(self._attend(qk[:, :, : s.heads], keys, values, span.mask))
+            if layer.cross and cross_kv is not None:
+                queries = layer.cross.query(layer.cross.norm(x)).reshape(by_head)
+                x = x + layer.cross.out(
+                    self._attend(queries, cross_kv[i, 0], cross_kv[i, 1], span.cross_mask)
+                )
             x = x + layer.down(self._activate(layer.up(layer.norms[1](x))))
-        cache.length = end
         return x
 
-    def _cross_attend(self, cross: CrossAttention, x: Array, cross_kv: Array) -> Array:
-        queries = by_head(cross.query(cross.norm(x)), self.shape.head_dim)
-        return cross.out(attention(self.xp, queries, cross_kv[0], cross_kv[1]))
+    def _attend(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:
+        """From queries of [sequences, positions, heads, head_dim] to a row for each position."""
+        mixed = self.xp.attention(queries.swapaxes(1, 2), keys, values, mask)
+        return mixed.swapaxes(1, 2).reshape(-1, self.shape.heads * self.shape.head_dim)
 
-    def _rotation(self, position: int, count: int) -> tuple[Array, Array]:
+    def _span(self, begin: int, count: int, rotation: tuple[Array, Array] | None) -> Span:
+        """For sequences that all have `begin` positions so far."""
+        first = max(0, begin + 1 - self.shape.window) if self.shape.window else 0
+        mask = self._mask(begin - first, count) if count > 1 else None
+        return Span(np.s_[:, begin : begin + count], slice(first, begin + count), rotation, mask)
+
+    def rotation(self, positions: Array) -> tuple[Array, Array] | None:
+        """The cosines and sines for [positions], or for [sequences, positions]."""
+        if not self.architecture.rope:
+            return None
         xp = self.xp
-        angles = xp.arange(position, position + count)[:, None] * self.frequencies
+        angles = positions[..., None, None] * self.frequencies
         axis = -1 if self.architecture.adjacent_pairs else -2
         cos, sin = xp.cos(angles), xp.sin(angles)
         if self.architecture.rope == "bfloat16":
-            cos, sin = (xp.floats(to_bfloat16(xp.numpy(each))) for each in (cos, sin))
+            cos, sin = xp.round_to_bf16(cos), xp.round_to_bf16(sin)
         return xp.stack([cos], axis), xp.stack([-sin, sin], axis)
 
     def _rotate(self, x: Array, cos: Array, sin: Array) -> Array:
         axis = -1 if self.architecture.adjacent_pairs else -2
-        pairs = x.reshape(*x.shape[:-1], *sin.shape[1:])
+        pairs = x.reshape(*x.shape[:-1], *sin.shape[-2:])
         return self.xp.addcmul(pairs * cos, self.xp.flip(pairs, axis), sin).reshape(x.shape)
 
     def _mask(self, past: int, count: int) -> Array:

@@ -40,6 +40,8 @@ class Weights:
     format: str = "fp32"  # in which the layers built from this view hold their matrices: fp32, bf16 or int8
     executor: native.Executor = "native"  # of their products. Ours leaves any but int8 to the back end
     terms: Literal[1, 2] = 2  # int8 numbers to an activation, on our kernels; the second is worth 5 dB
+    width: int = 1  # rows in each step of a language model on torch
+    captures: bool = False  # those steps, as CUDA graphs
     prefix: str = ""
     used: set[str] = field(default_factory=set)
     prepare: Callable[[str, Callable[[], np.ndarray]], np.ndarray] | None = None  # see prepared.py

@@ -56,8 +56,9 @@ def test_the_c_predictor_draws_what_the_python_loop_does(tiny_qwen3, sampler):
     model = qwen3.load(tiny_qwen3 / "1.7B-Base", "int8")
     predictor = model.talker.predictor
     opening = activations(model.xp, "x", (40, 2, 48))
+    uniforms = model.xp.array(np.random.default_rng(0).random((40, 15)))
     in_c, in_python = (
-        kind.__call__(predictor, opening, [np.random.default_rng(i) for i in range(40)], sampler)
+        kind.__call__(predictor, model.batch, sampler, opening, uniforms)
         for kind in (type(predictor), Predictor)
     )
     assert type(predictor) is not Predictor

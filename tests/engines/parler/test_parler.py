@@ -143,13 +143,15 @@ def test_only_indic_is_taken_for_indic(tts, tiny_parler, name, voice, speaks):
 
 def test_it_cannot_end_in_its_first_ten_steps(tts, tiny_parler, monkeypatch):
     rows = []
-    draw = LanguageModel._draw
+    barred = LanguageModel._barred
 
-    def eager_to_end(self, row, logits, sampler):
+    def eager_to_end(self, row):
         rows.append(row)
-        logits[:, self.end_code] = 1000
-        draw(self, row, logits, sampler)
+        marks = barred(self, row)
+        marks[~marks[:, self.end_code], : self.end_code] = True
+        marks[:, self.end_code + 1 :] = True
+        return marks
 
-    monkeypatch.setattr(LanguageModel, "_draw", eager_to_end)
+    monkeypatch.setattr(LanguageModel, "_barred", eager_to_end)
     tts("synth", "Hi.", "-m", tiny_parler / "mini", "--verbatim", "-o", "a.wav")
     assert rows[0].end == 10

@@ -18,7 +18,7 @@ NEEDS = {"int8": 1e9, "bf16": 3e9, "fp32": 5e9}
 
 
 def settled(device="auto", precision="auto"):
-    compute = choose_compute(Runtime(device, precision, 2), NEEDS.get, is_large=True)
+    compute = choose_compute(Runtime(device, precision, 2), NEEDS.get)
     return compute.device, compute.format, compute.executor
 
 
@@ -30,10 +30,10 @@ def no_kernels(monkeypatch):
     monkeypatch.setattr(logging.getLogger("engines"), "propagate", True)
 
 
-def gpu(monkeypatch, free):
+def gpu(monkeypatch, free, total=8e9):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: free is not None)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: True)
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free, 8e9))
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free, total))
 
 
 def test_without_our_kernels_torch_executes_each_format(no_kernels, monkeypatch):
@@ -59,14 +59,20 @@ def test_windows_takes_fp32_if_that_fits_and_is_not_told_to_get_a_compiler(no_ke
 
 
 @pytest.mark.skipif(not native.kernels(), reason="our kernels were not built")
-def test_our_kernels_come_before_a_gpu(monkeypatch):
+def test_a_gpu_is_taken_only_if_it_is_named(monkeypatch):
     gpu(monkeypatch, 8e9)
     assert settled() == ("cpu", "int8", "native") and settled("cuda") == ("cuda", "bf16", "torch")
 
 
+@pytest.mark.parametrize(("total", "rows"), [(24e9, 8), (8e9, 4), (6e9, 2), (4e9, 1)])
+def test_a_step_has_as_many_rows_as_the_whole_card_has_room_for(monkeypatch, total, rows):
+    gpu(monkeypatch, 3.5e9, total)
+    assert choose_compute(Runtime("cuda"), NEEDS.get).width == rows
+
+
 def test_a_gpu_is_used_only_if_the_model_fits_in_it(no_kernels, monkeypatch):
     gpu(monkeypatch, 4e9)
-    assert settled()[0] == "cuda" and settled(precision="fp32")[0] == "cpu"
+    assert settled("cuda")[0] == "cuda"
     with pytest.raises(TtsError, match=r"5\.0 GB on the GPU, which has 4\.0 GB free. Use --device cpu"):
         settled("cuda", "fp32")
 

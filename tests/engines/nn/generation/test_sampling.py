@@ -3,12 +3,12 @@ import pytest
 import torch
 import transformers
 
-from engines.nn.generation.sampling import Sampler
-from tests.support.seeded import uniform
+from engines.nn.generation.sampling import NO_TOKEN, CutFirstSampler, PenaltyLastSampler, Sampler, marked
+from tests.support.seeded import BACKENDS, uniform
 
 
 @pytest.mark.parametrize(("temperature", "top_k", "top_p"), [(0.9, 50, 1.0), (0.5, 20, 0.7), (2.0, 0, 0.9)])
-def test_penalty_temperature_top_k_and_top_p_apply_in_the_makers_order(temperature, top_k, top_p):
+def test_penalty_temperature_top_k_and_top_p_apply_in_the_makers_order(xp, temperature, top_k, top_p):
     logits = uniform("logits", (1, 300), -4, 2)
     seen = [*logits[0].topk(5).indices.tolist() * 2, 0, 1]
     theirs = transformers.LogitsProcessorList(
@@ -20,13 +20,29 @@ def test_penalty_temperature_top_k_and_top_p_apply_in_the_makers_order(temperatu
         ]
     )(torch.tensor([seen]), logits.clone()).softmax(1)[0]
     sampler = Sampler(temperature, top_k, top_p, penalty=1.3)
-    sampler.penalise(ours := logits[0].numpy(), seen)
-    tokens, probabilities = sampler.distribution(ours)
-    assert set(tokens) == set(theirs.nonzero()[:, 0].tolist())
-    assert probabilities == pytest.approx(theirs.numpy()[tokens], rel=1e-4)
+    tokens, weights = sampler.distribution(xp, xp.array(logits.numpy()), xp.array(marked([seen], 300)))
+    ours = np.zeros(300)
+    ours[xp.numpy(tokens)] = xp.numpy(weights / weights.sum())
+    assert ours == pytest.approx(theirs.numpy(), rel=1e-4, abs=0)
 
 
-def test_draws_follow_the_distribution_and_never_take_a_barred_token():
-    logits, random = np.float32([np.log(0.7), -np.inf, np.log(0.2), np.log(0.1)]), np.random.default_rng(0)
-    counts = np.bincount([Sampler(1.0)(logits, random) for _ in range(4000)]) / 4000
-    assert counts == pytest.approx([0.7, 0, 0.2, 0.1], abs=0.025) and counts[1] == 0
+def test_draws_follow_the_distribution_and_never_take_a_barred_token(xp):
+    logits = np.tile(np.log(np.float32([0.7, 5, 0.2, 0.1])), (4000, 1))
+    uniforms = np.linspace(0, 1, 4000)[:, None]  # in float32, a uniform may round to 1
+    tokens = Sampler(1.0)(xp, xp.array(logits), xp.array(uniforms), barred=xp.array(marked([[1]], 4)))
+    assert np.bincount(xp.numpy(tokens)[:, 0]) == pytest.approx([2800, 0, 800, 400], rel=0.005, abs=0)
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("kind", [Sampler, CutFirstSampler, PenaltyLastSampler])
+@pytest.mark.parametrize(
+    "rules", [(0,), (1e-60,), (0.9, 50), (1.2, 0, 0.7), (0.8, 20, 1e-60), (0.8, 0, 1, 0.05)]
+)
+def test_torch_draws_what_numpy_does_and_neither_draws_from_nan(kind, rules):
+    logits = uniform("logits", (40, 300), -6, 6).numpy()
+    logits[3, 7] = np.nan
+    given = logits, np.random.default_rng(0).random((40, 1)), uniform("seen", (40, 300)).numpy() > 0.5
+    on_host, on_torch = (
+        xp.numpy(kind(*rules, penalty=1.3)(xp, *map(xp.array, given))) for xp in BACKENDS.values()
+    )
+    assert on_host.tolist() == on_torch.tolist() and np.flatnonzero(on_host == NO_TOKEN).tolist() == [3]
