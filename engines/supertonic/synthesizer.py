@@ -60,7 +60,10 @@ class SupertonicSynthesizer(Synthesizer):
             self.frame = int(config["ae"]["base_chunk_size"]) * group  # in samples
             self.channels = int(config["ttl"]["latent_dim"]) * group
         self.indexer = Indexer(files["indexer"], takes_tags=version_of(files["config"]) > 1)
-        self.sessions = {graph: open_session(files[graph], runtime.threads) for graph in INPUTS}
+        self.device = "cuda" if runtime.device == "cuda" else "cpu"
+        self.sessions = {
+            graph: open_session(files[graph], runtime.threads, device=self.device) for graph in INPUTS
+        }
         for graph, session in self.sessions.items():
             if {each.name for each in session.get_inputs()} != set(INPUTS[graph].split()):
                 raise ModelError(f"{files[graph]} is not Supertonic's {graph}.")
