@@ -53,3 +53,18 @@ class LayeredEngine(Engine):
         from engines.nn.compute import format_for
 
         return format_for(runtime, partial(self.memory, model))
+
+    def gpu_obstacle(self, model: Model, precision: str) -> str | None:
+        from engines.nn.backends import devices
+
+        return devices.cuda_obstacle(precision, partial(self.memory, model))
+
+    def gpu_memory(self, device: str) -> int:
+        from engines.nn.backends import devices
+
+        return devices.held_memory(device)
+
+    def free_gpu(self, device: str) -> None:
+        from engines.nn.backends import devices
+
+        devices.release(device)

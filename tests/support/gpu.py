@@ -54,7 +54,6 @@ class Card:
     captures: int = 0
     replays: int = 0
     threads: set = field(default_factory=set)  # that have used it
-    graphs: list = field(default_factory=list)
 
     def on_capture(self):
         """For a test to replace."""
@@ -75,7 +74,6 @@ class Card:
                     old.copy_(new)
             self.on_replay(operations[-1][3][0])
 
-        self.graphs.append(operations)
         return SimpleNamespace(operations=operations, replay=replay)
 
     @contextmanager

@@ -17,6 +17,7 @@ from engines.errors import TtsError
 from engines.storage import hub
 from engines.storage.hub import size_text
 from tts_cli.config.settings import Settings, config_path
+from tts_cli.models.gpu import driver
 from tts_cli.planning.plan import make_plan
 from tts_cli.warm import process
 
@@ -92,11 +93,20 @@ def _compute(settings: Settings) -> Iterator[Finding]:
         "threads", f"{settings.get('threads', machine.usable_cores())} of {os.cpu_count()} logical cores"
     )
     yield Finding("memory", size_text(machine.memory()))
-    with suppress(Exception):  # reported above
+    gpus = torch_gpus()
+    if driver.nvidia() and "cuda" not in gpus:
+        remedy = "To use the NVIDIA card, install a build of torch for CUDA: https://pytorch.org/get-started"
+        yield Finding("devices", "cpu, as torch cannot use this machine's NVIDIA driver", "warning", remedy)
+    else:
+        yield Finding("devices", ", ".join(["cpu", *gpus]))
+
+
+def torch_gpus() -> list[str]:
+    with suppress(Exception):  # `_packages` reports it
         import torch
 
-        accelerators = [name for name in ("cuda", "mps") if getattr(torch, name).is_available()]
-        yield Finding("devices", ", ".join(["cpu", *accelerators]))
+        return [name for name in ("cuda", "mps") if getattr(torch, name).is_available()]
+    return []
 
 
 def _sound(settings: Settings) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from dataclasses import asdict
+from types import ModuleType
 from typing import Any
 
 import click
@@ -9,24 +10,31 @@ from tts_cli.commands.console import print_json, print_rows, private_stdout
 from tts_cli.commands.flags import options, read_settings
 from tts_cli.config.options import flag
 
-FOR_LISTENING = ("engine", "model", "recognizer")
-
 
 @click.command()
 @click.option("--listen", is_flag=True, help="Have every model on disk speak, and count its word errors.")
-@options(*FOR_LISTENING)
-def doctor(listen: bool, **flags: Any) -> None:
+@click.option(
+    "--speed", is_flag=True, help="Time every model on disk on each device, and compare their results."
+)
+@options("engine", "model", "recognizer")
+def doctor(listen: bool, speed: bool, **flags: Any) -> None:
     """Check this install, and say how to mend what is lacking."""
     from tts_cli.commands.checks import examine
 
-    trials: Iterable[dict[str, Any]] = ()
-    if listen:
-        from tts_cli.commands.listen import rows
-
-        trials = rows(read_settings(flags))
-    for name in () if listen else FOR_LISTENING:
+    if flags["recognizer"] and not listen:
+        raise RequestError("--recognizer is for --listen. Add that, or leave it out.")
+    for name in () if listen or speed else ("engine", "model"):
         if flags[name]:
-            raise RequestError(f"{flag(name)} is for --listen. Add that, or leave it out.")
+            raise RequestError(f"{flag(name)} is for --listen or --speed. Add one, or leave it out.")
+    tables: list[tuple[ModuleType, Iterable[dict[str, Any]]]] = []
+    if speed:
+        from tts_cli.commands import speed as timing
+
+        tables.append((timing, timing.rows(read_settings(flags))))
+    if listen:
+        from tts_cli.commands import listen as hearing
+
+        tables.append((hearing, hearing.rows(read_settings(flags))))
     problems = 0
     for finding in examine(lambda: read_settings(flags), offline=bool(flags["offline"])):
         if finding.status == "problem":
@@ -37,28 +45,19 @@ def doctor(listen: bool, **flags: Any) -> None:
             click.echo(f"{finding.status:8} {finding.check:13} {finding.detail}")
             if finding.remedy:
                 click.echo(f"{'':22} {finding.remedy}")
-    with private_stdout():
-        heard = list(trials)
-    problems += sum(row["status"] == "problem" for row in heard)
-    _show(heard, as_json=bool(flags["json"]))
+    for table, trials in tables:
+        with private_stdout():
+            rows = list(trials)
+        problems += sum(row["status"] == "problem" for row in rows)
+        _show(table, rows, as_json=bool(flags["json"]))
     if problems:
         raise TtsError(f"{problems} of the checks found a problem. Each is listed with its remedy.")
 
 
-def _show(heard: list[dict[str, Any]], *, as_json: bool) -> None:
-    if heard and not as_json:
+def _show(table: ModuleType, rows: list[dict[str, Any]], *, as_json: bool) -> None:
+    if not as_json:
         click.echo()
-        heard = [row | _readable(row) for row in heard]
-    print_rows(heard, ("status", "engine", "model", "mode", "lang", "word_errors", "rtf", "note"), as_json)
-    for remedy in () if as_json else {row["remedy"] for row in heard if row["remedy"]}:
+        rows = [row | table.readable(row) for row in rows]
+    print_rows(rows, table.COLUMNS, as_json)
+    for remedy in () if as_json else {row["remedy"] for row in rows if row["remedy"]}:
         click.echo(remedy)
-
-
-def _readable(row: dict[str, Any]) -> dict[str, Any]:
-    if row["words"] is None:
-        return {"note": row["detail"]}
-    return {
-        "word_errors": f"{row['word_errors']} of {row['words']}",
-        "rtf": f"{row['rtf']:.2f}",
-        "note": f"heard: {row['detail'][:80]!r}" if row["remedy"] else "",
-    }

@@ -10,20 +10,30 @@ from tts_cli.config.settings import Settings
 from tts_cli.models.fetch import Fetcher
 from tts_cli.pipeline.audition import Audition, Trial, on_disk
 from tts_cli.planning.candidates import candidates
+from tts_cli.planning.choice import Choice
 
+COLUMNS = ("status", "engine", "model", "mode", "lang", "word_errors", "rtf", "note")
 MOST_ERRORS = 0.25  # of the words. Good speech has under half as many
 REMEDY = "Fetch the model again. If it still fails, send us the output of `tts doctor --listen --json`."
 
 
-def rows(settings: Settings) -> Iterator[dict[str, Any]]:
-    """A wrong request raises at once."""
+def models_on_disk(settings: Settings, verb: str) -> list[Choice]:
+    """Or those that -e and -m name."""
     typed = settings.typed
     found = map(on_disk, candidates(Request(typed.get("engine"), typed.get("model"))))
     choices = [choice for choice in found if choice]
     if not choices:
         name = typed.get("model") or typed.get("engine")
         what = f"{name} is not" if name else "No model is"
-        raise RequestError(f"{what} on disk, so there is nothing to hear. Run `tts models pull NAME` first.")
+        raise RequestError(
+            f"{what} on disk, so there is nothing to {verb}. Run `tts models pull NAME` first."
+        )
+    return choices
+
+
+def rows(settings: Settings) -> Iterator[dict[str, Any]]:
+    """A wrong request raises at once."""
+    choices = models_on_disk(settings, "hear")
     request = Request(**{name: settings.get(name) for name in ("recognizer", "threads", "offline")})
     recognizer = Fetcher(shows_bars()).recognizer(request)
     store = model_store()
@@ -49,4 +59,14 @@ def _row(trial: Trial, recognizer: str) -> dict[str, Any]:
         "words": trial.words if was_heard else None,
         "word_errors": trial.errors if was_heard else None,
         "rtf": trial.rtf,
+    }
+
+
+def readable(row: dict[str, Any]) -> dict[str, Any]:
+    if row["words"] is None:
+        return {"note": row["detail"]}
+    return {
+        "word_errors": f"{row['word_errors']} of {row['words']}",
+        "rtf": f"{row['rtf']:.2f}",
+        "note": f"heard: {row['detail'][:80]!r}" if row["remedy"] else "",
     }

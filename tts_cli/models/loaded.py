@@ -21,8 +21,12 @@ class LoadedModel:
         self.inner = synthesizer
         self.memory = memory  # bytes, by its engine's estimate
         self.worker = worker
-        self.synthesizer = worker.hosting(synthesizer) if worker else synthesizer
         self.voices: dict[str, Any] = {}  # the least recently used first
+
+    @property
+    def synthesizer(self) -> Synthesizer:
+        """For use from any thread. It is made anew, as the device changes if a GPU hands over to the CPU."""
+        return self.worker.hosting(self.inner) if self.worker else self.inner
 
     def voice(self, plan: Plan, clip: Clip | None) -> Any:
         """The plan's voice, which is cloned from `clip` if there is one."""

@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
 from engines import machine
-from engines.contract import Runtime
+from engines.contract import Engine, Runtime
 from engines.errors import ModelError
 from tts_cli.config.request import Request
 from tts_cli.models.files import paths_of, stamp, with_remedy
+from tts_cli.models.gpu import driver
+from tts_cli.models.gpu.protocols import Layered
 from tts_cli.models.loaded import LoadedModel
+from tts_cli.models.speakers import sampling_of
 from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.enhancers import EnhancerChoice
 from tts_cli.planning.plan import Plan
@@ -47,6 +50,15 @@ def _memory(plan: Plan) -> float:
 
 def _fits(sizes: Iterable[float]) -> bool:
     return sum(sizes) <= MEMORY_SHARE * machine.memory()
+
+
+def _may_use_gpu(engine: Engine, runtime: Runtime) -> bool:
+    """Any other engine takes the device that it is given, and nothing more is done about it."""
+    if not isinstance(engine, Layered) or runtime.device == "cpu":
+        return False
+    return runtime.device != "auto" or (
+        engine.is_large and runtime.precision != "int8" and bool(driver.nvidia())
+    )
 
 
 class ModelStore:
@@ -105,7 +117,12 @@ class ModelStore:
 
     def _load(self, plan: Plan, files: Mapping[str, Path], runtime: Runtime) -> LoadedModel:
         choice = plan.choice
-        synthesizer = choice.engine.load(choice.model, files, runtime)
+        if _may_use_gpu(choice.engine, runtime):
+            from tts_cli.models.gpu.placement import Placement
+
+            synthesizer = Placement(choice, sampling_of(plan), files, runtime).load()
+        else:
+            synthesizer = choice.engine.load(choice.model, files, runtime)
         if synthesizer.sample_rate not in SAMPLE_RATES:  # it is from its files, and bound for C libraries
             raise ModelError(f"{choice} gives its sample rate as {synthesizer.sample_rate!r}.")
         return LoadedModel(synthesizer, _memory(plan), self.worker)

@@ -3,6 +3,7 @@
 import platform
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeAlias
 
 import torch
@@ -53,6 +54,33 @@ def width(device: str, needed: float) -> int:
     return next((count for count in (8, 4, 2) if count * ROW_BYTES <= room), 1)
 
 
+def cuda_obstacle(precision: str, needs: Needs) -> str | None:
+    """Why the model can never run on this machine's card, as a clause."""
+    if not torch.cuda.is_available():
+        return f"torch {torch.__version__} cannot use this machine's NVIDIA driver"
+    try:
+        total = torch.cuda.mem_get_info()[1]
+    except RuntimeError as error:
+        return f"CUDA does not start ({str(error).strip().splitlines()[0]})"
+    if precision == "bf16" and not _has_bf16("cuda"):
+        return "the GPU has no bf16"
+    needed = needs(_best_precision("cuda", needs) if precision == "auto" else precision)
+    if needed > USABLE * total:
+        return f"the GPU's {size_text(total)} are too few for this model"
+    return None
+
+
+def held_memory(device: str) -> int:
+    """Bytes that torch has taken there."""
+    return torch.cuda.memory_reserved() if device == "cuda" else torch.mps.driver_allocated_memory()
+
+
+def release(device: str) -> None:
+    """Give back what torch has taken and no longer uses."""
+    with suppress(RuntimeError):  # a device that has failed
+        getattr(torch, device).empty_cache()
+
+
 def check_gpu(device: str, precision: str, needed: float) -> None:
     if precision == "int8":
         raise RequestError(f"--precision int8 is for the CPU. On {device}, use bf16 or fp32.")
@@ -63,7 +91,7 @@ def check_gpu(device: str, precision: str, needed: float) -> None:
         raise TtsError(
             f"In {precision} this model needs about {size_text(needed)} on the GPU, which has "
             f"{size_text(free)} free. Use --device cpu, or close what else is using it."
-        )
+        ) from MemoryError()
 
 
 def choose(runtime: Runtime, needs: Needs) -> tuple[str, str]:
