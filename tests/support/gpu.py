@@ -72,7 +72,7 @@ class Card:
                 result = function(*arguments, **options)
                 for old, new in zip(made, _tensors(result), strict=False):
                     old.copy_(new)
-            self.on_replay(operations[-1][3][0])
+            self.on_replay(next(made[0] for *_, made in reversed(operations) if made))
 
         return SimpleNamespace(operations=operations, replay=replay)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
@@ -10,6 +11,11 @@ from torch import Tensor
 
 from engines.nn.backends.arrays import Backend, Function
 from engines.nn.backends.dtypes import BFLOAT16
+
+
+@cache
+def _scalar(value: float) -> Tensor:
+    return torch.full((), value)
 
 
 @dataclass
@@ -75,7 +81,12 @@ class TorchBackend(Backend):
         return F.layer_norm(x, x.shape[-1:], weight, bias, eps)
 
     def rms_norm(self, x: Tensor, weight: Tensor, eps: float) -> Tensor:
-        return F.rms_norm(x, weight.shape, weight, eps)
+        if self.device != "cpu":
+            return F.rms_norm(x, weight.shape, weight, eps)
+        length = torch.linalg.vector_norm(
+            x, dim=-1, keepdim=True
+        )  # torch's own takes nearly twice as long here
+        return torch.addcmul(_scalar(eps), length, length, value=1 / x.shape[-1]).rsqrt_().mul(x).mul_(weight)
 
     def linear(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         return F.linear(x, weight, bias)
@@ -89,8 +100,9 @@ class TorchBackend(Backend):
     def attention(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
         if queries.ndim == 3:
             return self.attention(queries[None], keys[None], values[None], mask)[0]
-        if queries.shape[2] > 1:
-            return F.scaled_dot_product_attention(queries, keys, values, mask, enable_gqa=True)
+        is_grouped = queries.shape[1] != keys.shape[1]
+        if queries.shape[2] > 1 or not is_grouped:
+            return F.scaled_dot_product_attention(queries, keys, values, mask, enable_gqa=is_grouped)
         # The heads that share a key head pass as its positions. In float32, CUDA would copy the keys for each.
         grouped = queries.reshape(*keys.shape[:2], -1, keys.shape[3])
         return F.scaled_dot_product_attention(grouped, keys, values, mask).reshape(queries.shape)

@@ -21,7 +21,7 @@ from engines.nn.layers.transformer import KVCache, Span, Transformer
 from engines.nn.weights.checkpoint import Weights
 
 SMALLEST, SMALLEST_CROSS = 256, 64  # positions in a graph's cache. The larger sizes double
-GRAIN = 32  # positions from one size to the next, without graphs
+GRAIN = 16  # positions from one size to the next, without graphs
 DRAWS_KEPT = 4  # graphs, as each set of rules has its own
 
 

@@ -114,7 +114,10 @@ class FrameSynthesizer(SteppedSynthesizer, Generic[R, Rules]):
         """The row's audio, stepping it as needed. A row that has ended may have kept only its `Frames`."""
 
     def in_chunks(self, row: R, step: Step[R], decode: Callable[[list[Array]], Samples]) -> Stream:
-        return decode_in_chunks(row, step, decode, self.chunks, self.compute.overlaps)
+        sizes = self.chunks
+        if self.device == "cuda":  # where a chunk costs about the same whatever its length
+            sizes = *sizes, 2 * sizes[-1], 4 * sizes[-1]
+        return decode_in_chunks(row, step, decode, sizes, self.compute.overlaps)
 
     def begin(self, segment: Segment, voice: Any, sampling: Sampling) -> Pending:
         inputs = RowInputs(segment, voice, sampling)

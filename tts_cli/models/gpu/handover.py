@@ -165,7 +165,7 @@ class _Pending(Pending):
     def _on_gpu(self, company: Beside) -> Generator[Samples, None, bool | None]:
         """None if the GPU fails, here or for another segment. Audio that nobody waits for is held until it is whole."""
         audio = self.current().stream(company)
-        held = []
+        held: list[Samples] = []
         while not self.owner.failure:
             try:
                 chunk = on_gpu_thread(_next_chunk, audio)

@@ -16,8 +16,8 @@ from tts_cli.models.files import path_of
 from tts_cli.models.gpu.handover import Handover
 from tts_cli.models.gpu.protocols import Layered
 from tts_cli.models.gpu.thread import described, is_lack_of_memory, on_gpu_thread
-from tts_cli.models.gpu.trial import Subject, judge
-from tts_cli.models.gpu.verdicts import KeptVerdict, Verdict
+from tts_cli.models.gpu.trial import Subject, Verdict, judge
+from tts_cli.models.gpu.verdicts import KeptVerdict
 from tts_cli.planning.choice import Choice
 
 UNFINISHED = Verdict(False, "the GPU's trial did not finish")

@@ -15,8 +15,7 @@ from tts_cli.models.files import paths_of, with_remedy
 from tts_cli.models.gpu.placement import Placement
 from tts_cli.models.gpu.protocols import Layered
 from tts_cli.models.gpu.thread import described, is_lack_of_memory, on_gpu_thread
-from tts_cli.models.gpu.trial import Subject, Timing, judge
-from tts_cli.models.gpu.verdicts import Verdict
+from tts_cli.models.gpu.trial import Subject, Timing, Verdict, judge
 from tts_cli.planning.choice import Choice
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from engines.contract import Samples, Sampling, Segment, Speaker, Synthesizer, collect
 from tts_cli.models.gpu.protocols import Comparable
-from tts_cli.models.gpu.verdicts import Verdict
 
 TEXT = "The ferry leaves when the tide turns."
 SEGMENT = Segment(TEXT, TEXT, seed=1)
@@ -23,6 +22,11 @@ QUIET = 1e-5  # a sample's power at -50 dB; errors below it are not heard
 class Timing(NamedTuple):
     rtf: float
     first_audio: float  # seconds
+
+
+class Verdict(NamedTuple):
+    use_gpu: bool
+    reason: str  # a clause
 
 
 @dataclass

@@ -7,20 +7,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
 
 from engines import machine, native
 from engines.contract import Runtime
 from engines.storage.atomic import replacing
 from tts_cli.models.files import stamp
 from tts_cli.models.gpu import driver
+from tts_cli.models.gpu.trial import Verdict
 
 VERSION = 1
-
-
-class Verdict(NamedTuple):
-    use_gpu: bool
-    reason: str  # a clause
 
 
 def conditions() -> dict[str, object]:

@@ -36,9 +36,7 @@ MODELS = {  # the description's name, and what builds a tiny checkpoint in a fol
         lambda at: chatterbox.build("multilingual", chatterbox.TINY, at),
     ),
 }
-EVERY_MODEL = [
-    name if name in ("qwen3", "pocket") else pytest.param(name, marks=pytest.mark.slow) for name in MODELS
-]
+EVERY_MODEL = [name if name == "pocket" else pytest.param(name, marks=pytest.mark.slow) for name in MODELS]
 TEXTS = "Hi.", "The ferry leaves at noon, when the tide turns.", "We painted it red."
 
 
@@ -100,7 +98,7 @@ def without_graphs(subject):
     return subject
 
 
-@pytest.mark.parametrize("name", EVERY_MODEL)
+@pytest.mark.parametrize("name", ["qwen3", *EVERY_MODEL[1:]])
 def test_graphs_that_were_recorded_on_one_frame_give_the_eager_result_on_others(folders, name):
     eager, replayed = without_graphs(Subject(name, folders(name))), Subject(name, folders(name))
     for text in TEXTS:
@@ -124,11 +122,11 @@ def test_a_python_number_that_is_baked_into_a_graph_is_caught(folders, monkeypat
         places[:, 1].fill_(now["position"])
         return step(transformer, cache, size, x, places)
 
-    right = Subject("qwen3", folders("qwen3")).alone(TEXTS[1])
+    right = Subject("pocket", folders("pocket")).alone(TEXTS[1])
     monkeypatch.setattr(StaticBatch, "_run", noting)
     monkeypatch.setattr(static_batch, "_step", by_a_number)
-    assert is_same(right, without_graphs(Subject("qwen3", folders("qwen3"))).alone(TEXTS[1]))
-    assert not is_same(right, Subject("qwen3", folders("qwen3")).alone(TEXTS[1]))
+    assert is_same(right, without_graphs(Subject("pocket", folders("pocket"))).alone(TEXTS[1]))
+    assert not is_same(right, Subject("pocket", folders("pocket")).alone(TEXTS[1]))
 
 
 @pytest.mark.skipif(IS_REAL, reason="a failed capture may spoil a real card for the other tests")
@@ -140,7 +138,7 @@ def test_the_stand_in_refuses_what_a_capture_would(slip):
         Graph(slip, [torch.ones(3)])
 
 
-@pytest.mark.parametrize("name", EVERY_MODEL)
+@pytest.mark.parametrize("name", ["qwen3", *EVERY_MODEL[1:]])
 def test_the_host_reads_once_a_frame(folders, name):
     subject = without_graphs(Subject(name, folders(name)))
     rows = [subject.start(text) for text in TEXTS]
@@ -161,7 +159,7 @@ def test_a_row_has_the_same_bits_alone_as_among_others_that_come_and_go(folders,
     random = np.random.default_rng(0)
     while going := [row for row in rows if row.ended is None]:
         subject.step([going[i] for i in random.permutation(len(going))[: random.integers(2, 9)]])
-    for row, case in list(zip(rows, cases, strict=True))[:: 2 if name == "qwen3" else 1]:
+    for row, case in zip(rows, cases, strict=True):
         assert is_same(outcome(row), subject.alone(*case, frames=4)), case[0]
 
 
@@ -265,6 +263,7 @@ class TestAgainstQwensMakers:
         assert snr(read_answer(self.ANSWERS)["instruct"], samples) > 50
         assert peak is None or peak > 130_000
 
+    @pytest.mark.slow
     def test_bf16_bears_an_activation_that_fp16_cannot_hold(self, folders, tmp_path, monkeypatch):
         usual = self.speak(folders("qwen3"), "bf16", frames=6)
         peak = self.plant(folders("qwen3"), tmp_path / "planted", monkeypatch)

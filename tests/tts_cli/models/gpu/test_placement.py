@@ -22,7 +22,8 @@ from tests.support.outside import ROOT
 from tts_cli import api
 from tts_cli.config.settings import Settings
 from tts_cli.models.gpu import driver, trial, verdicts
-from tts_cli.models.gpu.verdicts import KeptVerdict, Verdict
+from tts_cli.models.gpu.trial import Verdict
+from tts_cli.models.gpu.verdicts import KeptVerdict
 from tts_cli.planning.plan import make_plan
 
 pytestmark = pytest.mark.skipif(not native.kernels(), reason="our kernels were not built")
