@@ -1,6 +1,8 @@
 """What the descriptions of our engines share. It imports nothing heavy."""
 
 from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from engines.contract import Engine, Model, Runtime, size_of
@@ -9,6 +11,23 @@ if TYPE_CHECKING:
     from engines.nn.compute import Compute
 
 NEVER_RUN = "never run with its trained weights"
+ONNX_ADVICE = {"cuda": "To get it, run `pip uninstall onnxruntime`, then `pip install onnxruntime-gpu`."}
+
+
+def onnx_devices() -> tuple[str, ...]:
+    """By ONNX Runtime's files, as a description may not import it. Only its GPU build has CUDA's library."""
+    spec = find_spec("onnxruntime")
+    has_cuda = (
+        spec and spec.origin and any(Path(spec.origin).parent.glob("capi/*onnxruntime_providers_cuda.*"))
+    )
+    return ("cpu", "cuda") if has_cuda else ("cpu",)
+
+
+def is_on_our_kernels(runtime: Runtime) -> bool:
+    """Whether they take over an ONNX graph's convolutions."""
+    from engines.native import graph_executor
+
+    return runtime.device != "cuda" and graph_executor(runtime.precision) == "native"
 
 
 class GraphEngine(Engine):
@@ -17,9 +36,7 @@ class GraphEngine(Engine):
     verified = "real speech"
 
     def precision_for(self, model: Model, runtime: Runtime) -> str:
-        from engines.native import graph_executor
-
-        return "int16" if graph_executor(runtime.precision) == "native" else "fp32"
+        return "int16" if is_on_our_kernels(runtime) else "fp32"
 
 
 class Footprint(NamedTuple):
