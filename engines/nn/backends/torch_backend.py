@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
@@ -10,6 +11,11 @@ from torch import Tensor
 
 from engines.nn.backends.arrays import Backend, Function
 from engines.nn.backends.dtypes import BFLOAT16
+
+
+@cache
+def _scalar(value: float) -> Tensor:
+    return torch.full((), value)
 
 
 @dataclass
@@ -26,11 +32,11 @@ class TorchBackend(Backend):
     def array(self, values: np.ndarray) -> Tensor:
         if values.dtype == BFLOAT16:
             return torch.from_numpy(values.view(np.int16)).view(torch.bfloat16).to(self.device)
+        if values.dtype == np.float64:  # which Apple's GPUs do not take
+            values = values.astype(np.float32)
         return torch.from_numpy(values).to(self.device)
 
     def floats(self, values: np.ndarray) -> Tensor:
-        if values.dtype == np.float64:  # which Apple's GPUs do not take
-            values = values.astype(np.float32)
         return self.array(values).float()
 
     def numpy(self, x: Tensor) -> np.ndarray:
@@ -38,11 +44,26 @@ class TorchBackend(Backend):
             return x.cpu().view(torch.int16).numpy().view(BFLOAT16)
         return x.cpu().numpy()
 
+    def lookup(self, table: Tensor, tokens: Tensor) -> Tensor:
+        return table[tokens].float()
+
+    def round_to_bf16(self, x: Tensor) -> Tensor:
+        return x.bfloat16().float()
+
     def empty(self, *shape: int) -> Tensor:
         return torch.empty(shape, device=self.device)
 
     def copy(self, x: Tensor) -> Tensor:
         return x.clone(memory_format=torch.contiguous_format)
+
+    def gather(self, x: Tensor, indices: Tensor) -> Tensor:
+        return x.gather(1, indices)
+
+    def top_k(self, x: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        return x.topk(count)
+
+    def isfinite(self, x: Tensor) -> Tensor:
+        return x.abs() < torch.inf  # half the operations of torch's own
 
     def elu(self, x: Tensor) -> Tensor:
         return F.elu(x)
@@ -60,7 +81,12 @@ class TorchBackend(Backend):
         return F.layer_norm(x, x.shape[-1:], weight, bias, eps)
 
     def rms_norm(self, x: Tensor, weight: Tensor, eps: float) -> Tensor:
-        return F.rms_norm(x, weight.shape, weight, eps)
+        if self.device != "cpu":
+            return F.rms_norm(x, weight.shape, weight, eps)
+        length = torch.linalg.vector_norm(
+            x, dim=-1, keepdim=True
+        )  # torch's own takes nearly twice as long here
+        return torch.addcmul(_scalar(eps), length, length, value=1 / x.shape[-1]).rsqrt_().mul(x).mul_(weight)
 
     def linear(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         return F.linear(x, weight, bias)
@@ -72,8 +98,14 @@ class TorchBackend(Backend):
         return y
 
     def attention(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
-        batch = queries[None], keys[None], values[None]
-        return F.scaled_dot_product_attention(*batch, mask, enable_gqa=True)[0]
+        if queries.ndim == 3:
+            return self.attention(queries[None], keys[None], values[None], mask)[0]
+        is_grouped = queries.shape[1] != keys.shape[1]
+        if queries.shape[2] > 1 or not is_grouped:
+            return F.scaled_dot_product_attention(queries, keys, values, mask, enable_gqa=is_grouped)
+        # The heads that share a key head pass as its positions. In float32, CUDA would copy the keys for each.
+        grouped = queries.reshape(*keys.shape[:2], -1, keys.shape[3])
+        return F.scaled_dot_product_attention(grouped, keys, values, mask).reshape(queries.shape)
 
     def nearest(self, points: Tensor, candidates: Tensor) -> Tensor:
         return torch.cdist(points, candidates).argmin(1)
