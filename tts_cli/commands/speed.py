@@ -38,6 +38,14 @@ def rows(settings: Settings) -> Iterator[dict[str, Any]]:
 
 def _rows(choice: Choice, threads: int | None) -> Iterator[dict[str, Any]]:
     engine = choice.engine
+    lacks_voice = not choice.voice and (choice.model.voices or choice.model.requires)
+    if lacks_voice and not isinstance(engine, Layered):  # which has a stand-in
+        skipped = _row(choice, Result("cpu", note="it has no voice on disk"))
+        yield skipped | {
+            "status": "warning",
+            "remedy": "To time a model that has no voice on disk, speak with it once.",
+        }
+        return
     present = torch_gpus() if isinstance(engine, Layered) else ["cuda"] if driver.nvidia() else []
     gpus = [device for device in present if device in engine.devices]
     gc.collect()  # the last model, so that this one's memory shows
@@ -68,7 +76,7 @@ def _row(choice: Choice, result: Result) -> dict[str, Any]:
 
 def readable(row: dict[str, Any]) -> dict[str, Any]:
     if row["rtf"] is None:
-        return {"note": row["detail"]}
+        return dict.fromkeys(("first_audio", "load", "memory")) | {"note": row["detail"]}
     return {
         "agreement": None if row["agreement"] is None else f"{row['agreement']:.0%}",
         "rtf": f"{row['rtf']:.2f}",

@@ -26,7 +26,7 @@ from engines.contract import (
     Stream,
 )
 from engines.errors import ModelError, TtsError
-from tts_cli.models.gpu.thread import described, on_gpu_thread
+from tts_cli.models.gpu.thread import on_gpu_thread
 
 T = TypeVar("T")
 Beside = Callable[[], Sequence[Pending]]
@@ -34,8 +34,8 @@ NOTHING = np.zeros(0, np.float32)
 
 
 class Fallback(Protocol):
-    def failed(self, error: Exception) -> None:
-        """Raises, if the CPU may not take over."""
+    def failed(self, error: Exception) -> str:
+        """What to tell the user. It raises if the CPU may not take over."""
 
     def free(self) -> None:
         """Give back the GPU's memory that is no longer in use."""
@@ -71,8 +71,7 @@ class Handover(SteppedSynthesizer):
         return self.loaded or self._use(self.fallback.on_cpu())
 
     def hand_over(self, error: Exception) -> None:
-        self.fallback.failed(error)
-        self.failure = described(error)
+        self.failure = self.fallback.failed(error)
         self.loaded = None
         for voice in self.voices:
             voice.prepared = None
@@ -80,9 +79,7 @@ class Handover(SteppedSynthesizer):
             pending.inner = None
 
     def tell(self, more: str = "") -> None:
-        notices.warn(
-            "fallback", f"Speaking on the CPU, as {self.failure}.{more}", topic=f"{self.failure}{more}"
-        )
+        notices.warn("fallback", f"{self.failure}{more}", topic=self.failure)
 
     def _either(self, work: Callable[[], T]) -> T:
         if not self.failure:

@@ -71,10 +71,9 @@ class Placement:
         except Exception as error:
             if self.is_named and isinstance(error, TtsError | OSError):
                 raise
-            self.failed(error)
-            cause = described(error)
+            message = self.failed(error)
         self.free()
-        notices.warn("fallback", f"Speaking on the CPU, as {cause}.")
+        notices.warn("fallback", message)
         return None
 
     def _ready(self) -> Synthesizer:
@@ -132,7 +131,7 @@ class Placement:
         self.kept.write(verdict)
         return verdict, subject.model if verdict.use_gpu else None
 
-    def failed(self, error: Exception) -> None:
+    def failed(self, error: Exception) -> str:
         """Memory may be free next time. Any other failure is held against the GPU."""
         log.debug("The GPU failed.", exc_info=error)
         if self.is_named:
@@ -141,8 +140,11 @@ class Placement:
             raise TtsError(
                 f"--device {self.device}: {described(error)}. Use --device cpu{remedy}."
             ) from error
-        if not is_lack_of_memory(error):
-            self.kept.write(Verdict(False, described(error)))
+        message = f"Speaking on the CPU, as {described(error)}."
+        if is_lack_of_memory(error):
+            return message
+        self.kept.write(Verdict(False, described(error)))
+        return f"{message} It is set aside for this model, until `tts doctor --speed` tries it again."
 
     def free(self) -> None:
         gc.collect()

@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -10,13 +12,14 @@ import numpy as np
 import pytest
 import torch
 
-from engines import machine, native
+from engines import machine, native, registry
 from engines.codecs.qwen3 import Decoder
 from engines.contract import Runtime, Segment, Speaker, collect
 from engines.nn.generation.batch import Batch
 from engines.nn.generation.static_batch import StaticBatch
 from engines.notices import Notices
 from engines.qwen3.synthesizer import Qwen3Synthesizer
+from engines.storage import hub as cache
 from tests.support import gpu, qwen3
 from tests.support.outside import ROOT
 from tts_cli import api
@@ -96,6 +99,7 @@ def told(result):
     return " ".join(notice["message"] for notice in result["notices"])
 
 
+@SLOW
 def test_a_gpu_that_agrees_and_is_faster_is_used_and_is_tried_only_once(card, say):
     first = say()
     assert (first["device"], first["precision"]) == ("cuda", "bf16") and "6.0 times its speed" in told(first)
@@ -196,6 +200,20 @@ def test_no_trial_is_made_for_a_small_model_in_int8_or_where_it_cannot_be_kept(c
     assert "TTS_HOME" in told(result) and not card.captures
 
 
+@SLOW
+@pytest.mark.skipif(torch.cuda.is_available(), reason="it needs a torch that cannot use the card")
+def test_once_the_cpu_is_chosen_a_machine_with_a_card_imports_no_torch(card, model):
+    command = ["synth", "Hi.", "-m", str(model), "--set", "frames=2", "-o", "a.wav"]
+    program = (
+        "import sys; from tts_cli.main import run; from tts_cli.models.gpu import driver; "
+        f"driver.nvidia = lambda: 'a driver'; assert not run({command}); print('torch' in sys.modules)"
+    )
+    imported = [
+        subprocess.check_output([sys.executable, "-c", program], text=True).split()[-1] for _ in range(2)
+    ]
+    assert imported == ["True", str(not native.can_convolve())]
+
+
 class TestTheKeptVerdict:
     SAMPLE = ROOT / "tests/formats/trial-v1.json"
 
@@ -242,6 +260,7 @@ class TestInMidRun:
         result = say()
         (notice,) = result["notices"]
         assert result["audio"] == right and notice["kind"] == "fallback" and cause in notice["message"]
+        assert ("tts doctor --speed" in notice["message"]) == (error is BROKEN)
         assert card.replays > self.LOAD and "debugging" not in result["told"]
         card.on_replay = lambda output: None
         assert say()["device"] == ("cuda" if error is NO_MEMORY else "cpu")
@@ -346,6 +365,20 @@ class TestTheDoctor:
         rows = self.speeds(tts, model, status=1)
         assert [row["status"] for row in rows.values()] == ["ok", "problem"]
         assert "auto takes the CPU" in rows["cuda"]["detail"] and "--device cpu" in rows["cuda"]["remedy"]
+
+    def test_a_model_that_does_not_load_is_a_row_of_the_table(self, tts, model, tmp_path):
+        folder = shutil.copytree(model, tmp_path / "copy")
+        (folder / "model.safetensors").write_bytes(b"damaged")
+        done = tts("doctor", "--speed", "--offline", "-m", folder)
+        assert done.status == 1 and re.search(r"\nproblem +qwen3 .* cpu .*fresh copy", done.out)
+
+    def test_a_model_without_its_voices_is_passed_over(self, tts, hub):
+        for file in registry.get("kokoro").models()[0].files.values():
+            (path := cache.repo_folder(file.repo) / "snapshots" / file.revision / file.path).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            path.write_bytes(b"unread")
+        assert self.speeds(tts, "kokoro-82m")["cpu"]["status"] == "warning"
 
     def test_any_engine_is_timed_on_the_cpu(self, tts):
         done = tts("doctor", "--speed", "--offline", "-m", "hum")
