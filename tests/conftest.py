@@ -266,6 +266,13 @@ def tiny_audio8(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_lfm3(tmp_path_factory):
+    from tests.support import lfm3
+
+    return lfm3.build(lfm3.TINY, tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
 def tiny_parler(tmp_path_factory):
     """A folder for each layout."""
     from tests.support import parler

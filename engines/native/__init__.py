@@ -41,6 +41,9 @@ class Layer(ctypes.Structure):
         *_fields(Matrix, "qkv", "out", "up", "down"),
         ("cross_norm", Norm),
         *_fields(Matrix, "cross_query", "cross_out"),
+        *_fields(Norm, "post_attention_norm", "post_mlp_norm"),
+        ("taps", c_void_p),
+        ("is_local", c_int),
     )
 
 
@@ -52,6 +55,8 @@ class Transformer(ctypes.Structure):
         *_fields(c_int, "window", "adjacent_pairs", "activation"),
         ("eps", c_float),
         ("bf16_rope", c_int),
+        ("local_frequencies", c_void_p),
+        *_fields(c_int, "local_window", "taps", "is_gated", "is_bidirectional"),
     )
 
 
@@ -61,6 +66,7 @@ class KVCache(ctypes.Structure):
         *_fields(c_int, "capacity", "length", "start"),
         ("cross_kv", c_void_p),
         *_fields(c_int, "cross_heads", "cross_length"),
+        ("rings", c_void_p),
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import soundfile
 
-from tests.support import audio8, chatterbox, lavasr, moss, parler, pocket, qwen3, soprano, supertonic
+from tests.support import audio8, chatterbox, lavasr, lfm3, moss, parler, pocket, qwen3, soprano, supertonic
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -70,6 +70,11 @@ def remake_audio8(scratch):
         "longest": audio8.LONGEST,
     }
     ask("audio8", "answers", GOLDEN / "audio8.safetensors", **job, **audio8.makers_code())
+
+
+def remake_lfm3(scratch):
+    job = lfm3.job(lfm3.build(lfm3.TINY, scratch / "lfm3"), lfm3.STRIDE)
+    ask("lfm3", "answers", GOLDEN / "lfm3.safetensors", sys.executable, **job)
 
 
 def remake_parler(scratch):

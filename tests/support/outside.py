@@ -57,11 +57,11 @@ def read_answer(path):
         }
 
 
-def ask(engine, task, keep=None, **job):
-    """Run one task of tests/oracle/<engine>.py under the makers' packages."""
+def ask(engine, task, keep=None, python=None, **job):
+    """Run one task of tests/oracle/<engine>.py under the makers' packages, or under another `python`."""
     with tempfile.TemporaryDirectory() as scratch:
         answer = keep or Path(scratch, "answer.safetensors")
-        command = [oracle_python(), "-m", f"tests.oracle.{engine}", task, answer]
+        command = [python or oracle_python(), "-m", f"tests.oracle.{engine}", task, answer]
         done = subprocess.run(
             command, input=json.dumps(job, default=str), text=True, cwd=ROOT, capture_output=True
         )

@@ -14,6 +14,9 @@ typedef struct {
     Matrix qkv, out, up, down;
     Norm cross_norm; /* if it is there, the layer also attends to each cache's cross_kv */
     Matrix cross_query, cross_out;
+    Norm post_attention_norm, post_mlp_norm; /* of each branch's output, before it is added */
+    const float *taps; /* [taps][dim] if a convolution takes attention's place; `qkv` then gives two gates and its input */
+    int is_local;      /* it has the local window and frequencies */
 } Layer;
 
 typedef struct {
@@ -24,13 +27,18 @@ typedef struct {
     int adjacent_pairs, activation;
     float eps;
     int bf16_rope; /* their cosines and sines, to bfloat16 */
+    const float *local_frequencies; /* NULL if no layer is local */
+    int local_window, taps;
+    int is_gated;         /* after V, `qkv` gives a sigmoid gate for each head */
+    int is_bidirectional; /* a position also sees the later ones of its pass */
 } Transformer;
 
 typedef struct {
-    float *kv; /* [layers][2][kv_heads][capacity][head_dim] */
+    float *kv; /* [attention layers][2][kv_heads][capacity][head_dim] */
     int capacity, length, start; /* slot 0 holds position `start` */
     const float *cross_kv;       /* [layers][2][cross_heads][cross_length][head_dim], or NULL */
     int cross_heads, cross_length;
+    float *rings; /* [convolution layers][taps][dim], with position p in slot p % taps, or NULL */
 } KVCache;
 
 typedef struct {

@@ -4,6 +4,8 @@
 
 #include "native.h"
 
+#define CHANNELS 256 /* in one task of a convolution */
+
 typedef struct {
     const Transformer *model;
     const KVCache *caches;
@@ -12,8 +14,9 @@ typedef struct {
     float *x;             /* [rows][dim] */
     float *wide;          /* [rows][the last product's outputs] */
     float *mixed;         /* [rows][width] */
-    float *rope;         /* [rows][cos, sin][head_dim / 2] */
+    float *rope;         /* [usual, local][rows][cos, sin][head_dim / 2] */
     Quantised *quantised; /* [rows][terms][the next product's groups] */
+    int convolutions;     /* among the layers before this one */
 } Pass;
 
 static const Layer *layer_of(const Pass *p) { return p->model->layers + p->layer; }
@@ -23,7 +26,7 @@ static int slot_of(const Pass *p, int row) { return cache_of(p, row)->length + r
 /* `head` counts the key heads, then the value heads. */
 static float *cached(const Pass *p, int row, int head, int slot) {
     const KVCache *cache = cache_of(p, row);
-    return cache->kv + (((size_t)p->layer * 2 * p->model->kv_heads + head) * cache->capacity + slot) * p->model->head_dim;
+    return cache->kv + (((size_t)(p->layer - p->convolutions) * 2 * p->model->kv_heads + head) * cache->capacity + slot) * p->model->head_dim;
 }
 
 static void quantise_row(const Pass *p, int row, const float *values, int n) {
@@ -47,12 +50,14 @@ static float rounded(float x) {
     return from_bits((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
 }
 
-static void fill_rope(const void *job, int row) {
+static void fill_rope(const void *job, int index) {
     const Pass *p = job;
-    float position = cache_of(p, row)->start + slot_of(p, row), *rope = p->rope + (size_t)row * p->model->head_dim;
+    const float *frequencies = index < p->rows ? p->model->frequencies : p->model->local_frequencies;
+    int row = index % p->rows;
+    float position = cache_of(p, row)->start + slot_of(p, row), *rope = p->rope + (size_t)index * p->model->head_dim;
     for (int i = 0, half = p->model->head_dim / 2; i < half; i++) {
-        rope[i] = cosf(position * p->model->frequencies[i]);
-        rope[half + i] = sinf(position * p->model->frequencies[i]);
+        rope[i] = cosf(position * frequencies[i]);
+        rope[half + i] = sinf(position * frequencies[i]);
     }
     for (int i = 0; p->model->bf16_rope && i < p->model->head_dim; i++) rope[i] = rounded(rope[i]);
 }
@@ -60,7 +65,7 @@ static void fill_rope(const void *job, int row) {
 static void rotate(const Pass *p, int row, Norm norm, float *head) {
     const Transformer *m = p->model;
     const int half = m->head_dim / 2;
-    const float *cosines = p->rope + (size_t)row * m->head_dim, *sines = cosines + half;
+    const float *cosines = p->rope + (size_t)(layer_of(p)->is_local * p->rows + row) * m->head_dim, *sines = cosines + half;
     if (norm.weight) kernel->normalise(head, m->head_dim, norm.weight, NULL, m->eps, head);
     for (int i = 0; m->frequencies && i < half; i++) {
         float *a = head + (m->adjacent_pairs ? 2 * i : i), *b = a + (m->adjacent_pairs ? 1 : half), first = *a;
@@ -69,23 +74,57 @@ static void rotate(const Pass *p, int row, Norm norm, float *head) {
     }
 }
 
+static void store_kv(const Pass *p, int row, int kv) {
+    const Transformer *m = p->model;
+    const size_t dim = m->head_dim;
+    float *key = p->wide + (size_t)row * layer_of(p)->qkv.rows + (m->heads + kv) * dim;
+    rotate(p, row, layer_of(p)->k_norm, key);
+    memcpy(cached(p, row, kv, slot_of(p, row)), key, dim * sizeof *key);
+    memcpy(cached(p, row, m->kv_heads + kv, slot_of(p, row)), key + m->kv_heads * dim, dim * sizeof *key);
+}
+
 /* One task is the heads that share a KV head, so its cache is read once and stays with one core. */
 static void attend(const void *job, int index) {
     const Pass *p = job;
     const Transformer *m = p->model;
     const size_t dim = m->head_dim;
     int kv = index % m->kv_heads, sharing = m->heads / m->kv_heads;
-    for (int row = index / m->kv_heads * p->positions, left = p->positions; left; left--, row++) {
-        float *heads = p->wide + (size_t)row * layer_of(p)->qkv.rows, *key = heads + (m->heads + kv) * dim;
-        int slot = slot_of(p, row), first = m->window && slot >= m->window ? slot + 1 - m->window : 0;
-        rotate(p, row, layer_of(p)->k_norm, key);
-        memcpy(cached(p, row, kv, slot), key, dim * sizeof *key);
-        memcpy(cached(p, row, m->kv_heads + kv, slot), key + m->kv_heads * dim, dim * sizeof *key);
+    int begin = index / m->kv_heads * p->positions, end = begin + p->positions;
+    int window = layer_of(p)->is_local ? m->local_window : m->window;
+    for (int row = begin; row < end; row++) store_kv(p, row, kv);
+    for (int row = begin; row < end; row++) {
+        float *heads = p->wide + (size_t)row * layer_of(p)->qkv.rows, *gates = heads + (m->heads + 2 * m->kv_heads) * dim;
+        int last = slot_of(p, m->is_bidirectional ? end - 1 : row), first = window && last >= window ? last + 1 - window : 0;
         for (int h = kv * sharing; h < (kv + 1) * sharing; h++) {
+            float *out = p->mixed + row * p->width + h * dim;
             rotate(p, row, layer_of(p)->q_norm, heads + h * dim);
             kernel->attend(heads + h * dim, cached(p, row, kv, first), cached(p, row, m->kv_heads + kv, first),
-                           slot + 1 - first, dim, p->mixed + row * p->width + h * dim);
+                           last + 1 - first, dim, out);
+            if (!m->is_gated) continue;
+            float gate = 1 / (1 + expf(-gates[h]));
+            for (size_t i = 0; i < dim; i++) out[i] *= gate;
         }
+    }
+}
+
+static int parts_of(int dim) { return (dim + CHANNELS - 1) / CHANNELS; }
+
+/* As in nn/layers/short_conv.py. One task is some channels of one sequence. */
+static void short_conv(const void *job, int index) {
+    const Pass *p = job;
+    const size_t dim = p->model->dim, taps = p->model->taps, first = index % parts_of(dim) * CHANNELS;
+    const size_t count = smaller(CHANNELS, dim - first);
+    for (int row = index / parts_of(dim) * p->positions, left = p->positions; left; left--, row++) {
+        const float *in_gate = p->wide + row * 3 * dim + first, *out_gate = in_gate + dim, *x = out_gate + dim;
+        float *ring = cache_of(p, row)->rings + p->convolutions * taps * dim + first, sums[CHANNELS] = {0};
+        size_t position = cache_of(p, row)->start + slot_of(p, row);
+        float *latest = ring + position % taps * dim, *out = p->mixed + row * p->width + first;
+        for (size_t i = 0; i < count; i++) latest[i] = in_gate[i] * x[i];
+        for (size_t tap = 0; tap < taps; tap++) {
+            const float *past = ring + (position + 1 + tap) % taps * dim, *weights = layer_of(p)->taps + tap * dim + first;
+            for (size_t i = 0; i < count; i++) sums[i] += past[i] * weights[i];
+        }
+        for (size_t i = 0; i < count; i++) out[i] = out_gate[i] * sums[i];
     }
 }
 
@@ -114,26 +153,48 @@ static void activate(const void *job, int row) {
     quantise_row(p, row, values, p->model->hidden);
 }
 
+typedef struct {
+    const Pass *pass;
+    Norm norm;
+} Adding;
+
+static void add_normalised(const void *job, int row) {
+    const Adding *a = job;
+    const size_t dim = a->pass->model->dim;
+    float *y = a->pass->wide + row * dim, *x = a->pass->x + row * dim;
+    kernel->normalise(y, dim, a->norm.weight, a->norm.bias, a->pass->model->eps, y);
+    for (size_t i = 0; i < dim; i++) x[i] += y[i];
+}
+
+/* A branch's last product, added to x through its norm if it has one. */
+static void add_product(const Pass *p, const Matrix *matrix, Norm norm) {
+    multiply(matrix, p->quantised, p->rows, norm.weight ? p->wide : p->x, !norm.weight);
+    if (norm.weight) pool_run(add_normalised, &(Adding){p, norm}, p->rows);
+}
+
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 int tts_forward(const Transformer *model, float *x, const KVCache *caches, int sequences, int positions) {
     int rows = sequences * positions;
     size_t width = larger(model->dim, model->heads * model->head_dim);
-    size_t wide = larger(model->layers->qkv.rows, model->layers->up.rows);
-    float *floats = malloc(rows * (wide + width + model->head_dim) * sizeof *floats);
+    size_t wide = larger(model->dim, model->layers->up.rows), ropes = model->local_frequencies ? 2 : 1;
+    for (int i = 0; i < model->layer_count; i++) wide = larger(wide, model->layers[i].qkv.rows);
+    float *floats = malloc(rows * (wide + width + ropes * model->head_dim) * sizeof *floats);
     Quantised *quantised = malloc((size_t)rows * 2 * groups_of(larger(width, model->hidden)) * sizeof *quantised);
     int failed = !floats || !quantised;
     if (!failed) {
-        Pass p = {model, caches, positions, rows, 0, width, x, floats, floats + rows * wide, NULL, quantised};
+        Pass p = {model, caches, positions, rows, 0, width, x, floats, floats + rows * wide, NULL, quantised, 0};
         p.rope = p.mixed + rows * width;
-        if (model->frequencies) pool_run(fill_rope, &p, rows);
+        if (model->frequencies) pool_run(fill_rope, &p, ropes * rows);
         for (; p.layer < model->layer_count; p.layer++) {
             const Layer *layer = layer_of(&p);
             pool_run(before_attention, &p, rows);
             multiply(&layer->qkv, quantised, rows, p.wide, 0);
-            pool_run(attend, &p, sequences * model->kv_heads);
+            if (layer->taps) pool_run(short_conv, &p, sequences * parts_of(model->dim));
+            else pool_run(attend, &p, sequences * model->kv_heads);
+            p.convolutions += layer->taps != NULL;
             pool_run(after_attention, &p, rows);
-            multiply(&layer->out, quantised, rows, x, 1);
+            add_product(&p, &layer->out, layer->post_attention_norm);
             if (layer->cross_norm.weight) {
                 pool_run(before_cross, &p, rows);
                 multiply(&layer->cross_query, quantised, rows, p.wide, 0);
@@ -144,7 +205,7 @@ int tts_forward(const Transformer *model, float *x, const KVCache *caches, int s
             pool_run(before_mlp, &p, rows);
             multiply(&layer->up, quantised, rows, p.wide, 0);
             pool_run(activate, &p, rows);
-            multiply(&layer->down, quantised, rows, x, 1);
+            add_product(&p, &layer->down, layer->post_mlp_norm);
         }
     }
     free(floats);

@@ -17,6 +17,7 @@ from torch import Tensor
 from engines.nn.backends.cuda_graphs import Graph
 from engines.nn.generation.batch import Batch, Draw
 from engines.nn.generation.static_cache import StaticCache
+from engines.nn.layers.short_conv import Ring
 from engines.nn.layers.transformer import KVCache, Span, Transformer
 from engines.nn.weights.checkpoint import Weights
 
@@ -39,19 +40,32 @@ def _doubled(least: int, count: int) -> int:
 def _step(transformer: Transformer, cache: StaticCache, size: Size, x: Tensor, places: Tensor) -> Tensor:
     """`places` has each row's slot to write, its position, and the last slot of its encoder's output."""
 
-    def mask(count: int, last: Tensor) -> Tensor:
-        is_seen = torch.arange(count, device=x.device) <= last
+    def mask(count: int, last: Tensor, window: int | None = None) -> Tensor:
+        slots = torch.arange(count, device=x.device)
+        is_seen = slots <= last
+        if window:
+            is_seen = is_seen & (slots > last.clamp(max=count - 1) - window)
         return torch.where(is_seen, 0.0, -torch.inf)[:, None, None]
 
+    shape = transformer.shape
     slot, position, last_cross = places.split(1, 1)
+    rows = torch.arange(len(x), device=x.device)[:, None]
     span = Span(
-        slots=(torch.arange(len(x), device=x.device)[:, None], slot),
+        slots=(rows, slot),
         seen=slice(size.own),
         rotation=transformer.rotation(position.float()),
         mask=mask(size.own, slot),
         cross_mask=mask(size.cross, last_cross) if size.cross else None,
     )
-    y = transformer.run_layers(x, cache.kv, span, cache.cross_kv[..., : size.cross, :])
+    if "local" in shape.kinds:
+        rotation = transformer.rotation(position.float(), is_local=True)
+        local = span._replace(rotation=rotation, mask=mask(size.own, slot, shape.local_window))
+        span = span._replace(local=local)
+    if shape.conv_layers:
+        past = (position + torch.arange(1, shape.taps, device=x.device)) % shape.taps
+        latest = torch.where(slot == cache.capacity, shape.taps, position % shape.taps)
+        span = span._replace(ring=Ring((rows, past), (rows, latest)))
+    y = transformer.run_layers(x, cache.kv, span, cache.cross_kv[..., : size.cross, :], cache.rings)
     return transformer.norm(y) if transformer.norm else y
 
 

@@ -12,6 +12,7 @@ from engines.nn.layers.transformer import KVCache, Shape
 class _Slot:
     index: int
     kv: Array  # a view
+    rings: Array  # likewise
     owner: "ref[KVCache] | None" = None
 
     @property
@@ -23,22 +24,27 @@ class _Slot:
     def vacate(self) -> None:
         cache = self.cache
         if cache:
-            cache.kv = cache.fork(0).kv
+            own = cache.fork(0)
+            cache.kv = own.kv
+            cache.rings = own.rings
 
 
 class StaticCache:
     """A sequence moves in when it is first stepped, and its `KVCache` is then a view. It stays until its row is needed.
 
-    One position lies past `capacity`, for the writes of the rows that sit out a step.
+    One position lies past `capacity`, and one slot past each ring, for the writes of the rows that sit out a step.
     """
 
     def __init__(self, xp: Backend, shape: Shape, rows: int, capacity: int, cross: tuple[int, int]) -> None:
         """`cross` is the key heads and the capacity for an encoder's output, which may be 0."""
         self.capacity = capacity
         self.cross_capacity = cross[1]
-        self.kv = xp.zeros(shape.layers, 2, rows, shape.kv_heads, capacity + 1, shape.head_dim)
+        self.kv = xp.zeros(shape.kv_layers, 2, rows, shape.kv_heads, capacity + 1, shape.head_dim)
         self.cross_kv = xp.zeros(shape.layers, 2, rows, *cross, shape.head_dim)
-        self.slots = [_Slot(i, self.kv[:, :, i, :, :capacity]) for i in range(rows)]  # the longest idle first
+        self.rings = xp.zeros(shape.conv_layers, rows, shape.taps + 1, shape.dim)
+        self.slots = [  # the longest idle first
+            _Slot(i, self.kv[:, :, i, :, :capacity], self.rings[:, i, :-1]) for i in range(rows)
+        ]
 
     def rows_of(self, caches: Sequence[KVCache]) -> list[int]:
         held = {id(slot.cache): slot for slot in self.slots}
@@ -58,6 +64,9 @@ class StaticCache:
             length = cache.cross_kv.shape[3]
             self.cross_kv[:, :, slot.index, :, :length] = cache.cross_kv
             self.cross_kv[:, :, slot.index, :, length:] = 0
+        if cache.rings is not None:
+            slot.rings[:] = cache.rings
+            cache.rings = slot.rings
         cache.kv = slot.kv
         slot.owner = ref(cache)
         return slot

@@ -48,6 +48,20 @@ ARK = Architecture(
     adjacent_pairs=True,
     rope="bfloat16",
 )
+LFM3 = Architecture(
+    norms=("operator_norm", "ffn_norm"),
+    qkv=LLAMA.qkv,
+    out=LLAMA.out,
+    up=ARK.up,
+    down=ARK.down,
+    activation="swiglu",
+    rms=True,
+    qk_norms=("self_attn.q_norm", "self_attn.k_norm"),
+    final_norm="embedding_norm",
+    gate="self_attn.gate_proj",
+    conv=("conv.in_proj", "conv.conv", "conv.out_proj"),
+    post_norms=("post_operator_norm", "post_ffn_norm"),
+)
 SCALED_LLAMA = replace(LLAMA, layer_scales=("self_attn_layer_scale.scale", "mlp_layer_scale.scale"))
 QWEN3 = replace(LLAMA, qk_norms=("self_attn.q_norm", "self_attn.k_norm"))
 

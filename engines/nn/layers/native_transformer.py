@@ -25,6 +25,11 @@ def _struct(layer: Layer) -> native.Layer:
     products = [p.matrix for p in (layer.qkv, layer.out, layer.up, layer.down) if isinstance(p, Packed)]
     qk_norms = [norm.struct() for norm in layer.qk_norms] or [native.Norm(), native.Norm()]
     struct = native.Layer(*(norm.struct() for norm in layer.norms), *qk_norms, *products)
+    struct.is_local = layer.kind == "local"
+    if layer.conv:
+        struct.taps = address(layer.conv.xp, layer.conv.taps)
+    if layer.post_norms:
+        struct.post_attention_norm, struct.post_mlp_norm = (norm.struct() for norm in layer.post_norms)
     if layer.cross:
         assert isinstance(layer.cross.query, Packed) and isinstance(layer.cross.out, Packed)
         struct.cross_norm = layer.cross.norm.struct()
@@ -50,7 +55,16 @@ class NativeTransformer(Transformer):
             activation=ACTIVATIONS.index(architecture.activation),
             eps=shape.eps,
             bf16_rope=architecture.rope == "bfloat16",
+            local_frequencies=address(self.xp, self.local_frequencies),
+            local_window=shape.local_window,
+            taps=shape.taps,
+            is_gated=bool(architecture.gate),
+            is_bidirectional=not architecture.is_causal,
         )
+
+    def whole(self, x: Array, sequences: int) -> Array:
+        y = self._forward(x, [self.cache(len(x) // sequences) for _ in range(sequences)])
+        return self.norm(y) if self.norm else y
 
     def lockstep(self, sequences: int, room: int) -> Callable[[Array], Array]:
         return partial(self.step, caches=[self.cache(room) for _ in range(sequences)])
@@ -65,6 +79,7 @@ class NativeTransformer(Transformer):
             structs[i] = native.KVCache(
                 address(self.xp, cache.kv), cache.kv.shape[3], cache.length, cache.start
             )
+            structs[i].rings = address(self.xp, cache.rings)
             if cache.cross_kv is not None:
                 structs[i].cross_kv = address(self.xp, cache.cross_kv)
                 structs[i].cross_heads, structs[i].cross_length = cache.cross_kv.shape[2:4]

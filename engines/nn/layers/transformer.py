@@ -1,11 +1,11 @@
-"""The one causal transformer: pre-norm, rotary positions, grouped KV heads, an optional window."""
+"""The one transformer: pre-norm, rotary positions, grouped KV heads, an optional window, and LFM's convolutions."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -14,9 +14,12 @@ from engines.nn.backends.dtypes import joined
 from engines.nn.layers.linear import linear, of_matrix
 from engines.nn.layers.matmul import Linear
 from engines.nn.layers.norms import Norm
+from engines.nn.layers.short_conv import Ring, ShortConv
 from engines.nn.weights.checkpoint import Weights
 
 LARGEST_COUNT = 2**20
+WHOLE_ROWS = 64  # our kernels read a matrix fastest if its rows are a multiple of this
+Kind = Literal["attention", "local", "conv"]  # of a layer. A local one has its own window and its own RoPE
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Architecture:
     final_norm: str | None = None
     is_transposed: bool = False  # a matrix is stored as [inputs, outputs]
     rope: Literal["exact", "bfloat16"] | None = "exact"  # its cosines and sines, if it has any
+    gate: str | None = None  # a product that gives each head's output a sigmoid gate
+    conv: tuple[str, ...] = ()  # a convolution layer's first product, its taps and its last product
+    post_norms: tuple[str, ...] = ()  # of each branch's output, before it is added
+    is_causal: bool = True  # if not, a position also sees the later ones of its pass
 
 
 class RopeScaling(NamedTuple):
@@ -61,6 +68,19 @@ class Shape:
     theta: float = 10_000
     eps: float = 1e-5
     rope_scaling: RopeScaling | None = None
+    partial_rotary: float = 1.0  # the share of a head's pairs that turn, at the whole head's frequencies
+    kinds: tuple[Kind, ...] = ()  # each layer's, unless all are attention
+    local_window: int = 1
+    local_theta: float = 10_000
+    taps: int = 1  # of each convolution
+
+    @property
+    def conv_layers(self) -> int:
+        return self.kinds.count("conv")
+
+    @property
+    def kv_layers(self) -> int:
+        return self.layers - self.conv_layers
 
     @classmethod
     def multi_head(cls, layers: int, dim: int, hidden: int, heads: int, **rest: Any) -> Shape:
@@ -69,7 +89,8 @@ class Shape:
 
     def __post_init__(self) -> None:
         """These come from a model's config, and our C kernels take them on trust."""
-        for name in ("layers", "dim", "hidden", "heads", "kv_heads", "head_dim", "window"):
+        sizes = "layers", "dim", "hidden", "heads", "kv_heads", "head_dim", "window", "local_window", "taps"
+        for name in sizes:
             value = getattr(self, name)
             is_count = type(value) is int and 0 < value <= LARGEST_COUNT
             if not is_count and (name, value) != ("window", None):
@@ -80,6 +101,12 @@ class Shape:
             raise ValueError(f"a head of {self.head_dim} channels cannot be turned in pairs")
         if not (0 < self.theta < math.inf and 0 < self.eps < 1):
             raise ValueError(f"theta cannot be {self.theta} with an epsilon of {self.eps}")
+        if not (0 < self.local_theta < math.inf and 0 <= self.partial_rotary <= 1):
+            raise ValueError(
+                f"RoPE cannot have a base of {self.local_theta} and a share of {self.partial_rotary}"
+            )
+        if self.kinds and (len(self.kinds) != self.layers or not set(self.kinds) <= set(get_args(Kind))):
+            raise ValueError(f"{self.layers} layers cannot be of the kinds {self.kinds}")
 
 
 @dataclass
@@ -87,10 +114,11 @@ class KVCache:
     """One sequence's state. Slot 0 holds position `start`, which only a window moves."""
 
     xp: Backend
-    kv: Array  # [layers, 2, kv_heads, capacity, head_dim]
+    kv: Array  # [kv_layers, 2, kv_heads, capacity, head_dim]
     length: int = 0
     start: int = 0
     cross_kv: Array | None = None  # from `Transformer.cross_kv`
+    rings: Array | None = None  # [conv_layers, taps, dim], as in `short_conv.py`
 
     def fork(self, room: int) -> KVCache:
         """A copy with space for `room` more positions."""
@@ -107,7 +135,8 @@ class KVCache:
     def _tail(self, keep: int, room: int) -> KVCache:
         kv = self.xp.empty(*self.kv.shape[:3], keep + room, self.kv.shape[4])
         kv[..., :keep, :] = self.kv[..., self.length - keep : self.length, :]
-        return KVCache(self.xp, kv, keep, self.start + self.length - keep, self.cross_kv)
+        rings = None if self.rings is None else self.xp.copy(self.rings)
+        return KVCache(self.xp, kv, keep, self.start + self.length - keep, self.cross_kv, rings)
 
 
 class Span(NamedTuple):
@@ -118,6 +147,8 @@ class Span(NamedTuple):
     rotation: tuple[Array, Array] | None  # from `Transformer.rotation`
     mask: Array | None = None  # of the slots that are seen
     cross_mask: Array | None = None
+    local: Span | None = None  # the same for the local layers
+    ring: Ring | None = None
 
 
 class CrossAttention:
@@ -138,10 +169,11 @@ class CrossAttention:
 class Layer:
     """One layer's weights. QKV, and gate and up, are fused; layer scales are folded into the products.
 
-    A product has a bias if the checkpoint has one for it.
+    A product has a bias if the checkpoint has one for it. The heads' gates follow V, and in a convolution layer
+    `qkv` and `out` are its two products.
     """
 
-    def __init__(self, weights: Weights, shape: Shape, architecture: Architecture) -> None:
+    def __init__(self, weights: Weights, shape: Shape, architecture: Architecture, kind: Kind) -> None:
         xp = weights.backend
 
         def stored(name: str, outputs: int, inputs: int) -> np.ndarray:
@@ -150,9 +182,10 @@ class Layer:
             return weights.mapped(f"{name}.weight", outputs, inputs)
 
         def product(
-            names: Sequence[str], rows: Sequence[int], inputs: int, scale: Sequence[str] = ()
+            names: Sequence[str], rows: Sequence[int], inputs: int, scale: Sequence[str] = (), spare: int = 0
         ) -> Linear:
             parts = [stored(name, n, inputs) for name, n in zip(names, rows, strict=True)]
+            parts += [np.zeros((spare, inputs), parts[0].dtype)] if spare else []
             gains = [weights.take(name, shape.dim) for name in scale]
 
             def matrix() -> Array:
@@ -161,27 +194,44 @@ class Layer:
 
             bias = None
             if f"{names[0]}.bias" in weights:
-                bias = xp.concat(
-                    [weights.take(f"{name}.bias", n) for name, n in zip(names, rows, strict=True)]
-                )
+                biases = [weights.take(f"{name}.bias", n) for name, n in zip(names, rows, strict=True)]
+                bias = xp.concat([*biases, xp.zeros(spare)])
                 bias = bias * gains[0] if gains else bias
-            return of_matrix(weights / names[0], (sum(rows), inputs), matrix, bias)
+            return of_matrix(weights / names[0], (sum(rows) + spare, inputs), matrix, bias)
 
         q = shape.heads * shape.head_dim
         kv = shape.kv_heads * shape.head_dim
-        self.norms = [
-            Norm(weights / name, shape.dim, shape.eps, rms=architecture.rms) for name in architecture.norms
-        ]
-        self.qk_norms = [
-            Norm(weights / name, shape.head_dim, shape.eps, rms=True) for name in architecture.qk_norms
-        ]
-        self.qkv = product(
-            architecture.qkv, [q, kv, kv] if len(architecture.qkv) == 3 else [q + 2 * kv], shape.dim
+        self.kind = kind
+        self.norms, self.post_norms = (
+            [Norm(weights / name, shape.dim, shape.eps, rms=architecture.rms) for name in names]
+            for names in (architecture.norms, architecture.post_norms)
         )
-        self.out = product([architecture.out], [shape.dim], q, architecture.layer_scales[:1])
+        self.qk_norms: list[Norm] = []
+        self.conv = None
+        if kind == "conv":
+            first, taps, last = architecture.conv
+            self.qkv = product([first], [3 * shape.dim], shape.dim)
+            self.conv = ShortConv(weights / taps, shape.dim, shape.taps)
+            self.out = product([last], [shape.dim], shape.dim)
+        else:
+            self.qk_norms = [
+                Norm(weights / name, shape.head_dim, shape.eps, rms=True) for name in architecture.qk_norms
+            ]
+            names = list(architecture.qkv)
+            rows = [q, kv, kv] if len(names) == 3 else [q + 2 * kv]
+            if architecture.gate:
+                names.append(architecture.gate)
+                rows.append(shape.heads)
+            self.qkv = product(
+                names, rows, shape.dim, spare=-sum(rows) % WHOLE_ROWS if architecture.gate else 0
+            )
+            self.out = product([architecture.out], [shape.dim], q, architecture.layer_scales[:1])
         self.up = product(architecture.up, [shape.hidden] * len(architecture.up), shape.dim)
         self.down = product([architecture.down], [shape.dim], shape.hidden, architecture.layer_scales[1:])
         self.cross = CrossAttention(weights, shape, architecture) if architecture.cross else None
+
+    def added(self, x: Array, branch: int, y: Array) -> Array:
+        return x + (self.post_norms[branch](y) if self.post_norms else y)
 
 
 class Transformer:
@@ -190,7 +240,8 @@ class Transformer:
         self.architecture = architecture
         self.xp = weights.backend
         self.layers = [
-            Layer(weights / architecture.stack / i, shape, architecture) for i in range(shape.layers)
+            Layer(weights / architecture.stack / i, shape, architecture, kind)
+            for i, kind in enumerate(shape.kinds or ("attention",) * shape.layers)
         ]
         self.norm = None
         if architecture.final_norm:
@@ -201,11 +252,15 @@ class Transformer:
             factor, context, slow, fast = shape.rope_scaling
             kept = ((self.frequencies * context / math.tau - slow) / (fast - slow)).clip(0, 1)
             self.frequencies = self.frequencies * (kept + (1 - kept) / factor)
+        self.frequencies[int(shape.partial_rotary * shape.head_dim) // 2 :] = 0
+        self.local_frequencies = 1 / shape.local_theta**steps if "local" in shape.kinds else None
 
     def cache(self, room: int = 0, cross_kv: Array | None = None) -> KVCache:
         s = self.shape
         assert (cross_kv is not None) == bool(self.architecture.cross)
-        return KVCache(self.xp, self.xp.empty(s.layers, 2, s.kv_heads, room, s.head_dim), cross_kv=cross_kv)
+        kv = self.xp.empty(s.kv_layers, 2, s.kv_heads, room, s.head_dim)
+        rings = self.xp.zeros(s.conv_layers, s.taps, s.dim) if s.conv_layers else None
+        return KVCache(self.xp, kv, cross_kv=cross_kv, rings=rings)
 
     def cross_kv(self, encoded: Array) -> Array:
         """Each layer's keys and values of an encoder's output: [layers, 2, key heads, positions, head_dim]."""
@@ -227,6 +282,14 @@ class Transformer:
         y = self._forward(x, [cache])
         return self.norm(y) if self.norm else y
 
+    def whole(self, x: Array, sequences: int) -> Array:
+        """Every output of so many whole sequences of one length, with nothing kept."""
+        s = self.shape
+        count = len(x) // sequences
+        kv = self.xp.empty(s.layers, 2, sequences, s.kv_heads, count, s.head_dim)
+        y = self.run_layers(x, kv, self._span(0, count, self.rotation(self.xp.arange(0, count)), s.window))
+        return self.norm(y) if self.norm else y
+
     def lockstep(self, sequences: int, room: int) -> Callable[[Array], Array]:
         """A `step` for so many new sequences, which always advance together, by `room` positions in all."""
         s = self.shape
@@ -239,7 +302,7 @@ class Transformer:
             count = len(x) // sequences
             begin, end = end, end + count
             rotation = table and (table[0][begin:end], table[1][begin:end])
-            last = self.run_layers(x, kv, self._span(begin, count, rotation))[count - 1 :: count]
+            last = self.run_layers(x, kv, self._span(begin, count, rotation, s.window))[count - 1 :: count]
             return self.norm(last) if self.norm else last
 
         return step
@@ -250,56 +313,90 @@ class Transformer:
         count = len(x) // len(caches)
         for rows, cache in zip(split(x, count), caches, strict=True):
             cache.reserve(count, self.shape.window)
-            position = cache.start + cache.length
-            span = self._span(cache.length, count, self.rotation(self.xp.arange(position, position + count)))
             cross_kv = None if cache.cross_kv is None else cache.cross_kv[:, :, None]
-            outputs.append(self.run_layers(rows, cache.kv[:, :, None], span, cross_kv))
+            rings = None if cache.rings is None else cache.rings[:, None]
+            outputs.append(
+                self.run_layers(rows, cache.kv[:, :, None], self._next(cache, count), cross_kv, rings)
+            )
             cache.length += count
         return self.xp.concat(outputs)
 
-    def run_layers(self, x: Array, kv: Array, span: Span, cross_kv: Array | None = None) -> Array:
-        """x is [sequences * positions, dim], and kv is [layers, 2, sequences, kv_heads, capacity, head_dim]."""
-        s = self.shape
-        by_head = kv.shape[2], len(x) // kv.shape[2], -1, s.head_dim
-        stored = kv.swapaxes(3, 4)
-        seen = kv[..., span.seen, :]
-        layers = zip(self.layers, stored[:, 0], stored[:, 1], seen[:, 0], seen[:, 1], strict=True)
-        for i, (layer, stored_keys, stored_values, keys, values) in enumerate(layers):
-            qkv = layer.qkv(layer.norms[0](x)).reshape(by_head)
-            qk = qkv[:, :, : -s.kv_heads]
-            if layer.qk_norms:
-                q_norm, k_norm = layer.qk_norms
-                qk = self.xp.concat([q_norm(qk[:, :, : s.heads]), k_norm(qk[:, :, s.heads :])], 2)
-            if span.rotation:
-                qk = self._rotate(qk, *span.rotation)
-            stored_keys[span.slots] = qk[:, :, s.heads :]
-            stored_values[span.slots] = qkv[:, :, -s.kv_heads :]
-            x = x + layer.out(self._attend(qk[:, :, : s.heads], keys, values, span.mask))
+    def run_layers(
+        self, x: Array, kv: Array, span: Span, cross_kv: Array | None = None, rings: Array | None = None
+    ) -> Array:
+        """x is [sequences * positions, dim], and kv is [kv_layers, 2, sequences, kv_heads, capacity, head_dim].
+
+        `rings` is [conv_layers, sequences, slots, dim].
+        """
+        by_head = kv.shape[2], len(x) // kv.shape[2], -1, self.shape.head_dim
+        caches = zip(kv[:, 0], kv[:, 1], strict=True)
+        states = iter(() if rings is None else rings)
+        for i, layer in enumerate(self.layers):
+            projected = layer.qkv(layer.norms[0](x))
+            if layer.conv:
+                assert span.ring
+                mixed = layer.conv(projected, next(states), span.ring)
+            else:
+                own = span.local if layer.kind == "local" else span
+                assert own
+                mixed = self._self_attend(layer, projected, *next(caches), own)
+            x = layer.added(x, 0, layer.out(mixed))
             if layer.cross and cross_kv is not None:
                 queries = layer.cross.query(layer.cross.norm(x)).reshape(by_head)
                 x = x + layer.cross.out(
                     self._attend(queries, cross_kv[i, 0], cross_kv[i, 1], span.cross_mask)
                 )
-            x = x + layer.down(self._activate(layer.up(layer.norms[1](x))))
+            x = layer.added(x, 1, layer.down(self._activate(layer.up(layer.norms[1](x)))))
         return x
+
+    def _self_attend(self, layer: Layer, projected: Array, keys: Array, values: Array, span: Span) -> Array:
+        """`keys` and `values` are the layer's cache: [sequences, kv_heads, capacity, head_dim]."""
+        s = self.shape
+        width = (s.heads + 2 * s.kv_heads) * s.head_dim
+        qkv = projected[:, :width].reshape(len(keys), len(projected) // len(keys), -1, s.head_dim)
+        qk = qkv[:, :, : -s.kv_heads]
+        if layer.qk_norms:
+            q_norm, k_norm = layer.qk_norms
+            qk = self.xp.concat([q_norm(qk[:, :, : s.heads]), k_norm(qk[:, :, s.heads :])], 2)
+        if span.rotation:
+            qk = self._rotate(qk, *span.rotation)
+        keys.swapaxes(1, 2)[span.slots] = qk[:, :, s.heads :]
+        values.swapaxes(1, 2)[span.slots] = qkv[:, :, -s.kv_heads :]
+        mixed = self._attend(qk[:, :, : s.heads], keys[:, :, span.seen], values[:, :, span.seen], span.mask)
+        if not self.architecture.gate:
+            return mixed
+        divisors = 1 + self.xp.exp(
+            -projected[:, width : width + s.heads, None].clip(-80, None)
+        )  # a sigmoid's
+        return (mixed.reshape(len(mixed), s.heads, -1) / divisors).reshape(mixed.shape)
 
     def _attend(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:
         """From queries of [sequences, positions, heads, head_dim] to a row for each position."""
         mixed = self.xp.attention(queries.swapaxes(1, 2), keys, values, mask)
         return mixed.swapaxes(1, 2).reshape(-1, self.shape.heads * self.shape.head_dim)
 
-    def _span(self, begin: int, count: int, rotation: tuple[Array, Array] | None) -> Span:
+    def _next(self, cache: KVCache, count: int) -> Span:
+        s = self.shape
+        first = cache.start + cache.length
+        positions = self.xp.arange(first, first + count)
+        span = self._span(cache.length, count, self.rotation(positions), s.window)
+        if "local" in s.kinds:
+            rotation = self.rotation(positions, is_local=True)
+            span = span._replace(local=self._span(cache.length, count, rotation, s.local_window))
+        return span._replace(ring=Ring.of(first, count, s.taps)) if s.conv_layers else span
+
+    def _span(self, begin: int, count: int, rotation: tuple[Array, Array] | None, window: int | None) -> Span:
         """For sequences that all have `begin` positions so far."""
-        first = max(0, begin + 1 - self.shape.window) if self.shape.window else 0
-        mask = self._mask(begin - first, count) if count > 1 else None
+        first = max(0, begin + 1 - window) if window else 0
+        mask = self._mask(begin - first, count, window) if count > 1 and self.architecture.is_causal else None
         return Span(np.s_[:, begin : begin + count], slice(first, begin + count), rotation, mask)
 
-    def rotation(self, positions: Array) -> tuple[Array, Array] | None:
+    def rotation(self, positions: Array, *, is_local: bool = False) -> tuple[Array, Array] | None:
         """The cosines and sines for [positions], or for [sequences, positions]."""
         if not self.architecture.rope:
             return None
         xp = self.xp
-        angles = positions[..., None, None] * self.frequencies
+        angles = positions[..., None, None] * (self.local_frequencies if is_local else self.frequencies)
         axis = -1 if self.architecture.adjacent_pairs else -2
         cos, sin = xp.cos(angles), xp.sin(angles)
         if self.architecture.rope == "bfloat16":
@@ -311,11 +408,11 @@ class Transformer:
         pairs = x.reshape(*x.shape[:-1], *sin.shape[-2:])
         return self.xp.addcmul(pairs * cos, self.xp.flip(pairs, axis), sin).reshape(x.shape)
 
-    def _mask(self, past: int, count: int) -> Array:
+    def _mask(self, past: int, count: int, window: int | None) -> Array:
         queries = self.xp.arange(past, past + count)[:, None]
         keys = self.xp.arange(0, past + count)
         mask = keys <= queries
-        return mask & (keys > queries - self.shape.window) if self.shape.window else mask
+        return mask & (keys > queries - window) if window else mask
 
     def _activate(self, x: Array) -> Array:
         if self.architecture.activation == "swiglu":
