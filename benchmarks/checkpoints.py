@@ -5,7 +5,7 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import audio8, chatterbox, lavasr, layouts, moss, parler, pocket, qwen3, soprano
+from tests.support import audio8, chatterbox, lavasr, layouts, lfm3, moss, parler, pocket, qwen3, soprano
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -60,6 +60,13 @@ def audio8_air():
     checkpoint = HOME / "audio8"
     if not (checkpoint / "clip.wav").exists():
         audio8.build(audio8.FULL, checkpoint, ends=False, seconds=8, texts=TEXTS)
+    return checkpoint
+
+
+def lfm3_audio():
+    checkpoint = HOME / "lfm3"
+    if not (checkpoint / "model.safetensors").exists():
+        lfm3.build(lfm3.FULL, checkpoint, ends=False, texts=TEXTS)
     return checkpoint
 
 

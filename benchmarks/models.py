@@ -69,9 +69,9 @@ def our_side(checkout=ROOT, environment=None, **options):
     return _worker(sys.executable, "ours", options, checkout, environment)
 
 
-def their_side(package, **options):
-    """Yields None where the makers' packages are not installed."""
-    python = find_oracle()
+def their_side(package, python=None, **options):
+    """Yields None where the makers' packages are not installed. `python` is for those that are elsewhere."""
+    python = python or find_oracle()
     return _worker(python, package, options) if python else nullcontext()
 
 

@@ -7,18 +7,18 @@ from functools import partial
 import pytest
 
 from benchmarks import checkpoints
-from benchmarks.models import our_side, their_side
-from benchmarks.timing import FIRST_AUDIO, FRAMES, PEAK_MEMORY, RTF, alternate
-from tests.support import audio8, chatterbox, moss, parler
+from benchmarks.models import TEN_SENTENCES, our_side, their_side
+from benchmarks.timing import FIRST_AUDIO, FRAMES, PEAK_MEMORY, RTF, START_DELAY, alternate
+from tests.support import audio8, chatterbox, lfm3, moss, parler
 
 SECONDS = 6
 
 
-def against_makers(work, engine, folder, frame_rate, rounds=3, code=dict, **voice):
+def against_makers(work, engine, folder, frame_rate, rounds=3, code=dict, python=None, **voice):
     """`voice` is flags, by the names that both sides take. `code` finds the makers', if it is in no package."""
     frames = round(SECONDS * frame_rate)
     try:
-        makers = their_side("oracle", engine=engine, folder=folder, frames=frames, **voice, **code())
+        makers = their_side("oracle", python, engine=engine, folder=folder, frames=frames, **voice, **code())
     except pytest.skip.Exception as reason:
         print(f"{work} is timed alone: {reason}.", file=sys.stderr)
         makers = nullcontext()
@@ -66,6 +66,21 @@ def parler_mini():
     return against_makers("Parler mini", "parler", folder, 44_100 / 512, 2, instruct=parler.DESCRIPTION)
 
 
+def lfm3_audio():
+    """Its makers' code runs in bf16, as it loads by default."""
+    folder = checkpoints.lfm3_audio()
+    return against_makers("LFM3-Audio", "lfm3", folder, 12.5, 1, lfm3.makers_code, sys.executable)
+
+
+def lfm3_live():
+    """Later sentences share the steps of the one being heard. Pauses would count as audio, so there are none."""
+    options = {"model": checkpoints.lfm3_audio(), "settings": {"frames": 50}, "sentence_pause": 0}
+    with our_side(**options) as us:
+        ten = us(TEN_SENTENCES)
+    for measure in (RTF, START_DELAY):
+        yield measure.row("LFM3-Audio, ten sentences of 4 s, live", ten)
+
+
 def enhance():
     """On Pocket, whose small chunks are the costliest to enhance."""
     options = {"model": checkpoints.pocket_english(), "settings": {"frames": FRAMES}}
@@ -84,5 +99,7 @@ BENCHMARKS = {
     "enhance": enhance,
     "audio8": audio8_air,
     "parler": parler_mini,
+    "lfm3": lfm3_audio,
+    "lfm3-live": lfm3_live,
     **{f"chatterbox-{name}": partial(chatterbox_model, name) for name in chatterbox.FULL},
 }

@@ -39,6 +39,9 @@ MODES = {
     "parler": {"engine": "parler"},
     "parler described": {"engine": "parler", "instruct": "A woman speaks slowly, with very clear audio."},
     "parler indic": {"model": "parler-indic", "voice": "mary"},
+    "lfm3": {"engine": "lfm3"},
+    "lfm3 male British": {"engine": "lfm3", "voice": "male", "lang": "en-GB"},
+    "lfm3 fp32": {"engine": "lfm3", "precision": "fp32"},
     "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 

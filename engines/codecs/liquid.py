@@ -8,9 +8,8 @@ import numpy as np
 from engines.contract import Samples
 from engines.nn.backends.dtypes import widen
 from engines.nn.layers.architectures import LFM3
-from engines.nn.layers.conv import pointwise
-from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import KVCache, Shape
+from engines.nn.layers.linear import linear
+from engines.nn.layers.transformer import KVCache, Shape, Transformer
 from engines.nn.signal.spectra import InverseStft, polar
 from engines.nn.weights.checkpoint import Weights
 
@@ -55,6 +54,7 @@ def _digits(levels: list[int]) -> np.ndarray:
 
 class Decoder:
     def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
+        weights = weights.at("int16" if weights.is_all_native else "fp32")  # phases magnify int8's errors
         shape = _shape(weights / "decoder.lfm", config["decoder_window"])
         size, narrow = config["stft_n_fft"], config["quantizer_dim"]
         self.xp = weights.backend
@@ -64,10 +64,10 @@ class Decoder:
         if not (0 < self.hop <= size and self.repeats > 0):
             raise ValueError(f"a frame cannot be {self.repeats} hops of {self.hop}")
         self.digits = _digits(config["fsq_levels"])
-        self.project = pointwise(weights / "quantizer.project_out", self.books * self.digits.shape[1], narrow)
-        self.widen = pointwise(weights / "from_quantizer", narrow, shape.dim)
-        self.stack = transformer(weights / "decoder.lfm", shape, LFM3)
-        self.out = pointwise(weights / "decoder.lin", shape.dim, size + 2)
+        self.project = linear(weights / "quantizer.project_out", self.books * self.digits.shape[1], narrow)
+        self.widen = linear(weights / "from_quantizer", narrow, shape.dim)
+        self.stack = Transformer(weights / "decoder.lfm", shape, LFM3)
+        self.out = linear(weights / "decoder.lin", shape.dim, size + 2)
         self.window = widen(weights.mapped("decoder.istft.window", size))
         weights.skip("frontend.", "encoder.", "to_quantizer.", "quantizer.project_in.")
 
@@ -79,8 +79,8 @@ class Decoder:
     def __call__(self, frames: np.ndarray, state: State) -> Samples:
         """[frames, codes] to the samples that no later frame changes."""
         latents = self.digits[frames].reshape(len(frames), -1).repeat(self.repeats, 0)
-        x = self.widen(self.project(self.xp.array(latents), {}), {})
-        y = self.out(self.stack.prefill(x, state.cache), {})
+        x = self.widen(self.project(self.xp.array(latents)))
+        y = self.out(self.stack.prefill(x, state.cache))
         logarithm, phase = np.split(self.xp.numpy(y), 2, axis=1)
         return state.inverse(polar(np.exp(logarithm), phase), is_last=False)
 

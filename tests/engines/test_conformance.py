@@ -52,6 +52,13 @@ class TestAudio8(Conformance):
 
 
 @pytest.mark.slow
+class TestLfm3(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_lfm3):
+        self.options = {"model": tiny_lfm3, "settings": {"frames": 9}}
+
+
+@pytest.mark.slow
 class TestParler(Conformance):
     @pytest.fixture(autouse=True)
     def _model(self, tiny_parler):

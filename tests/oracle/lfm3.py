@@ -1,8 +1,8 @@
 """Answers from LFM3-Audio's makers' code. It needs a new transformers, so it runs in the tests' own environment.
 
 The two stacks and the codec are those that the makers put in transformers. The depth decoder, the embedding of a frame
-and the sampler are taken by name from their `modeling_lfm3_audio.py`, whose other parts need files that are not to be had.
-So the chat's text, and the loop in `speak`, are ours, written from their documents and their `generate`.
+and the sampler are taken by name from their `modeling_lfm3_audio.py`.
+The rest of that file is not run: the chat's text, and the loop in `speak`, are ours, after their documents.
 """
 
 import ast
@@ -147,8 +147,8 @@ class Makers:
         return self.codec.decode(torch.stack(frames).T[None]).audio_values[0]
 
 
-def timed(folder, frames, code, dtype="float32"):
-    makers = Makers(folder, code, getattr(torch, dtype))
+def timed(folder, frames, code):
+    makers = Makers(folder, code, torch.bfloat16)
     return lambda text: len(makers.speak(lfm3.TASKS["greedy"], {"text": text, "set": {}}, frames)) / 24_000
 
 

@@ -1,6 +1,7 @@
 """LFM's gated short convolution, which takes the place of attention in some of a transformer's layers.
 
-Its state is a ring of its latest inputs, with position p in slot p % taps. So a step can be run twice, as a CUDA graph's is.
+Its state is a ring of its latest inputs, with position p in slot p % taps.
+So a step can be run twice, as it is when a CUDA graph is made.
 """
 
 from typing import Any, NamedTuple

@@ -37,7 +37,7 @@ class Weights:
     path: Path
     tensors: dict[str, np.ndarray]
     backend: Backend = NUMPY
-    format: str = "fp32"  # in which the layers built from this view hold their matrices: fp32, bf16 or int8
+    format: str = "fp32"  # in which the layers built from this view hold matrices: fp32, bf16, int16 or int8
     executor: native.Executor = "native"  # of their products. Ours leaves any but int8 to the back end
     terms: Literal[1, 2] = 2  # int8 numbers to an activation, on our kernels; the second is worth 5 dB
     width: int = 1  # rows in each step of a language model on torch

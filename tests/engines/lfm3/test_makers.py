@@ -86,7 +86,7 @@ def test_each_part_matches_past_its_window(subject, precision, least):
     found["long decode"] = np.concatenate([*chunks, loaded.decoder.flush(state)])[:: subject.stride]
     ratios = {name: round(snr(subject.answers[name], ours)) for name, ours in found.items()}
     print(ratios)
-    assert min(ratios.values()) > least
+    assert min(ratios.values()) > least and ratios["long decode"] > 50
 
 
 @pytest.mark.parametrize(("at", "layout"), FILES)

@@ -78,6 +78,33 @@ static float *forward(int llama) {
     return x;
 }
 
+enum { WIDE = 293, TAPS = 4 }; /* more channels than one task of a convolution */
+
+/* LFM3's layers: convolutions, gated heads, a local window, and norms after each branch. In `passes` equal parts. */
+static float *hybrid(int is_bidirectional, int passes) {
+    Layer layers[4];
+    for (int i = 0; i < 4; i++) {
+        Norm norm = {noise(WIDE, 1), NULL}, head = {noise(HEAD, 1), NULL};
+        int is_conv = i % 2 == 0;
+        layers[i] = (Layer){norm, norm, head, head, matrix(is_conv ? 3 * WIDE : 10 * HEAD + 6, WIDE),
+                            matrix(WIDE, is_conv ? WIDE : 6 * HEAD), matrix(2 * HIDDEN, WIDE), matrix(WIDE, HIDDEN),
+                            .post_attention_norm = norm, .post_mlp_norm = norm,
+                            .taps = is_conv ? noise(TAPS * WIDE, 1) : NULL, .is_local = i == 3};
+    }
+    Transformer model = {layers, noise(HEAD / 2, 1), 4, WIDE, HIDDEN, 6, 2, HEAD, .activation = SWIGLU, .eps = 1e-5,
+                         .local_frequencies = noise(HEAD / 2, 1), 5, TAPS, 1, is_bidirectional};
+    KVCache caches[2];
+    for (int i = 0; i < 2; i++)
+        caches[i] = (KVCache){noise(8 * (6 + i) * HEAD, 1), 6 + i, i, 5 * i, .rings = noise(2 * TAPS * WIDE, 1)};
+    float *x = noise(2 * 6 * WIDE, 1);
+    if (passes == 1) tts_forward(&model, x, caches, 2, 6);
+    for (int at = 0; passes > 1 && at < 2 * 6; at += 6 / passes) {
+        tts_forward(&model, x + at * WIDE, caches + at / 6, 1, 6 / passes);
+        caches[at / 6].length += 6 / passes;
+    }
+    return x;
+}
+
 static float *predict(int top_k) {
     Transformer model = transformer(1);
     Matrix narrow = matrix(DIM, 51), heads[STEPS];
@@ -212,6 +239,10 @@ int main(void) {
                 AGAINST_PLAIN(forward(llama), 3 * POSITIONS * DIM, terms == 1 ? 3e-3 : 1e-4);
         }
         terms = 2;
+        for (int is_bidirectional = 0; is_bidirectional < 2; is_bidirectional++)
+            AGAINST_PLAIN(hybrid(is_bidirectional, 1), 2 * 6 * WIDE, 1e-3);
+        float *at_once = (srand(1), hybrid(0, 1)), *in_steps = (srand(1), hybrid(0, 6));
+        compare("a hybrid in steps", at_once, in_steps, 2 * 6 * WIDE, 0);
         for (int top_k = 0; top_k < 30; top_k += 7) AGAINST_PLAIN(predict(top_k), 2 * STEPS, 0);
         puts(tts_kernel_name(n));
         if (!tts_can_convolve() || kernel->convolvers == checked) continue;

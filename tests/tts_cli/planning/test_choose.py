@@ -59,6 +59,8 @@ def nothing_is_fetched(hub):
         ("ᱡᱚᱦᱟᱨ", "parler parler-indic rohit sat"),
         ("Hi -v laura", "parler parler-mini laura en"),
         ("Hi -v parler:eric", "parler parler-mini eric en"),
+        ("Hi -e lfm3", "lfm3 lfm3-audio female en"),
+        ("Hi -v male -l en-GB", "lfm3 lfm3-audio male en-GB"),
         ("Hi -v anna", "pocket english anna en"),
         ("Hi -v mary", "pocket english mary en"),
     ],
