@@ -58,7 +58,7 @@ def _is_lfm3(name: str, held: Held) -> bool:
 class Lfm3(LayeredEngine, LaidOut[Synthesizer]):
     name = "lfm3"
     summary = "A female and a male voice that stream in 18 languages."
-    rtf = 1.2
+    rtf = 1.0
     rank = 170
     yields = True
     marker = PATHS["codec"][0]

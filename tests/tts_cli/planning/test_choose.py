@@ -96,7 +96,7 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi --speaker-file me.wav --instruct Slow", ["--instruct", "-m 1.7b-voicedesign does"]),
         ("Hi -e qwen3 --speaker-file me.wav -l nl", ["-m dutch-clone would work. So would -e chatterbox."]),
         ("Hi -e piper --speaker-file me.wav", ["-e chatterbox (given a clip of over 5 s)"]),
-        ("Hi -e soprano -l pl", ["-e piper", "So would -e supertonic, -e chatterbox or -e audio8."]),
+        ("Hi -e soprano -l pl", ["-e piper", "So would -e supertonic, -e chatterbox, -e audio8 or -e lfm3."]),
         ("Hi --speaker-file me.wav -l th", ["--speaker-text or --transcribe"]),
         ("Hi --instruct Calm -l pl", ["qwen3 does not speak --lang pl. -e piper"]),
         ("Hi -v ryan -l nl", ["--lang nl"]),
