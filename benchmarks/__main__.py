@@ -29,7 +29,10 @@ BENCHMARKS = {
     "batch": commands.batch,
     "scaling": commands.scaling,
 }
-USE_ORACLE = {"pocket", "qwen3-0.6b", "qwen3-1.7b", "kokoro", "cold", *ports.BENCHMARKS}
+USE_ORACLE = {"pocket", "qwen3-0.6b", "qwen3-1.7b", "kokoro", "cold", *ports.BENCHMARKS} - {
+    "lfm3",
+    "lfm3-live",
+}
 
 
 def chosen():

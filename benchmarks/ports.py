@@ -67,7 +67,7 @@ def parler_mini():
 
 
 def lfm3_audio():
-    """Its makers' code runs in bf16, as it loads by default."""
+    """Its makers' code needs a new transformers, which this environment has."""
     folder = checkpoints.lfm3_audio()
     return against_makers("LFM3-Audio", "lfm3", folder, 12.5, 1, lfm3.makers_code, sys.executable)
 

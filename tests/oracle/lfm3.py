@@ -148,7 +148,8 @@ class Makers:
 
 
 def timed(folder, frames, code):
-    makers = Makers(folder, code, torch.bfloat16)
+    """In the faster of the two formats."""
+    makers = Makers(folder, code, torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32)
     return lambda text: len(makers.speak(lfm3.TASKS["greedy"], {"text": text, "set": {}}, frames)) / 24_000
 
 

@@ -74,6 +74,9 @@ class Shape:
     local_theta: float = 10_000
     taps: int = 1  # of each convolution
 
+    def kind(self, layer: int) -> Kind:
+        return self.kinds[layer] if self.kinds else "attention"
+
     @property
     def conv_layers(self) -> int:
         return self.kinds.count("conv")
@@ -240,8 +243,8 @@ class Transformer:
         self.architecture = architecture
         self.xp = weights.backend
         self.layers = [
-            Layer(weights / architecture.stack / i, shape, architecture, kind)
-            for i, kind in enumerate(shape.kinds or ("attention",) * shape.layers)
+            Layer(weights / architecture.stack / i, shape, architecture, shape.kind(i))
+            for i in range(shape.layers)
         ]
         self.norm = None
         if architecture.final_norm:
@@ -283,7 +286,7 @@ class Transformer:
         return self.norm(y) if self.norm else y
 
     def whole(self, x: Array, sequences: int) -> Array:
-        """Every output of so many whole sequences of one length, with nothing kept."""
+        """Every output of so many whole sequences of one length, with nothing kept. All its layers are attention."""
         s = self.shape
         count = len(x) // sequences
         kv = self.xp.empty(s.layers, 2, sequences, s.kv_heads, count, s.head_dim)

@@ -11,9 +11,8 @@ from engines.errors import ModelError, RequestError
 from engines.lfm3 import PATHS, PUBLISHED, REPO, Lfm3
 from engines.lfm3.model import LanguageModel
 from engines.lfm3.prompt import Prompter, task
-from engines.nn.layers.transformer import Transformer
 from tests.support import lfm3
-from tests.support.seeded import load, snr, uniform
+from tests.support.seeded import load
 from tts_cli.config.request import Request
 from tts_cli.planning.choose import choose
 
@@ -44,16 +43,6 @@ def test_each_language_has_its_own_name_in_the_prompt():
     tasks = {task(tag, "male") for tag in PUBLISHED.languages}
     assert len(tasks) == 19 and not any("this language" in each for each in tasks)
     assert task("en", "male") == task("en-US", "male") and " in Portuguese " in task("pt-BR", "male")
-
-
-def test_the_c_pass_gives_what_the_python_layers_do_with_the_same_weights(on_kernels):
-    backbone, depth, xp = on_kernels.model.backbone, on_kernels.model.depth, on_kernels.xp
-    rows = xp.array(uniform("rows", (30, backbone.shape.dim)).numpy())
-    in_c, in_python = backbone.cache(), backbone.cache()
-    for part in (rows[:4], rows[4:29], rows[29:]):
-        assert snr(Transformer._forward(backbone, part, [in_python]), backbone._forward(part, [in_c])) > 60
-    slots = rows[:24, : depth.shape.dim]
-    assert snr(Transformer.whole(depth, slots, 2), depth.whole(slots, 2)) > 60
 
 
 def test_segments_share_steps_and_sound_as_they_do_alone(on_kernels, monkeypatch):
