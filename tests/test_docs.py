@@ -123,7 +123,7 @@ def test_speech_dispatcher_speaks_through_the_module(desk, tone_log, home):
     (modules := Path("speechd/modules")).mkdir(parents=True)
     config = (ROOT / "docs/tts-generic.conf").read_text()
     (modules / "tts-generic.conf").write_text(config.replace("en_US-ljspeech-medium", "hum"))
-    lines = blocks(ROOT / "docs/server.md", "text")[0][1]
+    (lines,) = (block for _, block in blocks(ROOT / "docs/server.md", "text") if "AddModule" in block)
     Path("speechd/speechd.conf").write_text(f'{lines}AudioOutputMethod "alsa"\nLogDir "{home}"\n')
     socket, environment = (
         home / "speechd",
