@@ -92,6 +92,19 @@ def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> np.ndarray:
     return room[start : start + size].view(dtype).reshape(shape)
 
 
+class Buffer:
+    """Memory that is used again and again. Fresh pages for every signal would take up to a sixth of the time."""
+
+    def __init__(self) -> None:
+        self.values = np.empty(0, np.float32)
+
+    def rows(self, count: int, channels: int) -> Samples:
+        size = count * channels
+        if size > len(self.values):
+            self.values = aligned((2 * size,), np.float32)  # what is never touched costs nothing
+        return self.values[:size].reshape(count, channels)
+
+
 def moments(x: Samples) -> Samples:
     """[time, channels] to each channel's mean and variance: [2, channels]."""
     assert x.dtype == np.float32 and x.size

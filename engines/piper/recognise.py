@@ -11,7 +11,7 @@ import numpy as np
 from onnx import GraphProto, TensorProto
 
 from engines.native.convolution import pack_float32, pack_int16
-from engines.piper.matching import END, Conv, Matcher, expect
+from engines.nn.weights.matching import END, Conv, Matcher, expect
 
 Spec = dict[str, Any]
 log = logging.getLogger(__name__)

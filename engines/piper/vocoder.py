@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engines.contract import Samples
-from engines.native.convolution import Convolution, aligned
+from engines.native.convolution import Buffer, Convolution
 
 PIECE = 192  # the most frames made at once, which bounds the memory
 BUFFERS = 5  # a stage's input and sum, and a step's input, inner signal and output
@@ -24,19 +24,6 @@ def _hull(*ranges: range) -> range:
     return range(min(each.start for each in ranges), max(each.stop for each in ranges))
 
 
-class Buffer:
-    """Memory that is used again and again. Fresh pages for every signal would take a sixth of the time."""
-
-    def __init__(self) -> None:
-        self.values = np.empty(0, np.float32)
-
-    def excerpt(self, times: range, channels: int, length: int) -> Excerpt:
-        size = len(times) * channels
-        if size > len(self.values):
-            self.values = aligned((2 * size,), np.float32)  # what is never touched costs nothing
-        return Excerpt(self.values[:size].reshape(-1, channels), times.start, length, self)
-
-
 class Excerpt(NamedTuple):
     """Some times of a signal, which is silent before 0 and from `length` on."""
 
@@ -44,6 +31,10 @@ class Excerpt(NamedTuple):
     start: int
     length: int
     buffer: Buffer
+
+    @classmethod
+    def empty(cls, buffer: Buffer, times: range, channels: int, length: int) -> Excerpt:
+        return cls(buffer.rows(len(times), channels), times.start, length, buffer)
 
     def at(self, start: int, stop: int) -> Samples:
         assert self.start <= start <= stop <= self.start + len(self.values)
@@ -87,7 +78,7 @@ class Layer:
         stop = start + count * self.stride
         channels = self.convolve.outputs // self.stride
         buffer = _apart_from(x, spare)[0]
-        y = buffer.excerpt(_hull(times, range(start, stop)), channels, x.length * self.stride)
+        y = Excerpt.empty(buffer, _hull(times, range(start, stop)), channels, x.length * self.stride)
         newest = rows.start + self.ahead
         self.convolve(
             x.at(newest, newest + count),
@@ -168,7 +159,7 @@ class Vocoder:
         spare = self.local.buffers
         times = range(frames.start * self.hop, frames.stop * self.hop)
         read, made, *_ = _ranges([self.first, *self.parts], times)
-        x = spare[0].excerpt(read, latents.shape[1], len(latents))
+        x = Excerpt.empty(spare[0], read, latents.shape[1], len(latents))
         latents.take(np.arange(read.start, read.stop), axis=0, out=x.values, mode="clip")
         x.silence_outside()
         x = self.first(x, made, spare)

@@ -135,6 +135,13 @@ class Matcher:
         bias = np.zeros(outputs, np.float32) if bias is None else bias
         return Conv(source, weight.T, bias, dilation, padding)
 
+    def downsampling(self, name: str) -> Conv:
+        """A convolution that makes a row for each `stride` of times. Its first window starts at -offset."""
+        source, weight, bias, dilation, stride, padding = self._convolution(name, "Conv")
+        expect(dilation == 1, f"no dilation at {name}")
+        bias = np.zeros(len(weight), np.float32) if bias is None else bias
+        return Conv(source, weight.T, bias, stride=stride, offset=padding)
+
     def upsampling(self, name: str) -> Conv:
         """A transposed convolution of two strides, as a plain one that makes a stride of times at once."""
         source, weight, bias, dilation, stride, padding = self._convolution(name, "ConvTranspose")
