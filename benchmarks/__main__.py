@@ -23,6 +23,7 @@ BENCHMARKS = {
     "newcomer": sharing.newcomer,
     "piper": models.piper,
     "kokoro": models.kokoro,
+    "kokoro-graph": models.kokoro_graph,
     **ports.BENCHMARKS,
     "cold": commands.cold,
     "warm": commands.warm,

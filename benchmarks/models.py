@@ -181,3 +181,17 @@ def kokoro():
     yield TIME.row("Kokoro, one sentence", *one, "kokoro-onnx")
     yield TIME.row("Kokoro, ten sentences", *ten, "kokoro-onnx")
     yield RTF.row("Kokoro, ten sentences", *ten, "kokoro-onnx")
+
+
+def kokoro_graph():
+    """Against the whole graph in fp32, as we run it. TTS_KERNEL binds only our side, not ONNX Runtime."""
+    folder = kokoro_files.folder()
+    with (
+        our_side(live=False, model=folder) as us,
+        our_side(live=False, model=folder, precision="fp32") as whole,
+    ):
+        one = alternate(5, us, whole)
+        ten = alternate(2, partial(us, TEN_SENTENCES), partial(whole, TEN_SENTENCES))
+    yield TIME.row("Kokoro, one sentence", *one, "its fp32 graph")
+    for measure in (TIME, RTF):
+        yield measure.row("Kokoro, ten sentences", *ten, "its fp32 graph")

@@ -27,7 +27,7 @@ WINDOW = 20
 
 
 def _loop_albert(graph: "GraphProto") -> None:
-    """Its layers share their weights, which ONNX Runtime would pack once for each. As a loop they open in a third of the time."""
+    """Its layers share their weights, which ONNX Runtime would pack for each in turn. A loop has them packed once."""
     from onnx import GraphProto, TensorProto, helper
 
     norm = (
