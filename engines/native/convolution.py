@@ -19,6 +19,7 @@ LARGEST_DILATION = 1024
 FINE_LENGTH = 65_000  # times a row's 32767, and both rounded, it stays under 2**31
 MOST_TAPS = 1024
 MOST_INPUTS = 16_384  # the kernels keep a row on the stack
+MOST_WEIGHTS = 32_768  # for one output, as ARM keeps those of a few there too
 ACTIVATIONS = (None, "elu", "snake", "leaky", "gate", "gelu")  # in the order of native.h
 Activation = tuple[Samples, Samples] | float | Literal["elu", "gate", "gelu"] | None
 
@@ -143,7 +144,8 @@ class Convolution:
         layout = strips, len(transforms.taps) if transforms else count, *matrix
         if min(shape) < 1 or not 0 < dilation <= LARGEST_DILATION or weights.shape != layout:
             raise ValueError(f"a convolution cannot have the taps {shape} at a dilation of {dilation}")
-        if count > MOST_TAPS or self.inputs > MOST_INPUTS or weights.dtype not in (np.int16, np.float32):
+        is_huge = count > MOST_TAPS or self.inputs > MOST_INPUTS or count * self.inputs > MOST_WEIGHTS
+        if is_huge or weights.dtype not in (np.int16, np.float32):
             raise ValueError(f"a convolution cannot have the taps {shape} in {weights.dtype}")
         _check_vectors((scales, bias), self.outputs)
         _check_vectors(snake, self.inputs)

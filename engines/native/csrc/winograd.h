@@ -10,28 +10,63 @@ INLINE int start_of(const Convolving *j, int run) {
     return run % in_turn * RUN * dilation + run / in_turn;
 }
 
-/* out[4][size], each a sum of rows[count][size] under its own row of `mix`. `size` counts Floatss, and is a multiple of 3. */
+/* `width` columns of combine, which is 1 to 3. */
+TARGET INLINE void combine_columns(const float *mix, const Floats *rows, int count, int size, const int width, Floats *out) {
+    Floats sums[4][3] = {{{0}}};
+#pragma GCC unroll 2
+    for (int n = 0; n < count; n++, rows += size)
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; k++) {
+            float share = mix[(size_t)k * count + n];
+#pragma GCC unroll 3
+            for (int v = 0; v < width; v++) sums[k][v] = fused_by(rows[v], share, sums[k][v]);
+        }
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+#pragma GCC unroll 3
+        for (int v = 0; v < width; v++) out[(size_t)k * size + v] = sums[k][v];
+}
+
+/* out[4][size], each a sum of rows[count][size] under its own row of `mix`. `size` counts Floatss. */
 TARGET INLINE void combine(const float *mix, const Floats *rows, int count, int size, Floats *out) {
-    for (int i = 0; i < size; i += 3) {
-        Floats sums[4][3] = {{{0}}};
-        for (int n = 0; n < count; n++)
+    int i = 0;
+    for (; size - i > 4 || size - i == 3; i += 3) combine_columns(mix, rows + i, count, size, 3, out + i);
+    for (; i + 2 <= size; i += 2) combine_columns(mix, rows + i, count, size, 2, out + i);
+    if (i < size) combine_columns(mix, rows + i, count, size, 1, out + i);
+}
+
+/* As stage_row, for `count` of rows[4][size], which are zero past the inputs. Their lengths are found side by side. */
+TARGET INLINE void stage_four(const Convolving *j, const Floats *rows, int size, int count, size_t at) {
+    if (has_float_rows(j) || j->conv->inputs % VECTOR) {
+        for (int k = 0; k < count; k++) stage_row(j, (const float *)(rows + k * size), at + (size_t)k * j->rows);
+        return;
+    }
+    Floats squares[4] = {{0}};
+    for (size_t i = 0; i < (size_t)size; i++)
 #pragma GCC unroll 4
-            for (int k = 0; k < 4; k++) {
-                float share = mix[k * count + n];
-#pragma GCC unroll 3
-                for (int v = 0; v < 3; v++) sums[k][v] = fused_by(rows[n * size + i + v], share, sums[k][v]);
-            }
+        for (size_t k = 0; k < 4; k++) squares[k] = fused(rows[k * size + i], rows[k * size + i], squares[k]);
+    float scales[4], inverses[4];
 #pragma GCC unroll 4
-        for (int k = 0; k < 4; k++)
-#pragma GCC unroll 3
-            for (int v = 0; v < 3; v++) out[k * size + i + v] = sums[k][v];
+    for (int k = 0; k < 4; k++) {
+        typedef float Four __attribute__((vector_size(16), aligned(4), may_alias));
+        Four sum = ((Four *)(squares + k))[0];
+        for (int i = 1; i < VECTOR / 4; i++) sum += ((Four *)(squares + k))[i];
+        scales[k] = sqrtf((sum[0] + sum[2]) + (sum[1] + sum[3])) * (1.f / 32767);
+        inverses[k] = scales[k] > 1e-22f ? 1 / scales[k] : 0;
+    }
+    const size_t pitch = j->width + 2, step = pitch * j->rows;
+    int16_t *row = j->staged + at * pitch;
+    for (int k = 0; k < count; k++, rows += size, row += step) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < (size_t)size; i++) store_operands((Operand *)row + i * VECTOR, rows[i] * inverses[k]);
+        memcpy(row + pitch - 2, scales + k, sizeof *scales);
     }
 }
 
 TARGET static void stage_runs(const void *job, int part) {
     const Convolving *j = job;
     const Convolution *c = j->conv;
-    int size = (c->inputs + 3 * VECTOR - 1) / (3 * VECTOR) * 3, span = RUN + c->taps - 1, first = part * j->task_rows;
+    int size = (c->inputs + VECTOR - 1) / VECTOR, span = RUN + c->taps - 1, first = part * j->task_rows;
     _Alignas(64) Floats window[span][size], spread[4][size];
     memset(window, 0, sizeof window);
     for (int run = first; run < smaller(j->rows, first + j->task_rows); run++) {
@@ -41,9 +76,9 @@ TARGET static void stage_runs(const void *job, int part) {
             const float *x = activated(j, t + n * c->dilation, (float *)window[n]);
             if (x != (float *)window[n]) memcpy(window[n], x, c->inputs * sizeof *x);
         }
-        for (int point = 0; point < c->points; point++) {
-            if (point % 4 == 0) combine(c->spread + point * span, window[0], span, size, spread[0]);
-            stage_row(j, (float *)spread[point % 4], (size_t)point * j->rows + run);
+        for (int point = 0; point < c->points; point += 4) {
+            combine(c->spread + point * span, window[0], span, size, spread[0]);
+            stage_four(j, spread[0], size, smaller(4, c->points - point), (size_t)point * j->rows + run);
         }
     }
 }

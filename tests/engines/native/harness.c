@@ -225,6 +225,7 @@ int main(void) {
             convolve(70, 65, 2, 1, 413, before, 0, 0);
             convolve(33, 47, 7, 9, 31, before, 15, 27);
             convolve(25, 33, 3, 2, 413, before, 5, 0);
+            convolve(64, 9, 3, 1, 131, before, 5, 1);
         }
         is_float = 0;
         convolve(5, 33, 3, 2, 3001, LEAKY, 0, 0), convolve(5, 33, 3, 5, 3001, LEAKY, 5, 5); /* a slab for each thread */

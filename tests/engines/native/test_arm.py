@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from functools import cache
 
 import numpy as np
 import pytest
@@ -57,20 +58,28 @@ def test_qwen3_and_pocket_speak(cpu, engine, tiny_qwen3, small_pocket):
     assert soundfile.read("arm.wav")[0].any()
 
 
-def check_against_the_whole_graph(tts, cpu, *model):
-    say = "Hello.", *model, "--verbatim", "--seed", "1"
-    assert tts("synth", *say, "--precision", "fp32", "-o", "whole.wav").status == 0
-    assert spoken_on(cpu, *say)["precision"] == "int16"
-    error = snr(soundfile.read("whole.wav")[0], soundfile.read("arm.wav")[0])
+def check_against(whole, cpu, *arguments):
+    assert spoken_on(cpu, *arguments)["precision"] == "int16"
+    error = snr(whole, soundfile.read("arm.wav")[0])
     print(f"{error:.1f} dB")
     assert error > 50
 
 
 @pytest.mark.parametrize("cpu", [EVERY_CPU[0], "cortex-a76", EVERY_CPU[2]])
 def test_piper_sounds_as_its_whole_graph_does(tts, cpu, piper):
-    check_against_the_whole_graph(tts, cpu, "-e", "piper")
+    say = "Hello.", "-e", "piper", "--verbatim", "--seed", "1"
+    assert tts("synth", *say, "--precision", "fp32", "-o", "whole.wav").status == 0
+    check_against(soundfile.read("whole.wav")[0], cpu, *say)
+
+
+@cache
+def whole_graph_on_arm(*arguments):
+    assert spoken_on("cortex-a72", *arguments, "--precision", "fp32")["precision"] == "fp32"
+    return soundfile.read("arm.wav")[0]
 
 
 @pytest.mark.parametrize("cpu", EVERY_CPU)
-def test_kokoro_sounds_as_its_whole_graph_does(tts, cpu, kokoro):
-    check_against_the_whole_graph(tts, cpu, "-m", kokoro)
+def test_kokoro_sounds_as_its_whole_graph_does(cpu, kokoro):
+    """Rounding decides its phases, so the graph too must run on ARM."""
+    say = "Hi", "-m", kokoro, "--verbatim", "--set", "pace=1.5", "--threads", "1"
+    check_against(whole_graph_on_arm(*say), cpu, *say)
