@@ -136,6 +136,22 @@ class Segment:
     seed: int = 0
     speed: float = 1.0  # within `Engine.speeds`
     phonemes: tuple[Phonemes, ...] = ()  # in order; only for an engine that has a `phonemizer`
+    # The stretches of `spoken` that spell out a number, an abbreviation or the like.
+    readings: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    cuts: tuple[float, ...] = ()  # shares of its length, after each of which a chunk is wanted; see `Slicing`
+
+
+@dataclass(frozen=True)
+class Slicing:
+    """For a model that makes a segment whole: live speech then opens with one that is made in slices.
+
+    The figures are seconds of work on two cores. They decide the cuts, so that the machine's load does not.
+    """
+
+    rtf: float  # for each second of a slice
+    overhead: float = 0.0  # for each slice
+    prosody_rtf: float = 0.0  # for each second of the whole segment, before its first slice
+    takes_cuts: bool = False  # it follows `Segment.cuts`. If not, each slice is a clause, given as a segment
 
 
 @dataclass(frozen=True)
@@ -297,6 +313,10 @@ class Engine(Family[Synthesizer]):
 
     def phonemizer(self, model: Model, language: str) -> Phonemizer | None:
         """For a model that honours `Segment.phonemes`."""
+        return None
+
+    def slicing(self, model: Model) -> Slicing | None:
+        """For a model that does not stream, and is well ahead of real time."""
         return None
 
     def precision_for(self, model: Model, runtime: Runtime) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
+from engines.contract import HubFile, Model, ModelFile, Runtime, Setting, Slicing, Synthesizer, Voice
 from engines.errors import RequestError
 from engines.layout import Given, Held, LaidOut, Paths, picked, published
 from engines.nn.family import Footprint, LayeredEngine
@@ -126,6 +126,12 @@ class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
             raise RequestError(
                 f"{model.name} has no --set {unhonoured[0]}. Use -m chatterbox-multilingual-v3."
             )
+
+    def slicing(self, model: Model) -> Slicing | None:
+        """Each slice pays for the flow over the clip. The larger models would never make up for that."""
+        t3 = model.files["t3"]
+        is_nano = (t3.path if isinstance(t3, HubFile) else t3.name) == CHECKPOINTS["nano"][1]
+        return Slicing(rtf=0.5, overhead=1.0) if is_nano else None
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.chatterbox.synthesizer import ChatterboxSynthesizer

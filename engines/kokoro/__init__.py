@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 
-from engines.contract import HubFile, Model, Phonemizer, Runtime, Setting, Synthesizer, Voice
+from engines.contract import HubFile, Model, Phonemizer, Runtime, Setting, Slicing, Synthesizer, Voice
 from engines.errors import RequestError, suggest
 from engines.layout import Given, Held, LaidOut
 from engines.nn.family import GraphEngine
@@ -120,6 +120,9 @@ class Kokoro(GraphEngine, LaidOut[Synthesizer]):
         from engines.kokoro.phonemizer import KokoroPhonemizer
 
         return KokoroPhonemizer(hub.locate(model.files["tokenizer"]), language)
+
+    def slicing(self, model: Model) -> Slicing:
+        return Slicing(rtf=0.12, overhead=0.03, prosody_rtf=0.03, takes_cuts=True)
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.kokoro.synthesizer import KokoroSynthesizer

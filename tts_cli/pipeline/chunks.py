@@ -52,6 +52,7 @@ class Caption:
     sentence: int = 0  # the index of its sentence's first segment
     offset: int = 0  # the text's letters before it
     with_phonemes: str = ""  # `spoken`, with [word](/ipa/), if any word has those
+    has_head_start: bool = False  # its first sound comes only once the rest would follow in time
 
     def as_json(self) -> dict[str, Any]:
         texts = {"written": self.written, "spoken": self.spoken}

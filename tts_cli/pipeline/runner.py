@@ -58,6 +58,7 @@ class Runner:
         from tts_cli.pipeline.stages import retakes
         from tts_cli.pipeline.stages.chain import run_of, silent_before
         from tts_cli.pipeline.stages.design import Design
+        from tts_cli.pipeline.stages.opening import with_quick_opening
         from tts_cli.pipeline.stages.seeking import Seeker
         from tts_cli.pipeline.stages.synthesis import Synthesis
 
@@ -76,6 +77,8 @@ class Runner:
             seeker = Seeker(job.seek, design.awaits) if job.seek else None
             if seeker:
                 items = seeker.lines(items)
+            if job.live and not designed:
+                items = with_quick_opening(items, cast)
             wanted = silent_before(0 if designed or request.preview else job.start, items)
             can_read_on = job.live and not job.source.is_arriving
             takes = synthesis.takes_ahead(wanted) if can_read_on else synthesis.takes(wanted)

@@ -31,8 +31,9 @@ def weight(text: str) -> int:
 def fit(spans: Sequence[Span], limit: int) -> Iterator[Segment]:
     """Cut a sentence into parts of about equal length within the limit, at clauses where it can."""
     spoken = "".join(span.spoken for span in spans)
+    readings = tuple(_tidied(span.spoken) for span in spans if span.spoken != span.written)
     if spoken and weight(spoken) <= limit and not any(span.ipa for span in spans):  # as most are
-        yield Segment("".join(span.written for span in spans).strip(), _tidied(spoken))
+        yield Segment("".join(span.written for span in spans).strip(), _tidied(spoken), readings=readings)
         return
     written = [""]  # for each spoken character, what it stands for; a changed span goes with its first
     inside = set[int]()
@@ -57,9 +58,8 @@ def fit(spans: Sequence[Span], limit: int) -> Iterator[Segment]:
         end = _outside(given, start, _cut(spoken, start, limit, inside))
         said = _tidied(spoken[start:end])
         first = start + 1 if start else 0
-        yield Segment(
-            "".join(written[first : end + 1]).strip(), said, phonemes=_moved(given, spoken, start, said)
-        )
+        phonemes = _moved(given, spoken, start, said)
+        yield Segment("".join(written[first : end + 1]).strip(), said, phonemes=phonemes, readings=readings)
         start = end
 
 
@@ -111,20 +111,25 @@ def _cut(text: str, start: int, limit: int, inside: set[int]) -> int:
 def halves(segment: Segment) -> list[tuple[Segment, Segment]]:
     """The ways to cut it in two, the best first: between sentences or clauses, and near its middle."""
     text = segment.spoken
-
-    def part(start: int, end: int) -> Segment:
-        said = text[start:end].strip()
-        return replace(
-            segment, written=said, spoken=said, phonemes=_moved(segment.phonemes, text, start, said)
-        )
-
     costs: dict[int, float] = {}
     for pattern, cost in (SENTENCE_END, *CUTS):
         for match in pattern.finditer(text):
             if not any(each.start < match.end() < each.end for each in segment.phonemes):
                 costs.setdefault(match.end(), cost + abs(match.end() / len(text) - 0.5))
-    cuts = ((part(0, end), part(end, len(text))) for end in sorted(costs, key=costs.__getitem__))
+    cuts = (cut_at(segment, end) for end in sorted(costs, key=costs.__getitem__))
     return [pair for pair in cuts if all(map(has_speech, pair))]
+
+
+def cut_at(segment: Segment, at: int) -> tuple[Segment, Segment]:
+    """What is spoken before that character, and from it on."""
+    text = segment.spoken
+
+    def part(start: int, end: int) -> Segment:
+        said = text[start:end].strip()
+        phonemes = _moved(segment.phonemes, text, start, said)
+        return replace(segment, written=said, spoken=said, phonemes=phonemes)
+
+    return part(0, at), part(at, len(text))
 
 
 def has_speech(segment: Segment) -> bool:

@@ -184,6 +184,7 @@ def _joined(first: Segment, second: Segment) -> Segment:
         written=f"{first.written} {second.written}",
         spoken=f"{first.spoken} {second.spoken}",
         phonemes=(*first.phonemes, *later),
+        readings=(*first.readings, *second.readings),
     )
 
 

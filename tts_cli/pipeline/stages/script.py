@@ -10,6 +10,7 @@ from engines.notices import Notices, current
 from tts_cli.config.request import Request
 from tts_cli.pipeline.chunks import Caption, Paragraph
 from tts_cli.pipeline.stages.cast import Cast, Part, Role
+from tts_cli.pipeline.stages.slices import Slice
 from tts_cli.planning.plan import Plan
 from tts_cli.text.letters import letters
 from tts_cli.text.marks import Break, Chapter, Mark, ParagraphStart, Piece, Prosody
@@ -39,6 +40,7 @@ class Line:
     sentence: int = 0  # the index of its sentence's first line
     offset: int = 0  # the text's letters before it
     notices: Notices = field(default_factory=current, compare=False)  # its job's
+    slices: tuple[Slice, ...] = ()  # if it opens live speech, and is not to be made whole
 
     @property
     def caption(self) -> Caption:
@@ -56,6 +58,7 @@ class Line:
             sentence=self.sentence,
             offset=self.offset,
             with_phonemes=marked_up(self.segment) if self.segment.phonemes else "",
+            has_head_start=bool(self.slices),
         )
 
 

@@ -10,10 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from engines import notices
 from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer, side_by_side
 from engines.enhancement import SignalFilter
 from tts_cli.audio.resample import Resampler
+from tts_cli.audio.trim import LEAD, TAIL, trim
 from tts_cli.models.loaded import LoadedModel
 from tts_cli.models.store import fit_together, model_key
 from tts_cli.pipeline.chunks import TimedWord
@@ -25,6 +28,7 @@ from tts_cli.pipeline.stages.design import Design
 from tts_cli.pipeline.stages.guards import Fault, Misspoken
 from tts_cli.pipeline.stages.lookahead import Begun, Lookahead
 from tts_cli.pipeline.stages.script import Line
+from tts_cli.pipeline.stages.slices import with_head_start
 from tts_cli.pipeline.stages.tries import Tries, quoted, replay, seeded
 
 T = TypeVar("T")
@@ -98,7 +102,7 @@ class Synthesis:
                 yield item
 
     def _begin(self, line: Line) -> Begun | None:
-        if self.design.awaits(line.part.role) or self._is_crowded():
+        if line.slices or self.design.awaits(line.part.role) or self._is_crowded():
             return None
         role = self.design.stand_in(line.part.role)
         synthesizer, voice = self._model(role)
@@ -205,9 +209,13 @@ class Synthesis:
         rate = synthesizer.sample_rate
         resampler = self._resampler(role, rate)
         tries = self._tries(role, segment)
+        audio = tries.audio(synthesizer, voice, next(firsts, None) if firsts else None)
+        if slices := take.line.slices:
+            clauses = [each.clause for each in slices if each.clause]
+            audio = with_head_start(self._clauses(role, clauses) if clauses else audio, slices, rate)
         made = []
         try:
-            for samples in tries.audio(synthesizer, voice, next(firsts, None) if firsts else None):
+            for samples in audio:
                 made.append(samples)
                 yield resampler(samples)
         except Fault as fault:
@@ -221,6 +229,15 @@ class Synthesis:
             yield resampler.flush()
         if made and not take.failure and self.design.awaits(role):
             self.design.keep_opening(segment.spoken, made, rate)
+
+    def _clauses(self, role: Role, clauses: Sequence[Segment]) -> Iterator[Samples]:
+        """A chunk for each, with its pause. Each has its own guards and tries, as in a file."""
+        synthesizer, voice = self._model(role)
+        rate = synthesizer.sample_rate
+        for clause in clauses:
+            tries = Tries(role, clause, replace(role.sampling, live=False), None, None)
+            pause = np.zeros(round(max(0, clause.pause - LEAD - TAIL) * rate), np.float32)
+            yield np.concatenate([*trim(tries.audio(synthesizer, voice, None), rate), pause])
 
 
 def _described(fault: Fault, segment: Segment) -> str:
