@@ -1,6 +1,6 @@
 """Kokoro with its decoder and generator on our int16 kernels, and what decides its pitch on ONNX Runtime."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from engines.kokoro import graph
 from engines.kokoro.decoder import Decoder
 from engines.kokoro.generator import Generator
 from engines.kokoro.layers import Spec
+from engines.kokoro.slices import FRAME, in_slices
 from engines.kokoro.steady import Shortened
 from engines.nn.backends.graphs import open_session
 from engines.nn.weights import mapped
@@ -51,8 +52,20 @@ class Network:
         return np.concatenate(parts)[short.rows[:-OVERLAP]]
 
     def __call__(self, inputs: Mapping[str, np.ndarray]) -> Samples:
+        return next(self.stream(inputs, ()))
+
+    def stream(self, inputs: Mapping[str, np.ndarray], cuts: Sequence[float]) -> Iterator[Samples]:
+        """With no `cuts`, the sentence comes whole."""
         *features, source = self.front.run(None, inputs)
         text, pitch, energy = (np.ascontiguousarray(each[0].T) for each in features)
         style = inputs["style"][0, : graph.STYLE]
-        x = self.decoder(text, pitch, energy, style)
-        return self.generator(x, self.spectrum(source), style)
+        padding = graph.WINDOW // 2
+        by_frame = source[0, padding:-padding].reshape(-1, FRAME)
+
+        def decode(frames: np.ndarray) -> Samples:
+            x = self.decoder(text[frames], pitch[frames], energy[frames], style)
+            return self.generator(
+                x, self.spectrum(np.pad(by_frame[frames].ravel(), padding, "reflect")), style
+            )
+
+        return in_slices(decode, energy[:, 0], cuts)

@@ -73,5 +73,8 @@ class KokoroSynthesizer(Synthesizer):
                 "style": voice.rows[None, len(run) - 1],
                 "speed": np.array([sampling.settings["pace"]], np.float32),
             }
-            yield self.run(inputs).reshape(-1)
+            if segment.cuts and isinstance(self.run, Network):
+                yield from self.run.stream(inputs, segment.cuts)
+            else:
+                yield self.run(inputs).reshape(-1)
         return True

@@ -150,7 +150,8 @@ class Player:
         if clip.is_finished or clip.is_closed or self.tape.is_full:
             return True
         speech = min(clip.speech, clip.samples - sample) / self.tape.rate
-        return not self.cautious and self.tape.throughput.keeps_up(speech, self.pace)
+        is_ahead = clip.caption.has_head_start and speech > 0 and self.pace <= 1
+        return not self.cautious and (is_ahead or self.tape.throughput.keeps_up(speech, self.pace))
 
     def _play_clip(self, clip: Clip, start: _Spot) -> Iterator[Chunk]:
         yield from self._until(lambda: self._can_start(clip, start.sample))

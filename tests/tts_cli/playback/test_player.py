@@ -3,6 +3,7 @@
 import random
 import threading
 import time
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -210,3 +211,22 @@ def test_the_tape_holds_a_bounded_amount_however_long_the_text():
         most = max(most, len(listener.tape.clips))
     listener.tape.abandon()
     assert most * SPEECH / RATE <= tapes.READ_AHEAD + tapes.HISTORY + 1
+
+
+@pytest.mark.parametrize("has_head_start", [True, False])
+def test_a_dear_first_chunk_sounds_at_once_only_if_the_rest_is_known_to_follow_in_time(has_head_start):
+    sentence = replace(caption(0), has_head_start=has_head_start)
+    device = Clocked()
+    was_heard = []
+
+    def run():
+        yield Chunk(NOTHING, begins=sentence)
+        yield Chunk(np.full(RATE // 2, 0.1, np.float32), 0.5)
+        if has_head_start:
+            until(lambda: any(device.samples))
+        time.sleep(0.1)
+        was_heard.append(any(device.samples))
+        yield Chunk(NOTHING, finishes=sentence)
+
+    list(Player(device, Tape(run(), RATE, None, threading.Event())).play())
+    assert was_heard == [has_head_start]
