@@ -262,6 +262,7 @@ class Family(ABC, Generic[Loaded]):
     rank: int = 100  # the lowest that can serve a request is the default
     settings: tuple[Setting, ...] = ()
     devices: tuple[str, ...] = ("cpu",)
+    device_advice: Mapping[str, str] = {}  # for a device that this install lacks: how to get it
     precisions: tuple[str, ...] = ("fp32",)
 
     @abstractmethod

@@ -17,6 +17,7 @@ from engines.kokoro.network import Network
 from engines.kokoro.phonemes import LIMIT, runs
 from engines.kokoro.phonemizer import read_vocabulary, symbols_of
 from engines.nn.backends.graphs import open_session
+from engines.nn.family import is_on_our_kernels
 
 STYLE = 256
 Run = Callable[[Mapping[str, np.ndarray]], Samples]
@@ -38,13 +39,13 @@ def _read_styles(path: Path) -> Samples:
 
 def _open(graph: Path, runtime: Runtime) -> tuple[Run, str]:
     """The fastest way to run the graph, and the format of its weights."""
-    if native.graph_executor(runtime.precision) == "native":
+    if is_on_our_kernels(runtime):
         native.start(runtime.threads)
         try:
             return Network(graph, runtime.threads), "int16"
         except Exception as error:  # another export of the model, or damage, which is reported below
             log.debug("Running the whole graph: %r", error)
-    session = open_session(graph, runtime.threads)
+    session = open_session(graph, runtime.threads, device=runtime.device)
     if {each.name for each in session.get_inputs()} != {"input_ids", "style", "speed"}:
         raise ModelError(f"{graph} is not Kokoro's graph.")
     return lambda inputs: session.run(None, inputs)[0], "fp32"
@@ -56,6 +57,7 @@ class KokoroSynthesizer(Synthesizer):
     def __init__(self, graph: Path, tokenizer: Path, runtime: Runtime) -> None:
         self.ids = read_vocabulary(tokenizer)
         self.run, self.precision = _open(graph, runtime)
+        self.device = "cuda" if runtime.device == "cuda" else "cpu"
 
     def prepare(self, speaker: Speaker) -> PreparedVoice:
         names, weights = zip(*blend(speaker.voice or ""), strict=True)

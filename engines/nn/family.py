@@ -34,6 +34,8 @@ class GraphEngine(Engine):
     """One whose makers' ONNX graph runs in int16 where our kernels can take over its convolutions."""
 
     verified = "real speech"
+    devices = onnx_devices()
+    device_advice = ONNX_ADVICE
 
     def precision_for(self, model: Model, runtime: Runtime) -> str:
         return "int16" if is_on_our_kernels(runtime) else "fp32"

@@ -11,6 +11,7 @@ import numpy as np
 from engines import native
 from engines.contract import Runtime, Samples
 from engines.nn.backends.graphs import open_session
+from engines.nn.family import is_on_our_kernels
 from engines.nn.weights import mapped
 from engines.piper import graph
 from engines.piper.flow import Coupling
@@ -28,9 +29,9 @@ class Sentence(NamedTuple):
 class OnnxNetwork:
     format = "fp32"
 
-    def __init__(self, path: Path, threads: int) -> None:
-        self.front = open_session(path, threads, graph.front, graph.VERSION)
-        self.vocoder = open_session(path, threads, graph.vocoder, graph.VERSION, "vocoder")
+    def __init__(self, path: Path, threads: int, device: str = "cpu") -> None:
+        self.front = open_session(path, threads, graph.front, graph.VERSION, device=device)
+        self.vocoder = open_session(path, threads, graph.vocoder, graph.VERSION, "vocoder", device=device)
 
     def __call__(self, inputs: Mapping[str, np.ndarray]) -> Sentence:
         latents, *speaker = self.front.run(None, inputs)
@@ -85,7 +86,7 @@ def _spec(path: Path) -> Mapping[str, Any]:
 
 def open_network(path: Path, runtime: Runtime) -> OnnxNetwork | NativeNetwork:
     """The fastest that can run the graph."""
-    if native.graph_executor(runtime.precision) == "native":
+    if is_on_our_kernels(runtime):
         native.start(runtime.threads)
         version = f"{graph.VERSION} {native.VERSION}"
         try:
@@ -95,4 +96,4 @@ def open_network(path: Path, runtime: Runtime) -> OnnxNetwork | NativeNetwork:
             log.debug("Running the graph in fp32: %s", spec["unrecognised"])
         except Exception as error:  # a cache that cannot be written, or damage, which is reported below
             log.debug("Running the graph in fp32: %r", error)
-    return OnnxNetwork(path, runtime.threads)
+    return OnnxNetwork(path, runtime.threads, runtime.device)

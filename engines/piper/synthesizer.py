@@ -33,6 +33,7 @@ def _live_chunks(total: int) -> Iterator[range]:
 class PiperSynthesizer(Synthesizer):
     def __init__(self, graph: Path, config: dict[str, Any], runtime: Runtime) -> None:
         self.network = open_network(graph, runtime)
+        self.device = "cuda" if runtime.device == "cuda" else "cpu"
         self.precision = self.network.format
         self.piper = PiperVoice(self.network.front, PiperConfig.from_dict(config))
         self.sample_rate = self.piper.config.sample_rate

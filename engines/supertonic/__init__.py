@@ -9,7 +9,7 @@ from pathlib import Path
 
 from engines.contract import Engine, HubFile, Model, ModelFile, Runtime, Setting, Synthesizer, Voice
 from engines.layout import Given, Held, LaidOut, Paths, picked, published, read_json
-from engines.nn.family import NEVER_RUN
+from engines.nn.family import NEVER_RUN, ONNX_ADVICE, onnx_devices
 from engines.storage import hub
 
 LICENCE = "OpenRAIL-M"
@@ -79,6 +79,8 @@ def _catalogue() -> list[Model]:
 class Supertonic(Engine, LaidOut[Synthesizer]):
     name = "supertonic"
     summary = "Ten voices in 31 languages, at 44.1 kHz."
+    devices = onnx_devices()
+    device_advice = ONNX_ADVICE
     verified = NEVER_RUN
     rank = 110
     yields = True

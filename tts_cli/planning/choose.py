@@ -216,4 +216,5 @@ def _check_engine(request: Request, choice: Choice) -> None:
     for name, offered in (("device", engine.devices), ("precision", engine.precisions)):
         value = getattr(request, name)
         if value not in ("auto", *offered):
-            raise RequestError(f"{engine.name} has no {flag(name)} {value}. It has {', '.join(offered)}.")
+            refusal = f"{engine.name} has no {flag(name)} {value}. It has {', '.join(offered)}."
+            raise RequestError(f"{refusal} {engine.device_advice.get(value, '')}".strip())
