@@ -19,6 +19,7 @@ LARGEST_DILATION = 1024
 FINE_LENGTH = 65_000  # times a row's 32767, and both rounded, it stays under 2**31
 MOST_TAPS = 1024
 MOST_INPUTS = 16_384  # the kernels keep a row on the stack
+MOST_WEIGHTS = 32_768  # for one output, as ARM keeps those of a few there too
 ACTIVATIONS = (None, "elu", "snake", "leaky", "gate", "gelu")  # in the order of native.h
 Activation = tuple[Samples, Samples] | float | Literal["elu", "gate", "gelu"] | None
 
@@ -92,6 +93,19 @@ def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> np.ndarray:
     return room[start : start + size].view(dtype).reshape(shape)
 
 
+class Buffer:
+    """Memory that is used again and again. Fresh pages for every signal would take up to a sixth of the time."""
+
+    def __init__(self) -> None:
+        self.values = np.empty(0, np.float32)
+
+    def rows(self, count: int, channels: int) -> Samples:
+        size = count * channels
+        if size > len(self.values):
+            self.values = aligned((2 * size,), np.float32)  # what is never touched costs nothing
+        return self.values[:size].reshape(count, channels)
+
+
 def moments(x: Samples) -> Samples:
     """[time, channels] to each channel's mean and variance: [2, channels]."""
     assert x.dtype == np.float32 and x.size
@@ -130,7 +144,8 @@ class Convolution:
         layout = strips, len(transforms.taps) if transforms else count, *matrix
         if min(shape) < 1 or not 0 < dilation <= LARGEST_DILATION or weights.shape != layout:
             raise ValueError(f"a convolution cannot have the taps {shape} at a dilation of {dilation}")
-        if count > MOST_TAPS or self.inputs > MOST_INPUTS or weights.dtype not in (np.int16, np.float32):
+        is_huge = count > MOST_TAPS or self.inputs > MOST_INPUTS or count * self.inputs > MOST_WEIGHTS
+        if is_huge or weights.dtype not in (np.int16, np.float32):
             raise ValueError(f"a convolution cannot have the taps {shape} in {weights.dtype}")
         _check_vectors((scales, bias), self.outputs)
         _check_vectors(snake, self.inputs)
