@@ -9,7 +9,9 @@ import pytest
 
 
 def is_installed(name):
-    """A program on the path, or a library if its name begins with lib."""
+    """A program on the path, a file by its whole path, or a library if its name begins with lib."""
+    if os.path.isabs(name):
+        return os.path.exists(name)
     return ctypes.util.find_library(name[3:]) if name.startswith("lib") else shutil.which(name)
 
 
