@@ -3,8 +3,10 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -30,7 +32,7 @@ class Result:
 
     @property
     def out(self):
-        return self.stdout.decode()
+        return self.stdout.decode().replace(os.linesep, "\n")
 
     @property
     def rows(self):
@@ -50,8 +52,16 @@ def pytest_xdist_setupnodes():
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "posix(what): needs something that Windows lacks, and is skipped there"
+    )
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
+    if sys.platform == "win32" and (mark := item.get_closest_marker("posix")):
+        pytest.skip(f"needs POSIX's {mark.args[0]}")
     require(*(name for mark in item.iter_markers("needs") for name in mark.args))
 
 
@@ -72,7 +82,8 @@ def home(tmp_path_factory, tmp_path, monkeypatch, plugins):
     for name in [name for name in os.environ if name.startswith("TTS_") and not name.startswith("TTS_TEST")]:
         monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
-    (folder / "cache").symlink_to(plugins / "cache")
+    with suppress(OSError):  # Windows may allow no links, and then nothing is shared
+        (folder / "cache").symlink_to(plugins / "cache", target_is_directory=True)
     monkeypatch.setenv("TTS_HOME", str(folder))
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(plugins), str(ROOT)]))
     monkeypatch.chdir(tmp_path)
@@ -107,7 +118,7 @@ def shell():
         done = subprocess.run(
             [PROGRAM, *map(str, arguments)], input=stdin, capture_output=True, timeout=300, **options
         )
-        return Result(done.returncode, done.stdout, done.stderr.decode())
+        return Result(done.returncode, done.stdout, done.stderr.decode().replace(os.linesep, "\n"))
 
     command.start = lambda *arguments, **options: subprocess.Popen([PROGRAM, *map(str, arguments)], **options)
     return command
@@ -214,7 +225,7 @@ def whisper_files():
 def kokoro():
     from tests.support.kokoro import folder
 
-    return folder()
+    return Path(os.environ.get("TTS_TEST_KOKORO") or folder())
 
 
 @pytest.fixture(scope="session")

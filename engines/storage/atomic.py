@@ -25,20 +25,34 @@ def hold(path: Path, stack: ExitStack, *, shared: bool = False) -> None:
     """Lock a file until the stack closes or the process dies. Raise BlockingIOError if another has."""
     with ExitStack() as attempt:
         file = attempt.enter_context(path.open("rb+"))
-        if sys.platform != "win32":  # where being open is what keeps a file from being deleted
-            import fcntl
-
-            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        _lock(file.fileno(), shared)
         stack.push(attempt.pop_all())
+
+
+def _lock(descriptor: int, shared: bool) -> None:
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # Nobody else can read a locked byte, so it is one far past the end. This is an OVERLAPPED, with its offset.
+        place = (ctypes.c_uint64 * 4)(0, 0, 1 << 40, 0)
+        flags = 1 if shared else 3  # LOCKFILE_FAIL_IMMEDIATELY, and LOCKFILE_EXCLUSIVE_LOCK
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        if not ctypes.windll.kernel32.LockFileEx(handle, flags, 0, 1, 0, place):
+            raise BlockingIOError(errno.EAGAIN, "Another process has locked it")
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
 
 
 def discard_if_abandoned(path: Path) -> bool:
     """Delete a file unless a living process holds it. Return whether it is gone."""
     with suppress(OSError), ExitStack() as stack:
-        if sys.platform != "win32":
+        if sys.platform != "win32":  # where an open file cannot be deleted
             hold(path, stack)
         path.unlink()
-    return not path.exists()
+    return not os.path.exists(path)
 
 
 @contextmanager

@@ -1,11 +1,11 @@
-"""tts on a machine that we do not have: Windows under Wine, or ARM Linux under QEMU. Neither has torch.
+"""tts on a machine that we do not have: Windows under Wine, or ARM Linux under QEMU.
 
     windows = foreign.windows()
     subprocess.run([*windows.python, "-m", "tts_cli", "doctor"], env=os.environ | windows.variables)
     pi = foreign.arm("cortex-a72")
 
 Each call brings `.venv-foreign` up to date with the checkout, which takes little time if nothing has changed.
-It holds conda-forge's Python, the dependencies' wheels, and our wheel with zig's build of the kernels.
+It holds conda-forge's Python, the dependencies' wheels but for torch, and our wheel with zig's build of the kernels.
 Under QEMU, that Python cannot start another.
 """
 
@@ -16,11 +16,12 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import installer
+from huggingface_hub.constants import HF_HUB_CACHE
 from installer.destinations import SchemeDictionaryDestination
 from installer.sources import WheelFile
 
@@ -29,7 +30,8 @@ from tests.support.outside import ROOT
 CACHE = ROOT / ".venv-foreign"
 VERSION = "{}.{}".format(*sys.version_info)  # as here, so that this Python can compile its modules
 SETUP = runpy.run_path(ROOT / "setup.py")
-TEST_TOOLS = "jiwer", "openai", "pytest", "pytest-timeout", "python-docx", "reportlab"
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+NOT_FOR_THE_SUITE = "tts-cli", "mypy", "ruff", "uv", "ziglang"
 
 WINE = Path("/usr/lib/wine")  # Debian's wine64 puts nothing on the path
 MINGW = Path("/usr/x86_64-w64-mingw32")
@@ -72,10 +74,23 @@ class Platform:
     site: str  # the rest are paths in an environment
     scripts: str
     library: str
+    is_whole: bool = False
+
+    @property
+    def is_windows(self):
+        return self.tag.startswith("win")
 
     @property
     def folder(self):
-        return CACHE / self.conda
+        return CACHE / (f"{self.conda}-whole" if self.is_whole else self.conda)
+
+    @property
+    def requirements(self):
+        if not self.is_whole:
+            return [*(each for each in PROJECT["dependencies"] if not each.startswith("torch")), "pytest"]
+        extras = (each for extra in PROJECT["optional-dependencies"].values() for each in extra)
+        wanted = (each for each in extras if not each.startswith(NOT_FOR_THE_SUITE))
+        return [*PROJECT["dependencies"], *wanted, "pytest-timeout"]
 
 
 WINDOWS = Platform(
@@ -104,16 +119,20 @@ def windows_path(path):
 
 
 @cache
-def windows():
-    prefix, checkout = _install(WINDOWS)
+def windows(*, is_whole=False):
+    """The whole one also has torch, the extras and all that the tests import."""
+    platform = replace(WINDOWS, is_whole=is_whole)
+    prefix, checkout = _install(platform)
     if not (prefix / "bcryptprimitives.dll").exists():
-        source = _written(WINDOWS.folder / "prng.c", PROCESS_PRNG)
-        _compile(WINDOWS, [source, MINGW / "lib/libadvapi32.a"], prefix / "bcryptprimitives.dll")
+        source = _written(platform.folder / "prng.c", PROCESS_PRNG)
+        _compile(platform, [source, MINGW / "lib/libadvapi32.a"], prefix / "bcryptprimitives.dll")
     variables = {
-        "WINEPREFIX": str(WINDOWS.folder / "wine"),
+        "WINEPREFIX": str(platform.folder / "wine"),
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree=;mshtml=",  # or Wine offers to download the last two
         "WINEPATH": ";".join(windows_path(prefix / name) for name in ("", "Library/bin", "Scripts")),
+        "KMP_AFFINITY": "disabled",  # or torch's OpenMP calls a function that Wine 8 lacks
+        "HF_HUB_CACHE": windows_path(HF_HUB_CACHE),
         "PYTHONPATH": "",
     }
     return Machine([str(WINE / "wine64"), str(prefix / "python.exe")], variables, prefix, checkout)
@@ -147,7 +166,7 @@ def _written(path, text):
 @cache
 def _install(platform):
     prefix, checkout = platform.folder / "python", platform.folder / "checkout"
-    wanted = "\n".join([f"# Python {VERSION}", *_requirements()])
+    wanted = "\n".join([f"# Python {VERSION}", *platform.requirements])
     requirements = prefix / "requirements.txt"  # written last, so it shows that the rest was done
     if not requirements.exists() or requirements.read_text() != wanted:
         _install_python(platform, prefix)
@@ -162,20 +181,24 @@ def _install(platform):
     return prefix, checkout
 
 
-def _requirements():
-    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    return [*(each for each in dependencies if not each.startswith("torch")), *TEST_TOOLS]
-
-
 def _install_python(platform, prefix):
     shutil.rmtree(prefix, ignore_errors=True)
     create = "micromamba", "create", "--yes", "--override-channels", "--channel", "conda-forge"
     _run(*create, "--prefix", prefix, "--platform", platform.conda, f"python={VERSION}")
-    if platform is WINDOWS:
+    if platform.is_windows:
         shutil.rmtree(prefix / "lib")  # pip, where Linux would have it. Wine may take that folder for Lib
     site = prefix / platform.site
     target = "--target", site, "--python-version", VERSION, "--python-platform", platform.uv
-    _run("uv", "pip", "install", "--python", sys.executable, *target, "--only-binary=:all:", *_requirements())
+    _run(
+        "uv",
+        "pip",
+        "install",
+        "--python",
+        sys.executable,
+        *target,
+        "--only-binary=:all:",
+        *platform.requirements,
+    )
 
 
 def _files():
@@ -199,8 +222,8 @@ def _install_wheel(platform, prefix, checkout):
     _run(*build, cwd=checkout, env=os.environ | {"TTS_BUILD_FOR": "any"})
     destination = SchemeDictionaryDestination(
         {"purelib": str(site), "scripts": str(prefix / platform.scripts)},
-        windows_path(prefix / "python.exe") if platform is WINDOWS else str(prefix / "bin/python"),
-        "win-amd64" if platform is WINDOWS else "posix",
+        windows_path(prefix / "python.exe") if platform.is_windows else str(prefix / "bin/python"),
+        "win-amd64" if platform.is_windows else "posix",
         overwrite_existing=True,
     )
     with WheelFile.open(next(checkout.glob("dist/*.whl"))) as wheel:
@@ -218,7 +241,7 @@ def _install_wheel(platform, prefix, checkout):
 def _compile(platform, sources, output):
     """As setup.py does, but for Windows with Debian's C runtime, as zig takes minutes to compile its own."""
     compiler = SETUP["zig"](platform.tag)
-    if platform is WINDOWS:
+    if platform.is_windows:
         compiler += ["-nostdlib", "-rtlib=compiler-rt", "-idirafter", MINGW / "include"]
         runtime = "dllcrt2.o", "libmingw32.a", "libmingwex.a", "libucrt.a", "libkernel32.a"
         glue = _written(platform.folder / "image_base.c", IMAGE_BASE)

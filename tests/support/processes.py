@@ -3,12 +3,12 @@
 import json
 import re
 import subprocess
-import sys
+import sysconfig
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-PROGRAM = str(Path(sys.executable).with_name("tts"))
+PROGRAM = str(Path(sysconfig.get_path("scripts"), "tts" + sysconfig.get_config_var("EXE")))
 
 
 def until(condition, seconds=60):
@@ -22,6 +22,13 @@ def until(condition, seconds=60):
 
 def memory(process, field="VmRSS"):
     return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1]) * 1024
+
+
+def limit_file_size(size):
+    """As a full disk would. It is for `preexec_fn`."""
+    import resource
+
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 @contextmanager

@@ -4,12 +4,15 @@ import os
 import re
 import signal
 import subprocess
-import termios
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
 
 from tests.support.processes import PROGRAM, until
+
+if sys.platform != "win32":
+    import termios
 
 LEFT, RIGHT, UP, DOWN = "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
 PAGE_UP, PAGE_DOWN, CTRL_C, CTRL_Z = "\x1b[5~", "\x1b[6~", "\x03", "\x1a"

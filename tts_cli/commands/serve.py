@@ -80,12 +80,9 @@ def _serve(settings: Settings, flags: dict[str, Any], stdout: BinaryIO) -> None:
     with ExitStack() as stack:
         server = Server(settings, flags["allow_host"], flags["allow_origin"], store, bar=shows_bars())
         try:
-            listener = stack.enter_context(process.claim())
+            stack.enter_context(process.claim(Service(store).answer))
         except OSError as error:
             log.warning("Commands cannot use this server's models: %s.", error)
-        else:
-            if listener:
-                Service(listener, store)
         choice = server.catalogue.default.choice
         log.info("Serving %s at %s. The API's base URL is %s/v1.", choice, server.url, server.url)
         about = {"engine": choice.engine.name, "model": choice.model.name, "voice": choice.voice_name}

@@ -22,6 +22,8 @@ POLL = 0.02  # seconds
 GRACE = 1.0  # seconds that a call which was told to stop is waited for
 PATIENCE = 3.0  # seconds of waiting before that is mentioned
 TURN, PAUSED = "turn", "paused"
+# Windows refuses access to a file while it is being deleted.
+GONE = (FileNotFoundError, PermissionError) if sys.platform == "win32" else (FileNotFoundError,)
 
 
 def _tickets(kind: str) -> list[Path]:
@@ -33,8 +35,14 @@ def names() -> list[str]:
     return [ticket.name.rpartition("-")[2] for ticket in (*_tickets(TURN), *reversed(_tickets(PAUSED)))]
 
 
+def _next_time(kind: str) -> int:
+    """Later than any in the queue, though Windows' clock may tick only every 16 ms."""
+    times = (ticket.name.split("-")[1] for ticket in meeting_place().glob(f"{kind}-*"))
+    return max([time.time_ns(), *(int(each) + 1 for each in times if each.isdecimal())])
+
+
 def _blocks(ticket: Path) -> bool:
-    with suppress(FileNotFoundError):
+    with suppress(*GONE):
         found = ticket.stat()
         return not found.st_size or time.time() - found.st_mtime < GRACE
     return False
@@ -44,7 +52,7 @@ def stop_all(kinds: tuple[str, ...] = (TURN, PAUSED)) -> int:
     """Return how many there were."""
     tickets = [ticket for kind in kinds for ticket in _tickets(kind)]
     for ticket in reversed(tickets):  # so that none starts when the one before it ends
-        with suppress(FileNotFoundError), ticket.open("rb+") as file:
+        with suppress(*GONE), ticket.open("rb+") as file:
             file.write(b"!")
     return len(tickets)
 
@@ -77,10 +85,10 @@ class Ticket:
 
     def _take(self, kind: str) -> Path:
         while True:  # another call may clear a ticket away in the moment before it is locked
-            path = meeting_place() / f"{kind}-{time.time_ns():020}-{self.name}"
+            path = meeting_place() / f"{kind}-{_next_time(kind):020}-{self.name}"
             path.touch()
             self.held.callback(discard_if_abandoned, path)
-            with suppress(BlockingIOError, FileNotFoundError):
+            with suppress(BlockingIOError, *GONE):
                 hold(path, self.held)
                 if path.exists():
                     return path

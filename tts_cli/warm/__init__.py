@@ -1,1 +1,1 @@
-"""Both ends of the local socket through which a command uses a process that has its models loaded."""
+"""Both ends of the local channel through which a command uses a process that has its models loaded."""

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import logging
 import re
-import socket
-import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -14,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from engines import notices
 from engines.errors import RequestError, TtsError
+from tts_cli.config import channel
+from tts_cli.config.channel import Link, Message
 from tts_cli.config.settings import Settings
 from tts_cli.models.turn import Turn
 from tts_cli.output.formats import Output
@@ -25,7 +25,6 @@ from tts_cli.text.marks import Piece
 from tts_cli.text.sources import Source
 from tts_cli.warm import install, paths, process, protocol
 from tts_cli.warm.encoding import as_samples, encoded
-from tts_cli.warm.protocol import Link, Message
 
 if TYPE_CHECKING:
     from engines.contract import Samples
@@ -55,8 +54,6 @@ class Client:
         self.seconds = parse_duration(keep_warm) if keep_warm else 0.0
         self.bar = bar
         self.has_given_up = False
-        if self.seconds and sys.platform == "win32":
-            raise RequestError("--keep-warm needs Unix sockets, which Windows lacks. Use `tts serve`.")
 
     def start(self, job: Job, pipe: Output | None) -> Run:
         """A warm process encodes for a `pipe` of WAV or PCM, so that this one needs no numpy."""
@@ -106,16 +103,14 @@ class Client:
         try:
             if self.seconds and not self.has_given_up:
                 process.start(self.seconds)
-            return not self.has_given_up and process.address().exists()
+            return not self.has_given_up and channel.address(process.CHANNEL).exists()
         except OSError as error:
             self.give_up(error)
             return False
 
     def _call(self, kind: str, content: dict[str, Any]) -> Link:
-        link = Link(socket.socket(socket.AF_UNIX))
+        link = channel.call(process.CHANNEL, ANSWER)
         try:
-            link.connection.settimeout(ANSWER)
-            link.connection.connect(str(process.address()))
             link.send(kind, content | {"stamp": install.stamp(), "keep_warm": self.seconds})
         except OSError:
             link.close()
@@ -196,7 +191,7 @@ def _receive(link: Link, text: Iterator[Piece]) -> Message:
     """The next message that is not dealt with here."""
     while True:
         message = link.receive()
-        link.connection.settimeout(SILENCE)
+        link.set_timeout(SILENCE)
         if message.kind == "refused":
             raise ConnectionError(message.content)
         if message.kind == "more":

@@ -1,29 +1,34 @@
-"""The warm process's socket: who holds it, and how that process is started and ended.
+"""The warm process's channel: who holds it, and how that process is started and ended.
 
 A lock, which the system lets go when its owner dies, says whether anyone is there. Files left behind mean nothing.
 """
 
 import os
 import signal
-import socket
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from engines.machine import folder
 from engines.storage.atomic import hold
+from tts_cli.config import channel
 from tts_cli.config.runtime_dir import meeting_place
 from tts_cli.warm import install
 
-
-def address() -> Path:
-    return meeting_place(create=False) / "socket"
+CHANNEL = "socket"
+if sys.platform == "win32":
+    DETACHED: dict[str, Any] = {"creationflags": 0x08000200}  # CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
+    ENDINGS = [signal.SIGTERM]  # which there is by force
+else:
+    DETACHED: dict[str, Any] = {"start_new_session": True}
+    ENDINGS = [signal.SIGTERM, signal.SIGKILL]
 
 
 def owner() -> int | None:
-    """The id of the process that holds the socket; 0 if it has only just begun."""
+    """The id of the process that holds the channel; 0 if it has only just begun."""
     with suppress(FileNotFoundError), ExitStack() as stack:
         lock = meeting_place(create=False) / "owner"
         try:
@@ -43,8 +48,8 @@ def _until(happened: Callable[[], object], seconds: float) -> bool:
 
 
 @contextmanager
-def claim() -> Iterator[socket.socket | None]:
-    """The listening socket, or None if another process has it."""
+def claim(answer: Callable[[channel.Link], None]) -> Iterator[bool]:
+    """Answer commands meanwhile, unless another process does. Yields whether this one does."""
 
     def locked() -> bool:
         with suppress(BlockingIOError):
@@ -55,23 +60,19 @@ def claim() -> Iterator[socket.socket | None]:
     lock = meeting_place() / "owner"
     lock.touch()
     with ExitStack() as stack:
-        if sys.platform == "win32" or not _until(locked, 0.1):  # a caller may be looking at the lock
-            yield None
+        if not _until(locked, 0.1):  # a caller may be looking at the lock
+            yield False
             return
-        address().unlink(missing_ok=True)
-        listener = stack.enter_context(socket.socket(socket.AF_UNIX))
-        stack.callback(address().unlink, missing_ok=True)
-        listener.bind(str(address()))
-        address().chmod(0o600)
-        listener.listen(128)
         lock.write_text(str(os.getpid()))
-        yield listener
+        with channel.answering(CHANNEL, answer):
+            yield True
 
 
 def _listens() -> bool:
-    with socket.socket(socket.AF_UNIX) as link:
-        link.settimeout(1)
-        return link.connect_ex(str(address())) == 0
+    with suppress(OSError):
+        channel.call(CHANNEL, 1).close()
+        return True
+    return False
 
 
 def start(idle_seconds: float) -> None:
@@ -101,9 +102,9 @@ def start(idle_seconds: float) -> None:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,
-            cwd="/",
+            cwd=Path(sys.executable).anchor,
             env=os.environ | paths,
-            start_new_session=True,
+            **DETACHED,
         )
     if not _until(lambda: _listens() or child.poll(), 20) or child.poll():
         raise OSError(f"it did not start; see {log}")
@@ -115,8 +116,8 @@ def stop() -> bool:
     process = owner()
     if not process:
         return False
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError):
+    for number in ENDINGS:
+        with suppress(OSError if sys.platform == "win32" else ProcessLookupError):  # it has gone
             os.kill(process, number)
         if _until(lambda: owner() != process, 3):
             break

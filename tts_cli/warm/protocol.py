@@ -7,13 +7,9 @@ A `notice` or a `pulse` may come at any time.
 
 from __future__ import annotations
 
-import json
-import socket
-import struct
-import threading
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from tts_cli.config.settings import Layer, Settings
 from tts_cli.output.formats import Output
@@ -27,43 +23,6 @@ from tts_cli.text.sources import Source
 
 if TYPE_CHECKING:
     from engines.contract import Samples
-
-LENGTHS = struct.Struct("<II")  # of a message's JSON and of its bytes, which follow
-
-
-class Message(NamedTuple):
-    kind: str
-    content: Any
-    data: bytes
-
-
-class Link:
-    """Messages over a socket. Several threads may send."""
-
-    def __init__(self, connection: socket.socket) -> None:
-        self.connection = connection
-        self.incoming = connection.makefile("rb")
-        self.sending = threading.Lock()
-
-    def send(self, kind: str, content: Any = None, data: bytes = b"") -> None:
-        text = json.dumps([kind, content]).encode()
-        with self.sending:
-            self.connection.sendall(LENGTHS.pack(len(text), len(data)) + text + data)
-
-    def receive(self) -> Message:
-        text_length, data_length = LENGTHS.unpack(self._read(LENGTHS.size))
-        kind, content = json.loads(self._read(text_length))
-        return Message(kind, content, self._read(data_length))
-
-    def _read(self, length: int) -> bytes:
-        data = self.incoming.read(length)
-        if len(data) < length:
-            raise ConnectionError("it stopped before the end")
-        return data
-
-    def close(self) -> None:
-        self.incoming.close()
-        self.connection.close()
 
 
 def pack_piece(piece: Piece) -> object:

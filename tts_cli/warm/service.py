@@ -1,7 +1,6 @@
 """The warm process's end: a thread for each command, which runs that command's job."""
 
 import logging
-import socket
 import threading
 import time
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Any, NoReturn
 
 from engines.errors import RequestError, TtsError
 from engines.notices import Notice, Notices
+from tts_cli.config.channel import Link
 from tts_cli.models.fetch import Fetcher
 from tts_cli.models.store import ModelStore
 from tts_cli.models.worker import MODELS, Worker
@@ -20,7 +20,6 @@ from tts_cli.planning.plan import make_plan
 from tts_cli.text.marks import Piece
 from tts_cli.warm import install, process, protocol
 from tts_cli.warm.encoding import encoded
-from tts_cli.warm.protocol import Link
 
 PULSE = 1.0  # seconds between signs of life
 FIRST_CALL = 2.0  # seconds that the command which started the process is given to call
@@ -76,28 +75,18 @@ class _Caller:
 
 
 class Service:
-    def __init__(self, listener: socket.socket, store: ModelStore, idle_seconds: float | None = None) -> None:
-        """Starts answering. `idle_seconds` is for a process that is there only to stay warm."""
+    def __init__(self, store: ModelStore, idle_seconds: float | None = None) -> None:
+        """`idle_seconds` is for a process that is there only to stay warm."""
         assert store.worker
         self.store = store
         self.worker = store.worker
         self.idle_seconds = idle_seconds
         self.stamp = install.stamp()  # as it was when this process began
-        threading.Thread(target=self._listen, args=(listener,), daemon=True).start()
 
-    def _listen(self, listener: socket.socket) -> None:
-        while listener.fileno() >= 0:
-            try:
-                connection, _ = listener.accept()
-            except OSError:  # it was closed, or there are no descriptors left for now
-                time.sleep(0.1)
-            else:
-                threading.Thread(target=self._answer, args=(Link(connection),), daemon=True).start()
-
-    def _answer(self, link: Link) -> None:
+    def answer(self, link: Link) -> None:
         """If the link just closes, the command goes on by itself, and meets any fault in its own process."""
         call = _Caller(link)
-        with closing(link), Notices(call.notify).collecting():
+        with Notices(call.notify).collecting():
             try:
                 kind, content, _ = link.receive()
                 link.send("pulse")
@@ -150,10 +139,10 @@ class Service:
 def stay_warm(idle_seconds: float) -> None:
     """Answer commands until none has called for this long."""
     worker = Worker()
-    with process.claim() as listener:
-        if not listener:
-            return
-        worker.last_used += FIRST_CALL
-        service = Service(listener, ModelStore(MODELS, worker), idle_seconds)
-        while worker.active or time.monotonic() - worker.last_used < (service.idle_seconds or 0):
+    service = Service(ModelStore(MODELS, worker), idle_seconds)
+    worker.last_used += FIRST_CALL
+    with process.claim(service.answer) as is_ours:
+        while is_ours and (
+            worker.active or time.monotonic() - worker.last_used < (service.idle_seconds or 0)
+        ):
             time.sleep(0.1)

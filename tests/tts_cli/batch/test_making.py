@@ -1,5 +1,4 @@
 import os
-import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.outside import ROOT
-from tests.support.processes import PROGRAM, until
+from tests.support.processes import PROGRAM, limit_file_size, until
 from tests.support.tone import Tone, said
 from tts_cli.audio import wav
 
@@ -143,13 +142,14 @@ def test_a_full_disk_stops_the_work_and_leaves_no_partial_file(tts, tone_log, mo
 
 
 @pytest.mark.parametrize("format", ["wav", "flac"])
+@pytest.mark.posix("limits")
 def test_a_write_that_is_cut_short_leaves_no_partial_file(shell, format):
     Path("a.txt").write_text("Hi.\n" + "A long one. " * 40)
     result = shell(
         *BATCH,
         "--format",
         format,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2),
+        preexec_fn=limit_file_size(30_000),
     )
     assert result.status == 1 and sorted(os.listdir("out")) == [".tts", f"0001.{format}"]
 

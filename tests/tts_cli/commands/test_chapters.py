@@ -1,5 +1,4 @@
 import os
-import pty
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -63,7 +62,7 @@ def test_a_long_run_says_how_long_it_will_be_and_a_short_one_does_not(tts):
 @pytest.mark.slow
 def test_the_estimate_is_near_real_speech_and_the_bar_names_the_chapter(tts, shell, piper):
     Path("a.md").write_text(f"# Ebb\n\n{' '.join(SENTENCES[:10])}\n\n# Flood\n\n{' '.join(SENTENCES[10:])}")
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     subprocess.run(["stty", "cols", "100", "rows", "30"], stdin=terminal, check=True)
     process = shell.start("synth", "-e", "piper", "-f", "a.md", "-o", "parts/", stderr=terminal)
     os.close(terminal)

@@ -1,7 +1,6 @@
 """Each shell is given a line and a tab, and asked what the line became."""
 
 import os
-import pty
 import re
 import select
 import subprocess
@@ -49,7 +48,7 @@ def setting(home, monkeypatch):
 
 @contextmanager
 def terminal(command):
-    near, far = pty.openpty()
+    near, far = os.openpty()
     seen = bytearray()
 
     def type_in(keys, answer):

@@ -1,7 +1,6 @@
 """What a new user types."""
 
 import os
-import pty
 import re
 import subprocess
 from contextlib import suppress
@@ -72,7 +71,7 @@ def terminal():
     """Runs the installed program with a terminal for its stdout."""
 
     def lines(*arguments):
-        master, slave = pty.openpty()
+        master, slave = os.openpty()
         with subprocess.Popen([PROGRAM, *arguments], stdout=slave), open(master, "rb", 0) as screen:
             os.close(slave)
             shown = b""

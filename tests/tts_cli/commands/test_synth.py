@@ -1,10 +1,8 @@
 import io
 import json
 import os
-import resource
 import signal
 import subprocess
-import termios
 import time
 import wave
 from pathlib import Path
@@ -13,6 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from tests.support.processes import limit_file_size
 from tts_cli.audio import wav
 from tts_cli.pipeline.stages.tries import segment_seed
 
@@ -154,10 +153,9 @@ def test_an_existing_file_survives_a_failed_run(tts, fault):
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.ogg", "a.opus"])
+@pytest.mark.posix("limits")
 def test_a_full_disk_leaves_no_file(shell, name):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
-
+    limit = limit_file_size(6000)
     assert shell(*SAY, f"{TEXT}. " * 20, "-o", name, preexec_fn=limit).fails(1, f"Cannot write {name}")
     assert not os.listdir()
 
@@ -193,7 +191,10 @@ def test_a_closed_pipe_exits_141_quietly(shell):
     assert run.wait() == 141 and all(b"chatter" in line for line in run.stderr)
 
 
+@pytest.mark.posix("terminals")
 def test_a_bar_is_drawn_only_on_a_terminal(shell):
+    import termios
+
     command = (*SAY, f"{TEXT}. " * 4, "--set", "rtf=0.3", "-o", "a.wav")
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))

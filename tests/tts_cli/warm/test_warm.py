@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.processes import until
 from tests.support.tone import said
+from tts_cli.config import channel
 from tts_cli.config.runtime_dir import meeting_place
 from tts_cli.warm import install, process
 
@@ -32,7 +33,9 @@ def test_nothing_stays_unless_asked_and_then_it_is_used_unasked(shell, tone_log)
     assert shell(*SAY, "--keep-warm", "5m", pass_fds=[writer]).stdout == cold == shell(*SAY).stdout
     os.close(writer)
     assert os.read(reader, 1) == b"" and speakers(tone_log)[2:] == [process.owner()] * 4
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (meeting_place(), process.address())] == [
+    assert [
+        stat.S_IMODE(path.stat().st_mode) for path in (meeting_place(), channel.address(process.CHANNEL))
+    ] == [
         0o700,
         0o600,
     ]
