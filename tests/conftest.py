@@ -19,7 +19,7 @@ from tests.support.hub import Hub
 from tests.support.outside import ROOT
 from tests.support.plugins import install, refresh
 from tests.support.processes import PROGRAM
-from tests.support.programs import require
+from tests.support.programs import IS_WINE, require, require_posix
 from tts_cli import api
 from tts_cli.main import run
 
@@ -53,15 +53,16 @@ def pytest_xdist_setupnodes():
 
 
 def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", "posix(what): needs something that Windows lacks, and is skipped there"
-    )
+    config.addinivalue_line("markers", "posix(what): skipped on Windows, which lacks this")
+    config.addinivalue_line("markers", "wine_lacks(what): skipped under Wine, though Windows has this")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    if sys.platform == "win32" and (mark := item.get_closest_marker("posix")):
-        pytest.skip(f"needs POSIX's {mark.args[0]}")
+    if mark := item.get_closest_marker("posix"):
+        require_posix(*mark.args)
+    if IS_WINE and (mark := item.get_closest_marker("wine_lacks")):
+        pytest.skip(f"Wine lacks {mark.args[0]}")
     require(*(name for mark in item.iter_markers("needs") for name in mark.args))
 
 
@@ -81,6 +82,7 @@ def home(tmp_path_factory, tmp_path, monkeypatch, plugins):
     """Each test has its own user folder and works in an empty directory. Only the cache is shared."""
     for name in [name for name in os.environ if name.startswith("TTS_") and not name.startswith("TTS_TEST")]:
         monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONUTF8", raising=False)  # on Windows the tests need it, and the program must not
     folder = tmp_path_factory.mktemp("home")
     with suppress(OSError):  # Windows may allow no links, and then nothing is shared
         (folder / "cache").symlink_to(plugins / "cache", target_is_directory=True)

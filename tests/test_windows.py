@@ -15,6 +15,7 @@ from tests.support.processes import until
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs(*foreign.WINDOWS_NEEDS)]
 SAY = "synth", "Dinner is ready.", "-e", "piper", "--seed", "1"
+STREAMS = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 QUICK = (
     "tests/tts_cli/config",
     "tests/tts_cli/playback/test_queue.py",
@@ -41,21 +42,23 @@ def start(windows, home):
         variables = os.environ | windows.variables | more
         variables["TTS_HOME"] = foreign.windows_path(home / "my files")
         command = [windows.python[0], windows.prefix / "Scripts/tts.exe", *arguments]
-        with open(home / "out", "wb") as out, open(home / "err", "wb") as err:
-            return subprocess.Popen(command, env=variables, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+        return subprocess.Popen(command, env=variables, pipesize=1 << 20, **STREAMS)
 
     return started
 
 
 @pytest.fixture
-def run(start, home):
-    """What it prints goes to files, as Wine would keep a Linux pipe open in the warm process."""
+def run(start):
+    """It waits for no pipe's end, as Wine keeps a Linux pipe open in the warm process."""
 
     def outcome(*arguments, **variables):
-        status = start(*arguments, **variables).wait(120)
-        err = (home / "err").read_text(errors="replace")
+        with start(*arguments, **variables) as process:
+            status = process.wait(120)
+            for pipe in (process.stdout, process.stderr):
+                os.set_blocking(pipe.fileno(), False)
+            out, err = process.stdout.read(), (process.stderr.read() or b"").decode(errors="replace")
         assert status == 0, err
-        return (home / "out").read_bytes(), err
+        return out, err
 
     return outcome
 
@@ -102,17 +105,7 @@ def test_the_player_is_steered_and_stopped(start, run, recording, piper):
 
 
 def test_the_quick_tests_of_the_channel_and_the_queue_pass(windows):
-    command = [
-        *windows.python,
-        "-X",
-        "utf8",
-        "-m",
-        "pytest",
-        "-q",
-        "-o",
-        "addopts=--import-mode=importlib",
-        *QUICK,
-    ]
-    options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 300}
-    done = subprocess.run(command, cwd=windows.checkout, env=os.environ | windows.variables, **options)
+    command = [*windows.python, "-X", "utf8", "-m", "pytest", "-q", *QUICK]
+    variables = os.environ | windows.variables
+    done = subprocess.run(command, cwd=windows.checkout, env=variables, text=True, timeout=300, **STREAMS)
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-1000:]

@@ -87,7 +87,8 @@ class Platform:
     @property
     def requirements(self):
         if not self.is_whole:
-            return [*(each for each in PROJECT["dependencies"] if not each.startswith("torch")), "pytest"]
+            wanted = (each for each in PROJECT["dependencies"] if not each.startswith("torch"))
+            return [*wanted, "pytest", "pytest-xdist"]
         extras = (each for extra in PROJECT["optional-dependencies"].values() for each in extra)
         wanted = (each for each in extras if not each.startswith(NOT_FOR_THE_SUITE))
         return [*PROJECT["dependencies"], *wanted, "pytest-timeout"]

@@ -5,12 +5,15 @@ import os
 import signal
 import sys
 
+from tests.support.programs import require_posix
+
 MODULES = "main", "commands.speaking", "pipeline.runner", "pipeline.stages.chain", "output.recording"
 CHANGES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir")
 
 
 def was_killed(changes, *arguments):
     """False if it succeeded with fewer changes than that."""
+    require_posix("fork")
     server = multiprocessing.get_context("forkserver")  # so that tts is imported once
     server.set_forkserver_preload(["filelock", "soundfile", *(f"tts_cli.{name}" for name in MODULES)])
     child = server.Process(target=_run, args=(changes, list(map(str, arguments)), dict(os.environ)))

@@ -1,6 +1,7 @@
 """Running the installed program beside a test."""
 
 import json
+import os
 import re
 import subprocess
 import sysconfig
@@ -18,6 +19,11 @@ def until(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
     return value
+
+
+def kill(process):
+    """With no time to tidy up. On Windows, any signal does that."""
+    os.kill(process, 9)
 
 
 def memory(process, field="VmRSS"):

@@ -3,9 +3,12 @@
 import ctypes.util
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
+
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
 def is_installed(name):
@@ -22,8 +25,15 @@ def require(*names):
         stop(f"not installed: {', '.join(missing)}")
 
 
+def require_posix(what):
+    """A helper calls this. A test has the marker `posix(what)`, which does."""
+    if sys.platform == "win32":
+        pytest.skip(f"needs POSIX's {what}")
+
+
 def stand_in(name, script, monkeypatch):
     """A shell script that is found before the program of that name."""
+    require_posix("shell")
     path = Path("bin", name).absolute()
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"#!/bin/sh\n{script}\n")

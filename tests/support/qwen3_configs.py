@@ -163,5 +163,5 @@ def write(name, sizes, merges, folder):
     (folder / "speech_tokenizer").mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
         (folder / path).write_text(json.dumps(content))
-    (folder / "merges.txt").write_text("\n".join(merges) + "\n", "utf-8")
+    (folder / "merges.txt").write_text("\n".join(merges) + "\n", "utf-8", newline="\n")
     return folder

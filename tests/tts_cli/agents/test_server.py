@@ -44,6 +44,7 @@ async def result_of(client, tool, **arguments):
     return result.structured_content
 
 
+@pytest.mark.posix("links")
 def test_the_tools_are_listed_and_save_writes_only_in_its_folder(hub):
     Path("out").mkdir()
     Path("precious.wav").write_text("mine")

@@ -129,6 +129,7 @@ def test_a_kill_between_the_record_and_the_file_leaves_it_ours(tts, monkeypatch)
     assert statuses(tts(*BATCH, "--seed", 2, "--json")) == {"0001": "ok"}
 
 
+@pytest.mark.posix("devices")
 def test_a_full_disk_stops_the_work_and_leaves_no_partial_file(tts, tone_log, monkeypatch):
     names, encode = lines(6), wav.encode
     with monkeypatch.context() as patch, open("/dev/full", "wb", 0) as full:

@@ -57,10 +57,22 @@ def test_every_fault_is_listed_with_its_line(tts):
     assert "more cells" in faults[6] and "quote" in faults[7] and "a.csv, line 7" in result.err
 
 
-@pytest.mark.parametrize("name", ["../x", "/tmp/x", "a/../../x", "a\\..\\x", ".tts/x", "link/x", "x" * 300])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "../x",
+        "/tmp/x",
+        "a/../../x",
+        "a\\..\\x",
+        ".tts/x",
+        pytest.param("link/x", marks=pytest.mark.posix("links")),
+        "x" * 300,
+    ],
+)
 def test_an_id_never_leaves_the_folder(tts, name):
     Path("out").mkdir()
-    Path("out/link").symlink_to("..")
+    if "link" in name:
+        Path("out/link").symlink_to("..")
     assert [row["status"] for row in check(tts, f"id,text\n{name},Hi.\nsub/ok,Hi.").rows] == [
         "error",
         "valid",

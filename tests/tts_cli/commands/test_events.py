@@ -95,6 +95,7 @@ def test_a_dry_run_has_no_events(tts):
     assert tts(*SYNTH, "One.", "--dry-run", "--events").fails(2, "--events", "--json")
 
 
+@pytest.mark.posix("signals")
 def test_an_interrupted_run_still_reports(shell, tone_log):
     text = "One. Two. This one is long enough to be still in the making when the signal comes, by far."
     with shell.start(*SYNTH, text, "--set", "rtf=3", "-o", "a.wav", "--json", stdout=subprocess.PIPE) as run:

@@ -84,6 +84,7 @@ def terminal():
 
 
 @pytest.mark.parametrize(("noun", "recommended"), [("voices", "af_heart"), ("models", "kokoro-82m")])
+@pytest.mark.posix("terminals")
 def test_a_terminal_gets_a_screenful_and_a_pipe_gets_all(tts, terminal, piper, noun, recommended):
     everything = tts(noun).out.splitlines()
     shown = terminal(noun)

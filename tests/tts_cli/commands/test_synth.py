@@ -100,7 +100,7 @@ def test_text_comes_from_arguments_a_file_or_stdin_alone(shell):
         ("Hi", "needs -o"),
         ("Hi -o gone/a.wav", "folder does not exist"),
         ("Hi -o a.txt/a.wav", "Cannot write"),
-        ("Hi -o /proc/a.wav", "Cannot write"),
+        pytest.param("Hi -o /proc/a.wav", "Cannot write", marks=pytest.mark.posix("/proc")),
         ("Hi -o .", "not a file's name"),
         ("Hi -o a.wma", ".mp3"),
         ("Hi -o a.wav --format mp3", "contradicts"),
@@ -160,6 +160,7 @@ def test_a_full_disk_leaves_no_file(shell, name):
     assert not os.listdir()
 
 
+@pytest.mark.posix("links")
 def test_a_link_or_device_is_written_through(tts):
     os.symlink("real.wav", "link.wav")
     assert (
@@ -170,8 +171,11 @@ def test_a_link_or_device_is_written_through(tts):
     assert tts(*SAY, TEXT, "-o", os.devnull).status == 0 and Path(os.devnull).is_char_device()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_exits_130_and_leaves_nothing(shell, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.posix("signals")
+def test_a_signal_exits_130_and_leaves_nothing(shell, name):
+    number = signal.Signals[name]
+
     def listen():
         signal.signal(number, signal.SIG_DFL)
 

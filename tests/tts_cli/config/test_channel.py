@@ -132,6 +132,7 @@ def test_a_pipe_that_another_owns_under_our_old_name_is_sent_nothing():
 
 
 @on_windows
+@pytest.mark.wine_lacks("FILE_FLAG_FIRST_PIPE_INSTANCE")
 def test_a_name_that_is_taken_is_not_shared(monkeypatch):
     monkeypatch.setattr(named_pipe.os, "urandom", bytes)
     with channel.answering("echo", echo), pytest.raises(PermissionError):

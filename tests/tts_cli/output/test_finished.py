@@ -104,6 +104,7 @@ def mode(path):
     return stat.S_IMODE(os.stat(path).st_mode)
 
 
+@pytest.mark.posix("modes")
 def test_others_can_read_neither_the_draft_nor_the_takes(tts):
     seen = set()
 

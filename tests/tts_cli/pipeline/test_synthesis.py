@@ -90,6 +90,7 @@ def test_the_longest_legal_name_is_written_set_aside_and_resumed(tts):
     assert tts("synth", "-e", "tone", "Fine.", "-o", name, "--resume").status == 0 and os.listdir() == [name]
 
 
+@pytest.mark.posix("signals")
 def test_ctrl_c_on_a_long_run_mentions_resume(shell):
     arguments = "synth", "-e", "tone", " ".join(LONG * 9), "--set", "rtf=0.02", "-o", "a.wav"
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it

@@ -1,6 +1,7 @@
 import os
 import random
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ def test_the_store_is_private_and_bounded_and_holds_no_text(monkeypatch):
         os.utime(Bookmarks(f"/secret-{number}").path, (number, number))
     folder = Bookmarks("").folder
     assert [find(f"/secret-{number}", prose(number)) for number in range(5)] == [None, None, 0, 0, 0]
-    assert not folder.stat().st_mode & 0o77
+    assert sys.platform == "win32" or not folder.stat().st_mode & 0o77
     assert "secret" not in "".join(path.name + path.read_text() for path in folder.iterdir()).lower()
 
 

@@ -227,7 +227,8 @@ def test_many_clients_each_get_their_own_audio_in_flat_memory(tone):
         assert np.allclose(soundfile.read(io.BytesIO(data))[0], expected, atol=1e-4)
 
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 130), (9, -9)])
+@pytest.mark.posix("signals")
 def test_a_signal_mid_stream_leaves_nothing_that_blocks_the_next_start(shell, number, status):
     long = {"input": "Long. " * 99, "response_format": "wav"}
     with serving("-e", "tone", "--set", "rtf=1", stderr=subprocess.PIPE) as first, start(first, long) as link:

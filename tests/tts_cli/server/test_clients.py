@@ -90,6 +90,7 @@ def test_an_allowed_site_gets_cors_headers_and_no_other_does(hub, shell):
     )
 
 
+@pytest.mark.posix("shell")
 def test_an_encoder_that_is_stuck_holds_up_nobody_else(hub, home, monkeypatch):
     (home / "ffmpeg").write_text(
         "#!/bin/sh\ntouch begun\nuntil [ -e go ]; do sleep 0.05; done\ncat >/dev/null\n"

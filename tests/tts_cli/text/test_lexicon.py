@@ -54,7 +54,7 @@ def test_changed_entries_give_a_new_rule():
     assert said("cat", entries) == "fox"
 
 
-@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs /dev/fd")
+@pytest.mark.posix("/dev/fd")
 def test_a_pipe_serves_every_reader_and_the_next_pipe_is_read_anew():
     for reading in ("dog", "fox"):
         out, into = os.pipe()

@@ -124,6 +124,7 @@ def test_a_locked_book_is_called_so(monkeypatch):
         from_file("a.mobi")
 
 
+@pytest.mark.posix("FIFOs")
 def test_a_stuck_calibre_is_stopped_with_its_workers(monkeypatch):
     os.mkfifo("held")
     held = os.open("held", os.O_RDONLY | os.O_NONBLOCK)

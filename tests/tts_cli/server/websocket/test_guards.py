@@ -19,6 +19,7 @@ from websockets.sync.client import connect
 from tests.support.browser import chromium
 from tests.support.http import active, call
 from tests.support.processes import serving, until
+from tests.support.programs import require_posix
 from tests.support.websocket import PATH, address, opened, session, texts
 
 KEY = "s3cret/+= key"
@@ -36,6 +37,7 @@ IN_A_PAGE = """
 
 def with_limits(**limits):
     """A `tts` whose limits are soon reached. Each is named as module__NAME, within the server's folder."""
+    require_posix("scripts")
     lines = [f"#!{sys.executable}", "from importlib import import_module", "from tts_cli.main import main"]
     for place, value in limits.items():
         *modules, name = place.split("__")
@@ -79,6 +81,7 @@ def wire(opcode, data):
 
 def held(server):
     """Threads, open files and slots."""
+    require_posix("/proc")
     return *(len(os.listdir(f"/proc/{server.pid}/{kind}")) for kind in ("task", "fd")), active(server)
 
 
