@@ -3,7 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -84,12 +84,25 @@ def home(tmp_path_factory, tmp_path, monkeypatch, plugins):
         monkeypatch.delenv(name)
     monkeypatch.delenv("PYTHONUTF8", raising=False)  # on Windows the tests need it, and the program must not
     folder = tmp_path_factory.mktemp("home")
-    with suppress(OSError):  # Windows may allow no links, and then nothing is shared
-        (folder / "cache").symlink_to(plugins / "cache", target_is_directory=True)
     monkeypatch.setenv("TTS_HOME", str(folder))
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(plugins), str(ROOT)]))
     monkeypatch.chdir(tmp_path)
-    return folder
+    with lent(plugins / "cache", folder / "cache"):
+        yield folder
+
+
+@contextmanager
+def lent(folder, place):
+    """Wine makes no links, and Windows may allow none. There it is moved, unless a file in it is open."""
+    if sys.platform != "win32":
+        place.symlink_to(folder)
+        yield
+        return
+    with suppress(OSError):
+        folder.rename(place)
+    yield
+    with suppress(OSError):
+        place.rename(folder)
 
 
 @pytest.fixture
@@ -166,7 +179,7 @@ def spoken(tts):
 
 
 @pytest.fixture
-def hub(tmp_path_factory, monkeypatch, plugins):
+def hub(tmp_path_factory, monkeypatch, home):
     """An empty model cache, and a hub of our own in place of the real one."""
     server = Hub()
     server.cache = tmp_path_factory.mktemp("hub")
@@ -180,7 +193,7 @@ def hub(tmp_path_factory, monkeypatch, plugins):
     monkeypatch.setenv("HF_HUB_CACHE", str(server.cache))
     monkeypatch.setenv("HF_ENDPOINT", server.url)
     yield server
-    shutil.rmtree(plugins / "cache/repos", ignore_errors=True)
+    shutil.rmtree(home / "cache/repos", ignore_errors=True)
     server.shutdown()
     server.server_close()
 

@@ -56,7 +56,7 @@ def desk(piper, kokoro, whisper_files, hub, monkeypatch, home):
         (home / name).chmod(0o755)
     (home / "alsa.conf").write_text('pcm.default { type null hint.description "test" }')
     monkeypatch.setenv("ALSA_CONFIG_PATH", str(home / "alsa.conf"))
-    monkeypatch.setenv("PATH", f"{home}:{Path(PROGRAM).parent}", prepend=":")
+    monkeypatch.setenv("PATH", f"{home}:{Path(PROGRAM).parent}", prepend=os.pathsep)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     yield
     process.stop()

@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import sys
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 
 STEM = 40  # characters of the target's name that its draft bears
 LONGEST_NAME = 255  # bytes
+REPLACE_TRIES = 40
 
 
 def affixed(name: str, prefix: str = "", suffix: str = "") -> str:
@@ -74,7 +76,20 @@ def replacing(target: Path, instead: Callable[[Path], Path | None] = lambda draf
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         _give_access_of(target, draft)
-        draft.replace(target)
+        _replace(draft, target)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while either is open. A virus scanner soon lets go, and a media player does not."""
+    for _ in range(REPLACE_TRIES):
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            if sys.platform != "win32" or not os.access(target if target.exists() else draft, os.W_OK):
+                raise
+        time.sleep(0.05)
+    raise OSError(errno.EBUSY, "another program has it open", str(target))
 
 
 def _draft_of(target: Path) -> Path:
@@ -106,8 +121,15 @@ def sweep(folder: Path, names: Iterable[str] | None = None) -> None:
         return
     for name in os.listdir(folder):
         match = re.fullmatch(r"\.(.*)\.[0-9a-f]{8}\.tmp", name)
-        if match and (names is None or match[1] in stems):
+        if match and (names is None or match[1] in stems) and not _may_be_in_use(folder / name):
             discard_if_abandoned(folder / name)
+
+
+def _may_be_in_use(draft: Path) -> bool:
+    """On Windows no lock is held on a draft, which is closed for a moment before and after it is written."""
+    with suppress(OSError):
+        return sys.platform == "win32" and time.time() - draft.stat().st_mtime < 60
+    return False
 
 
 def check_writable(target: Path) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -68,11 +69,11 @@ def cached(
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f"{kind}-lock")):
-        try:
+        with suppress(Exception):
             return checked()
-        except Exception:
-            for stale in (*path.parent.glob(f"{kind}.*"), *path.parent.glob(f".{kind}.*")):
-                stale.unlink(missing_ok=True)
+        for stale in (*path.parent.glob(f"{kind}.*"), *path.parent.glob(f".{kind}.*")):
+            with suppress(OSError):  # on Windows, another process has it mapped
+                stale.unlink()
         log.debug("Building %s", path)
         with replacing(path) as draft:
             build(draft)

@@ -79,7 +79,7 @@ class ReadAlong:
     """A read-along book, as a reading system finds its way through one."""
 
     def __init__(self, path):
-        self.zip = zipfile.ZipFile(path)
+        self.zip = zipfile.ZipFile(io.BytesIO(Path(path).read_bytes()))
         self.path = self.xml("META-INF/container.xml").find(".//{*}rootfile").get("full-path")
         self.package = self.xml(self.path)
         self.items = {item.get("id"): item for item in self.package.iterfind(".//{*}item")}

@@ -44,6 +44,15 @@ PROCESS_PRNG = """
 int SystemFunction036(void *, unsigned long);
 __declspec(dllexport) int ProcessPrng(void *data, unsigned long size) { return SystemFunction036(data, size); }
 """
+# Wine 8 says that it made a link, and makes none. Windows refuses a plain user so.
+NO_LINKS = """
+import os
+
+def refuse(*arguments, **options):
+    raise OSError(None, "A required privilege is not held by the client", None, 1314)
+
+os.symlink = refuse
+"""
 # GNU's linker, for which Debian's runtime is made, has another name for this.
 IMAGE_BASE = (
     r"""__asm__(".section .drectve\n.ascii \" /alternatename:__image_base__=__ImageBase\"\n.text");"""
@@ -127,6 +136,7 @@ def windows(*, is_whole=False):
     if not (prefix / "bcryptprimitives.dll").exists():
         source = _written(platform.folder / "prng.c", PROCESS_PRNG)
         _compile(platform, [source, MINGW / "lib/libadvapi32.a"], prefix / "bcryptprimitives.dll")
+    _written(prefix / platform.site / "sitecustomize.py", NO_LINKS)
     variables = {
         "WINEPREFIX": str(platform.folder / "wine"),
         "WINEDEBUG": "-all",

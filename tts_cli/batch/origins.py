@@ -19,7 +19,7 @@ def origin_of(row: Row, folder: Path) -> Entry:
     if row.input != "-" and os.path.isfile(row.input):
         sheet = os.path.realpath(row.input)
         if Path(sheet).anchor == folder.resolve().anchor:
-            sheet = os.path.relpath(sheet, folder.resolve())
+            sheet = Path(os.path.relpath(sheet, folder.resolve())).as_posix()
     return {"sheet": sheet and _hashed(sheet), "text": _hashed(row.cells.get("text", row.input))}
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engines.errors import TtsError
+from tts_cli.output.failures import broken_pipes
 from tts_cli.output.tags import Tags, add_tags
 
 KBPS = 64
@@ -44,7 +45,7 @@ def encoding(rate: int, target: Path, kbps: float | None) -> Iterator[Callable[[
 
     def feed(samples: bytes) -> None:
         assert process.stdin
-        with suppress(BrokenPipeError):  # it has failed, which is reported at the end
+        with suppress(BrokenPipeError), broken_pipes():  # it has failed, which is reported at the end
             process.stdin.write(samples)
             process.stdin.flush()
 

@@ -14,6 +14,7 @@ from engines.errors import TtsError
 from engines.storage.atomic import replacing
 from tts_cli.audio.resample import Resampler
 from tts_cli.output.encoders import Write, open_encoder
+from tts_cli.output.failures import broken_pipes, cannot_write
 from tts_cli.output.formats import Output, is_file
 from tts_cli.output.tags import Tags
 
@@ -53,7 +54,7 @@ def open_sink(
             write(resampler(samples))
 
     try:
-        with ExitStack() as stack:
+        with broken_pipes(), ExitStack() as stack:
             if output.path and is_file(output.path):
                 draft = stack.enter_context(replacing(output.path.resolve(), instead))
             path = draft or output.path
@@ -67,9 +68,7 @@ def open_sink(
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise WriteError(
-            f"Cannot write {output.path or 'to stdout'}: {error.strerror}. Make room, or choose another place."
-        ) from error
+        raise WriteError(cannot_write(output.path or "to stdout", error)) from error
 
 
 @contextmanager

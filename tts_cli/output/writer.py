@@ -14,6 +14,7 @@ from engines.storage.atomic import affixed, replacing, sweep
 from tts_cli.output import acx
 from tts_cli.output.captions import Placer
 from tts_cli.output.deliveries import RuleError
+from tts_cli.output.failures import broken_pipes, cannot_write
 from tts_cli.output.formats import Output
 from tts_cli.output.sinks import open_sink
 from tts_cli.output.subtitles import Subtitles
@@ -54,7 +55,7 @@ class Writer:
     ) -> None:
         output = self.output
         try:
-            with ExitStack() as stack:
+            with broken_pipes(), ExitStack() as stack:
                 if subtitles and not output.by_chapter:
                     file = stack.enter_context(self._beside(subtitles))
                     self.tracks.append(Subtitles(file, subtitles.suffix, caption_words))
@@ -71,7 +72,7 @@ class Writer:
             raise
         except OSError as error:
             name = error.filename or subtitles or timings or output.path
-            raise TtsError(f"Cannot write {name}: {error.strerror}. Make room.") from error
+            raise TtsError(cannot_write(name, error)) from error
 
     def check(self) -> None:
         """That the files meet their preset's rules."""

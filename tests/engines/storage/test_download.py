@@ -111,6 +111,7 @@ def test_a_hub_that_is_busy_and_then_drops_the_transfer_is_waited_out(tts, hub, 
     assert tts("models", "remove", PACK, "--json").rows[0]["freed_bytes"] >= len(CONTENT) > 1000 > stored(hub)
 
 
+@pytest.mark.posix("links")
 def test_remove_frees_the_store_that_repos_share_and_what_was_derived(tts, hub, weights):
     assert tts("models", "pull", PACK).status == 0
     blob, size = str(locate(weights).resolve()), len(CONTENT)
@@ -181,6 +182,7 @@ def test_a_large_file_is_not_risked_on_xet(tts, hub, weights, monkeypatch):
     assert tts("models", "pull", PACK).status == 0 and "/xet-token" not in dict(hub.requests)
 
 
+@pytest.mark.posix("links")
 def test_a_cache_that_cannot_be_scanned_is_reported(tts, weights):
     assert tts("models", "pull", PACK).status == 0
     locate(weights).with_name("broken").symlink_to("nowhere")

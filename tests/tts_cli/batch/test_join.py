@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from engines.errors import TtsError
+from tests.support.programs import require_posix
 from tests.support.tone import RATE, said
 from tts_cli.audio.loudness import measure
 from tts_cli.audio.trim import LEAD, TAIL
@@ -205,7 +206,9 @@ def test_a_failed_row_leaves_the_old_recording(tts, row):
 @pytest.mark.parametrize("dry_run", [[], ["--dry-run"]])
 def test_a_wrong_file_is_refused_before_anything_is_made(tts, flags, mention, dry_run):
     Path("folder.wav").mkdir()
-    Path("link.wav").symlink_to("a.csv")
+    if "link.wav" in flags:
+        require_posix("links")
+        Path("link.wav").symlink_to("a.csv")
     Path("words.wav").write_text("a = b")
     before = sorted(os.listdir())
     assert tts(*BATCH, *dry_run, "--join", *flags).fails(2, mention)

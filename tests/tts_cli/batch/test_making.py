@@ -175,6 +175,7 @@ def test_a_change_of_encoding_makes_a_document_again(tts):
     assert runs == ["ok", "skipped", "ok"]
 
 
+@pytest.mark.posix("long paths")
 def test_the_longest_legal_name_has_a_record(tts):
     Path("a.csv").write_text(f"id,text\n{'n' * 251},Hi.\n")
     command = "batch", "a.csv", "-o", "out", "-e", "tone", "--json"
@@ -189,6 +190,7 @@ def test_everything_makes_a_document_again(tts, tone_log):
     assert said(tone_log).count("code") == 1
 
 
+@pytest.mark.posix("shell")
 def test_a_lexicon_from_a_pipe_serves_every_voice(tone_log):
     Path("a.csv").write_text("text,voice\nSQL one.,hum\nSQL two.,tone:javert\n")
     subprocess.run(

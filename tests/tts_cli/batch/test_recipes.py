@@ -6,6 +6,7 @@ import pytest
 import soundfile
 
 from engines import native
+from tests.support.programs import require_posix
 from tests.support.seeded import voiced
 from tts_cli.batch import recipes
 from tts_cli.batch.names import Template
@@ -77,6 +78,7 @@ def hashes(beeps, tiny_qwen3, tiny_lavasr):
     from tests.support.beeps import RATE
     from tests.support.beeps import beeps as beeps_of
 
+    require_posix("links")
     for folder in tiny_qwen3.iterdir():
         Path(folder.name).symlink_to(folder)
     for name in ("lavasr-copy", "lavasr-other"):

@@ -88,7 +88,7 @@ def test_a_template_names_the_files(tts):
     rows = check(
         tts, "id,text,lang\na,Hi.,de", "a.csv", "--name-template", "{lang}/{n:03}-{voice}-{id}.mp3"
     ).rows
-    assert rows[0]["path"] == "out/de/001-hum-a.mp3"
+    assert Path(rows[0]["path"]) == Path("out/de/001-hum-a.mp3")
     for template in ("{id.__class__}", "{voice}", "{id", "../{id}"):
         assert check(tts, "text\nHi.", "a.csv", "--name-template", template).fails(2)
 

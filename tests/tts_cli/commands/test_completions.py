@@ -174,5 +174,7 @@ def test_other_commands_do_not_import_the_completers():
 def test_nothing_heavy_is_imported(command):
     Path("prompts.txt").write_text("Hi.")
     code = "import sys; from tts_cli.main import run; assert run(sys.argv[1:]) == 0; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code, *command.split()], text=True).split()
+    modules = subprocess.check_output(
+        [sys.executable, "-c", code, *command.split()], errors="replace"
+    ).split()
     assert not {"torch", "onnxruntime", "numpy", "engines.storage.download"} & set(modules)

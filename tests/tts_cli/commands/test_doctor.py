@@ -25,7 +25,9 @@ def test_each_lack_has_a_remedy(tts, hub, home, monkeypatch):
     assert result.status == 1 and "vioce" in result.out and not hub.heads
 
 
-@pytest.mark.parametrize(("content", "cause"), [(None, "not built"), (b"no library", "kernels.so")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "not built"), (b"no library", r"kernels\.so|WinError 193")]
+)
 def test_kernels_that_are_missing_or_do_not_load_are_a_warning(tts, monkeypatch, content, cause):
     library = Path("kernels.so").absolute()
     if content:
@@ -35,7 +37,7 @@ def test_kernels_that_are_missing_or_do_not_load_are_a_warning(tts, monkeypatch,
     result = tts("doctor", "--offline", "--json")
     kernel = findings(result)["kernel"]
     assert (result.status, kernel["status"]) == (0, "warning")
-    assert kernel["detail"].startswith("torch") and cause in kernel["detail"]
+    assert kernel["detail"].startswith("torch") and re.search(cause, kernel["detail"])
     assert "pip install -v" in kernel["remedy"]
 
 

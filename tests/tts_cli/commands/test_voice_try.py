@@ -66,7 +66,7 @@ def test_each_voice_is_played_in_turn_and_named(tts, played):
 
 def test_a_folder_gets_a_file_for_each_voice(tts):
     done = tts("voices", "-m", "whistle", "try", "-o", "out", "--format", "flac", "Good day.")
-    assert done.out.split() == ["out/tone-shrill.flac", "out/tone-piping.flac"]
+    assert done.out.replace(os.sep, "/").split() == ["out/tone-shrill.flac", "out/tone-piping.flac"]
     pitches = [pitch(*soundfile.read(path)) for path in done.out.split()]
     assert pitches == pytest.approx(list(WHISTLES.values()), abs=5)
 
@@ -138,7 +138,11 @@ def test_neither_the_config_nor_the_text_starts_a_download(tts, far, home, confi
 
 def test_with_the_flag_it_downloads_after_trying_what_is_here(tts, far):
     done = tts("voices", "try", "tone", "--download", "-o", "out")
-    assert done.out.split() == ["out/tone-hither.wav", "out/tone-yon.wav", "out/tone-thither.wav"]
+    assert done.out.replace(os.sep, "/").split() == [
+        "out/tone-hither.wav",
+        "out/tone-yon.wav",
+        "out/tone-thither.wav",
+    ]
     assert done.status == 0 and len(far.gets) == 1
 
 

@@ -139,3 +139,11 @@ def test_some_chapters_do_not_replace_the_whole_book(tts, name, part):
     assert Path(name).read_bytes() == finished and tts(*command, "--chapters", "1-").status == 0
     os.remove(name)
     assert [tts(*command, "--chapters", part).status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows keeps a file that is open from being replaced")
+def test_a_recording_that_a_player_has_open_is_kept_and_the_cause_is_named(tts):
+    Path("a.wav").write_text("old")
+    with open("a.wav") as playing:
+        assert tts("synth", "Hi.", "-e", "tone", "-o", "a.wav").fails(1, "a.wav: another program has it open")
+        assert playing.read() == "old"

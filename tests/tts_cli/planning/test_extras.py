@@ -83,7 +83,8 @@ def test_listing_and_planning_import_no_dictionary():
 for line in ("--help", "voices -e kokoro", "synth 你好 -e kokoro --dry-run", "synth はい -e chatterbox --dry-run"):
     assert run(line.split()) == 0
 print(*sys.modules)"""
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", check=True)
+    command = [sys.executable, "-X", "utf8", "-c", code]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert not set(done.stdout.split()) & {module for each in extras.MODULES.values() for module in each}
 
 

@@ -1,6 +1,7 @@
 """What real clients send, and how they misbehave."""
 
 import io
+import os
 import socket
 import subprocess
 import threading
@@ -96,7 +97,7 @@ def test_an_encoder_that_is_stuck_holds_up_nobody_else(hub, home, monkeypatch):
         "#!/bin/sh\ntouch begun\nuntil [ -e go ]; do sleep 0.05; done\ncat >/dev/null\n"
     )
     (home / "ffmpeg").chmod(0o755)
-    monkeypatch.setenv("PATH", str(home), prepend=":")
+    monkeypatch.setenv("PATH", str(home), prepend=os.pathsep)
     with (
         serving("-e", "tone") as server,
         start(server, {"input": "A. [pause:60] B.", "response_format": "aac"}),

@@ -1,3 +1,4 @@
+import os
 from urllib.parse import quote
 
 import pytest
@@ -64,7 +65,7 @@ def test_the_servers_own_flags_show(described):
 
 def test_every_listed_voice_is_described_and_others_are_refused(hub, tmp_path, monkeypatch):
     install(tmp_path, "studio", studio.ENTRY_POINTS)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with serving("-v", "ada") as server:
         voices = {voice["id"]: voice for voice in call(server, path="/v1/audio/voices").json["voices"]}
         replies = {name: call(server, path=f"/v1/audio/voices/{quote(name)}").json for name in voices}
