@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
-from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -28,7 +27,12 @@ def test_an_import_against_the_layers_fails(monkeypatch, tmp_path, module, impor
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", ".")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    command = [
+        sys.executable,
+        "-c",
+        "from importlinter.cli import lint_imports_command as run; run()",
+        "--no-cache",
+    ]
     assert subprocess.run(command, capture_output=True).returncode == 0
     with open(module, "a") as file:
         print("import", imported, file=file)

@@ -4,6 +4,7 @@ from tests.support.programs import require
 
 
 @pytest.mark.parametrize(("strict", "outcome"), [("", pytest.skip), ("1", pytest.fail)])
+@pytest.mark.posix("shell")
 def test_a_missing_program_is_named_in_a_skip_or_under_ci_a_failure(monkeypatch, strict, outcome):
     monkeypatch.setenv("TTS_TEST_STRICT", strict)
     require("sh", "libc")

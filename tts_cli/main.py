@@ -18,7 +18,6 @@ from engines.errors import suggest
 from engines.notices import Notices, to_log
 from tts_cli.commands.completion_hooks import Group
 from tts_cli.commands.console import describe_failure, exit_status, start_logging, widen_stdout
-from tts_cli.output.failures import broken_pipes
 
 if TYPE_CHECKING:
     from tts_cli.models.store import ModelStore
@@ -98,10 +97,9 @@ def tts() -> None:
 def run(arguments: Sequence[str], store: "ModelStore | None" = None) -> int:
     log = start_logging()
     try:
-        with broken_pipes(), Notices(to_log).collecting():
-            with tts.make_context("tts", list(arguments), obj=store) as context:
-                tts.invoke(context)
-            sys.stdout.flush()
+        with Notices(to_log).collecting(), tts.make_context("tts", list(arguments), obj=store) as context:
+            tts.invoke(context)
+        sys.stdout.flush()
         return 0
     except click.exceptions.Exit as done:
         return done.exit_code

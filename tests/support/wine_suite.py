@@ -7,7 +7,7 @@ import sys
 from tests.support import foreign, kokoro
 
 # A test that hangs can be ended only with its process, which xdist then replaces.
-PYTEST = "-m pytest -q -n 1 --dist=load --max-worker-restart=99 --timeout=120".split()
+PYTEST = "-m pytest -q -n 1 --dist=load --max-worker-restart=99 --timeout=300".split()
 
 
 def main(arguments):

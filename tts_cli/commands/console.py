@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from engines.errors import RequestError, TtsError
+from tts_cli.output.failures import Outlet
 
 if TYPE_CHECKING:
     from tts_cli.models.store import ModelStore
@@ -55,6 +56,9 @@ def model_store(context: click.Context | None = None) -> "ModelStore":
 
 def widen_stdout() -> None:
     """A narrow encoding, such as Windows gives a redirected stdout, cannot hold every text."""
+    if sys.platform == "win32" and sys.stdout and not sys.stdout.isatty():
+        pipe = io.BufferedWriter(Outlet(sys.stdout.fileno(), "wb", closefd=False))
+        sys.stdout = io.TextIOWrapper(pipe, "utf-8", "backslashreplace")
     if isinstance(sys.stdout, io.TextIOWrapper) and codecs.lookup(sys.stdout.encoding).name != "utf-8":
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
@@ -68,7 +72,7 @@ def shows_bars() -> bool:
 def private_stdout() -> Iterator[BinaryIO]:
     """The real stdout, while whatever a library prints, even from C, goes to stderr."""
     sys.stdout.flush()
-    stream = os.fdopen(os.dup(1), "wb")
+    stream = io.BufferedWriter(Outlet(os.dup(1), "wb"))
     os.dup2(2, 1)
     try:
         with redirect_stdout(sys.stderr):

@@ -13,7 +13,7 @@ from engines import notices
 from engines.errors import RequestError
 from tts_cli.commands.console import describe_failure, exit_status, start_logging
 from tts_cli.output.deliveries import RuleError
-from tts_cli.output.failures import broken_pipes
+from tts_cli.output.failures import Outlet
 from tts_cli.output.formats import STDOUT
 from tts_cli.pipeline.events import Events
 
@@ -46,11 +46,10 @@ def reporting(flags: Mapping[str, Any]) -> Iterator[Report]:
     is_alone = takes_stderr and flags["events"]
     if is_alone:
         start_logging(logging.ERROR)
-    with open(os.dup(2 if takes_stderr else 1), "wb", buffering=0) as stream:  # as 1 is redirected meanwhile
+    with Outlet(os.dup(2 if takes_stderr else 1), "wb") as stream:  # as 1 is redirected meanwhile
         report = Report(stream, flags["output"], with_events=flags["events"])
         try:
-            with broken_pipes():
-                yield report
+            yield report
         except (KeyboardInterrupt, BrokenPipeError):
             with suppress(OSError):
                 report.end("interrupted", {})

@@ -1,20 +1,30 @@
 """What a write that failed means."""
 
 import errno
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 @contextmanager
 def broken_pipes() -> Iterator[None]:
-    """Windows calls a write to a pipe whose reader has gone an invalid argument. Here it is a BrokenPipeError."""
+    """For around a write: Windows says only "invalid argument" if the pipe's reader has gone."""
     try:
         yield
     except OSError as error:
-        if sys.platform == "win32" and error.errno == errno.EINVAL and not (error.filename or error.winerror):
+        if sys.platform == "win32" and error.errno == errno.EINVAL:
             raise BrokenPipeError(errno.EPIPE, "Broken pipe") from error
         raise
+
+
+class Outlet(io.FileIO):
+    """A descriptor that may be a pipe."""
+
+    def write(self, data: Any, /) -> int:
+        with broken_pipes():
+            return super().write(data)
 
 
 def cannot_write(name: object, error: OSError) -> str:

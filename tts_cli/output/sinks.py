@@ -14,7 +14,7 @@ from engines.errors import TtsError
 from engines.storage.atomic import replacing
 from tts_cli.audio.resample import Resampler
 from tts_cli.output.encoders import Write, open_encoder
-from tts_cli.output.failures import broken_pipes, cannot_write
+from tts_cli.output.failures import cannot_write
 from tts_cli.output.formats import Output, is_file
 from tts_cli.output.tags import Tags
 
@@ -54,7 +54,7 @@ def open_sink(
             write(resampler(samples))
 
     try:
-        with broken_pipes(), ExitStack() as stack:
+        with ExitStack() as stack:
             if output.path and is_file(output.path):
                 draft = stack.enter_context(replacing(output.path.resolve(), instead))
             path = draft or output.path

@@ -14,7 +14,7 @@ from engines.storage.atomic import affixed, replacing, sweep
 from tts_cli.output import acx
 from tts_cli.output.captions import Placer
 from tts_cli.output.deliveries import RuleError
-from tts_cli.output.failures import broken_pipes, cannot_write
+from tts_cli.output.failures import cannot_write
 from tts_cli.output.formats import Output
 from tts_cli.output.sinks import open_sink
 from tts_cli.output.subtitles import Subtitles
@@ -55,7 +55,7 @@ class Writer:
     ) -> None:
         output = self.output
         try:
-            with broken_pipes(), ExitStack() as stack:
+            with ExitStack() as stack:
                 if subtitles and not output.by_chapter:
                     file = stack.enter_context(self._beside(subtitles))
                     self.tracks.append(Subtitles(file, subtitles.suffix, caption_words))
