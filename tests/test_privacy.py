@@ -14,6 +14,7 @@ from engines.storage import hub as cache
 from tests.support.hearing import SENTENCES, hear, word_errors
 from tests.support.http import call
 from tests.support.processes import PROGRAM, serving
+from tests.support.programs import require_posix
 from tests.support.site import Site
 from tts_cli import synthesize
 from tts_cli.config.runtime_dir import meeting_place
@@ -26,6 +27,7 @@ CHANGES = "mkdir,mkdirat,rename,renameat,renameat2,symlink,symlinkat,link,linkat
 @pytest.fixture
 def stranger(tmp_path):
     """The variables of a user with an empty home folder, who has opted out of nothing."""
+    require_posix("HOME")
     (tmp_path / "user").mkdir()
     folders = {"HOME": tmp_path / "user", "TTS_HOME": tmp_path / "tts", "HF_HUB_CACHE": cache.cache()}
     return folders | {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}

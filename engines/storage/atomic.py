@@ -58,24 +58,29 @@ def discard_if_abandoned(path: Path) -> bool:
 
 
 @contextmanager
-def replacing(target: Path, instead: Callable[[Path], Path | None] = lambda draft: None) -> Iterator[Path]:
+def replacing(
+    target: Path, instead: Callable[[Path], Path | None] = lambda draft: None, *, is_held: bool = True
+) -> Iterator[Path]:
     """Yield an empty file beside `target`, which replaces it only if the block succeeds.
 
     Until then only its owner can read it. `instead` is shown the finished draft, and may name another target on
-    the same disk.
+    the same disk. A draft that `is_held` is safe from a `sweep`, but on Windows nothing can be renamed onto it.
     """
     draft = _draft_of(target)
     with ExitStack() as stack:
         stack.callback(draft.unlink, missing_ok=True)
         draft.touch(0o600, exist_ok=False)
-        if sys.platform != "win32":  # which cannot rename an open file
+        held = stack.enter_context(ExitStack())
+        if is_held:
             with suppress(OSError):  # a file system without locks
-                hold(draft, stack)
+                hold(draft, held)
         yield draft
         target = instead(draft) or target
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         _give_access_of(target, draft)
+        if sys.platform == "win32":  # which cannot rename an open file
+            held.close()
         _replace(draft, target)
 
 
@@ -121,15 +126,8 @@ def sweep(folder: Path, names: Iterable[str] | None = None) -> None:
         return
     for name in os.listdir(folder):
         match = re.fullmatch(r"\.(.*)\.[0-9a-f]{8}\.tmp", name)
-        if match and (names is None or match[1] in stems) and not _may_be_in_use(folder / name):
+        if match and (names is None or match[1] in stems):
             discard_if_abandoned(folder / name)
-
-
-def _may_be_in_use(draft: Path) -> bool:
-    """On Windows no lock is held on a draft, which is closed for a moment before and after it is written."""
-    with suppress(OSError):
-        return sys.platform == "win32" and time.time() - draft.stat().st_mtime < 60
-    return False
 
 
 def check_writable(target: Path) -> None:

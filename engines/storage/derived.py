@@ -75,7 +75,7 @@ def cached(
             with suppress(OSError):  # on Windows, another process has it mapped
                 stale.unlink()
         log.debug("Building %s", path)
-        with replacing(path) as draft:
+        with replacing(path, is_held=False) as draft:  # safetensors renames its own file onto it
             build(draft)
         if not checks_itself:
             seal.write_text(_seal(path))

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import pytest
@@ -20,7 +19,6 @@ def test_a_file_is_replaced_only_when_the_block_succeeds(tmp_path):
 
 def test_a_sweep_takes_an_abandoned_draft_but_not_one_being_written(tmp_path):
     Path(".a.txt.0123abcd.tmp").touch()
-    os.utime(".a.txt.0123abcd.tmp", (1e9, 1e9))
     with replacing(tmp_path / "a.txt") as draft:
         sweep(tmp_path)
         assert list(tmp_path.iterdir()) == [draft]
