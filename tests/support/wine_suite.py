@@ -16,6 +16,7 @@ def main(arguments):
     variables = os.environ | windows.variables | {"PYTHONUTF8": "1"}
     variables |= {name: foreign.windows_path(path) for name, path in folders.items() if path}
     variables.pop("TTS_TEST_STRICT", None)  # Linux's programs are not there
+    variables.pop("HF_HUB_ETAG_TIMEOUT", None)  # a socket there takes no very long one
     command = [*windows.python, *PYTEST, *arguments]
     # Under Wine, Python does not start if its output is a Linux file.
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

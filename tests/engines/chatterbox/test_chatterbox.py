@@ -113,6 +113,7 @@ def test_it_is_pulled_from_its_published_paths_and_chosen_by_language(
     assert (row["model"], row["voice"]) == (f"chatterbox-{name}", "chatterbox")
 
 
+@pytest.mark.posix("links")
 def test_a_folder_without_the_built_in_voice_needs_a_clip_and_a_damaged_one_is_named(
     tts, tiny_chatterbox, tmp_path
 ):

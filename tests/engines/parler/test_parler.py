@@ -129,6 +129,7 @@ def test_a_letter_that_t5_lacks_keeps_its_place(tmp_path):
         ("indic-parler-tts", "thoma", (False, True)),
     ],
 )
+@pytest.mark.posix("links")
 def test_only_indic_is_taken_for_indic(tts, tiny_parler, name, voice, speaks):
     os.symlink(tiny_parler / "indic", name)
     assert tts("synth", "Hi.", "-m", name, "--dry-run", "--json").rows[0]["voice"] == voice

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import numpy as np
@@ -106,6 +107,7 @@ def test_a_foreign_voice_file_is_refused_by_name(tts, small_pocket, tmp_path, te
     )
 
 
+@pytest.mark.posix("replacing of mapped files")
 def test_cloning_with_a_zeroed_encoder_is_refused_with_the_remedy(tts, folder, tmp_path):
     tensors = load_file(folder / "model.safetensors")
     seeded.save(
@@ -121,7 +123,9 @@ def test_cloning_with_a_zeroed_encoder_is_refused_with_the_remedy(tts, folder, t
 @pytest.mark.parametrize("file", ["model.safetensors", "tokenizer.json", "embeddings/alba.safetensors"])
 def test_a_damaged_file_is_named(tts, folder, tmp_path, file):
     (folder / file).write_bytes((folder / file).read_bytes()[:-999])
-    assert tts("synth", "Hi.", "-m", folder, "-o", "a.wav").fails(1, file, "damaged", "fresh copy")
+    assert tts("synth", "Hi.", "-m", folder, "-o", "a.wav").fails(
+        1, os.path.normpath(file), "damaged", "fresh copy"
+    )
     assert [path.name for path in tmp_path.iterdir()] == [folder.name]
 
 

@@ -29,6 +29,7 @@ def test_a_flag_that_it_cannot_honour_is_refused(tts, flags):
     assert tts("synth", "Hi.", "-e", "soprano", *flags, "--dry-run").fails(2, "soprano", "would work")
 
 
+@pytest.mark.posix("deleting of mapped files")
 def test_it_is_pulled_from_its_published_paths_and_removed_with_what_was_made_of_it(
     tts, hub, home, tiny_soprano
 ):
