@@ -33,7 +33,7 @@ class Hub(ThreadingHTTPServer):
     def add_repo(self, repo, folder):
         for path in folder.rglob("*"):
             if path.is_file():
-                self.files[f"/{repo}/resolve/main/{path.relative_to(folder)}"] = path.read_bytes()
+                self.files[f"/{repo}/resolve/main/{path.relative_to(folder).as_posix()}"] = path.read_bytes()
 
     def handle_error(self, request, address):
         pass
