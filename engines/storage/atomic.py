@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import sys
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 
 STEM = 40  # characters of the target's name that its draft bears
 LONGEST_NAME = 255  # bytes
+REPLACE_TRIES = 40
 
 
 def affixed(name: str, prefix: str = "", suffix: str = "") -> str:
@@ -25,42 +27,74 @@ def hold(path: Path, stack: ExitStack, *, shared: bool = False) -> None:
     """Lock a file until the stack closes or the process dies. Raise BlockingIOError if another has."""
     with ExitStack() as attempt:
         file = attempt.enter_context(path.open("rb+"))
-        if sys.platform != "win32":  # where being open is what keeps a file from being deleted
-            import fcntl
-
-            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        _lock(file.fileno(), shared)
         stack.push(attempt.pop_all())
+
+
+def _lock(descriptor: int, shared: bool) -> None:
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # Nobody else can read a locked byte, so it is one far past the end. This is an OVERLAPPED, with its offset.
+        place = (ctypes.c_uint64 * 4)(0, 0, 1 << 40, 0)
+        flags = 1 if shared else 3  # LOCKFILE_FAIL_IMMEDIATELY, and LOCKFILE_EXCLUSIVE_LOCK
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        if not ctypes.windll.kernel32.LockFileEx(handle, flags, 0, 1, 0, place):
+            raise BlockingIOError(errno.EAGAIN, "Another process has locked it")
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
 
 
 def discard_if_abandoned(path: Path) -> bool:
     """Delete a file unless a living process holds it. Return whether it is gone."""
     with suppress(OSError), ExitStack() as stack:
-        if sys.platform != "win32":
+        if sys.platform != "win32":  # where an open file cannot be deleted
             hold(path, stack)
         path.unlink()
-    return not path.exists()
+    return not os.path.exists(path)
 
 
 @contextmanager
-def replacing(target: Path, instead: Callable[[Path], Path | None] = lambda draft: None) -> Iterator[Path]:
+def replacing(
+    target: Path, instead: Callable[[Path], Path | None] = lambda draft: None, *, is_held: bool = True
+) -> Iterator[Path]:
     """Yield an empty file beside `target`, which replaces it only if the block succeeds.
 
     Until then only its owner can read it. `instead` is shown the finished draft, and may name another target on
-    the same disk.
+    the same disk. A draft that `is_held` is safe from a `sweep`, but on Windows nothing can be renamed onto it.
     """
     draft = _draft_of(target)
     with ExitStack() as stack:
         stack.callback(draft.unlink, missing_ok=True)
         draft.touch(0o600, exist_ok=False)
-        if sys.platform != "win32":  # which cannot rename an open file
+        held = stack.enter_context(ExitStack())
+        if is_held:
             with suppress(OSError):  # a file system without locks
-                hold(draft, stack)
+                hold(draft, held)
         yield draft
         target = instead(draft) or target
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         _give_access_of(target, draft)
-        draft.replace(target)
+        if sys.platform == "win32":  # which cannot rename an open file
+            held.close()
+        _replace(draft, target)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while either is open. A virus scanner soon lets go, and a media player does not."""
+    for _ in range(REPLACE_TRIES):
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            if sys.platform != "win32" or not os.access(target if target.exists() else draft, os.W_OK):
+                raise
+        time.sleep(0.05)
+    raise OSError(errno.EBUSY, "another program has it open", str(target))
 
 
 def _draft_of(target: Path) -> Path:

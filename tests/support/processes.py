@@ -1,14 +1,15 @@
 """Running the installed program beside a test."""
 
 import json
+import os
 import re
 import subprocess
-import sys
+import sysconfig
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-PROGRAM = str(Path(sys.executable).with_name("tts"))
+PROGRAM = str(Path(sysconfig.get_path("scripts"), "tts" + sysconfig.get_config_var("EXE")))
 
 
 def until(condition, seconds=60):
@@ -20,8 +21,20 @@ def until(condition, seconds=60):
     return value
 
 
+def kill(process):
+    """With no time to tidy up. On Windows, any signal does that."""
+    os.kill(process, 9)
+
+
 def memory(process, field="VmRSS"):
     return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1]) * 1024
+
+
+def limit_file_size(size):
+    """As a full disk would. It is for `preexec_fn`."""
+    import resource
+
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 @contextmanager

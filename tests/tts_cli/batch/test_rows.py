@@ -57,10 +57,22 @@ def test_every_fault_is_listed_with_its_line(tts):
     assert "more cells" in faults[6] and "quote" in faults[7] and "a.csv, line 7" in result.err
 
 
-@pytest.mark.parametrize("name", ["../x", "/tmp/x", "a/../../x", "a\\..\\x", ".tts/x", "link/x", "x" * 300])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "../x",
+        "/tmp/x",
+        "a/../../x",
+        "a\\..\\x",
+        ".tts/x",
+        pytest.param("link/x", marks=pytest.mark.posix("links")),
+        "x" * 300,
+    ],
+)
 def test_an_id_never_leaves_the_folder(tts, name):
     Path("out").mkdir()
-    Path("out/link").symlink_to("..")
+    if "link" in name:
+        Path("out/link").symlink_to("..")
     assert [row["status"] for row in check(tts, f"id,text\n{name},Hi.\nsub/ok,Hi.").rows] == [
         "error",
         "valid",
@@ -76,7 +88,7 @@ def test_a_template_names_the_files(tts):
     rows = check(
         tts, "id,text,lang\na,Hi.,de", "a.csv", "--name-template", "{lang}/{n:03}-{voice}-{id}.mp3"
     ).rows
-    assert rows[0]["path"] == "out/de/001-hum-a.mp3"
+    assert Path(rows[0]["path"]) == Path("out/de/001-hum-a.mp3")
     for template in ("{id.__class__}", "{voice}", "{id", "../{id}"):
         assert check(tts, "text\nHi.", "a.csv", "--name-template", template).fails(2)
 
