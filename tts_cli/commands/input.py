@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +17,7 @@ from tts_cli.pipeline.job import Seek
 from tts_cli.text import formats
 from tts_cli.text.decode import decode
 from tts_cli.text.marks import Piece, VoiceChange
-from tts_cli.text.sources import Input, Source, bytes_input, is_regular_file
+from tts_cli.text.sources import Input, Source, bytes_input, is_readable, is_regular_file
 
 OTHER_DOCUMENTS = (".pdf", ".docx", ".rst", ".csv")
 URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]+)://(?:[^/?#]*@)?(?P<rest>.*)", re.I | re.S)
@@ -144,6 +143,6 @@ def stdin_is_slow() -> bool:
     """Whether a program is to write the text, and has not begun."""
     if sys.stdin is None or sys.stdin.isatty() or is_regular_file(0):
         return False
-    with suppress(OSError):  # Windows cannot ask this of a pipe
-        return not select.select([0], [], [], 0.05)[0]
+    with suppress(OSError):
+        return not is_readable(0, 0.05)
     return True

@@ -30,7 +30,7 @@ _OPTIONS = (
     Setting("temperature", float, "Randomness; 0 is none.", bounds=(0, 5)),
     Setting("device", str, "Where the model runs.", choices=("auto", "cpu", "cuda", "mps")),
     Setting("precision", str, "How the weights are held.", choices=("auto", "fp32", "bf16", "int8")),
-    Setting("threads", int, "CPU threads; by default, the cores available.", bounds=(1, 256)),
+    Setting("threads", int, "CPU threads; by default, one for each fast core.", bounds=(1, 256)),
     Setting("preview", float, "Stop after this many seconds of audio.", bounds=(0.01, 86_400)),
     Setting("verify", bool, "Listen to each segment, and make it again if words are missing or added."),
     Setting("recognizer", str, "The model that listens; whisper-base by default, or whisper-small."),

@@ -149,4 +149,6 @@ class Wording:
         paths = [Path(name).expanduser() for name in named if not hub.is_repo(name) or Path(name).exists()]
         paths += [folder("config"), folder("data"), folder("cache"), hub.cache()]
         paths += [Path.home(), Path(tempfile.gettempdir())]
-        return {str(form) for path in paths for form in (path, path.resolve()) if len(form.parts) > 1}
+        roots = {form for path in paths for form in (path, path.resolve()) if len(form.parts) > 1}
+        # On Windows a path may have either slash, and `repr` doubles its own.
+        return {text for root in roots for text in (str(root), root.as_posix(), repr(str(root))[1:-1])}

@@ -4,11 +4,14 @@ import os
 import re
 import select
 import stat
+import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from io import BufferedReader
 from itertools import chain
 from typing import Any
 
@@ -200,6 +203,22 @@ def is_regular_file(descriptor: int) -> bool:
     return False
 
 
+def is_readable(descriptor: int, patience: float = 0.0) -> bool:
+    """Whether a pipe has bytes, or has ended, within that many seconds. Raises OSError if it cannot be asked."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        deadline = time.monotonic() + patience
+        with suppress(BrokenPipeError):
+            while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))[0]:
+                if time.monotonic() >= deadline:
+                    return False
+                time.sleep(0.005)
+        return True
+    return bool(select.select([descriptor], [], [], patience)[0])
+
+
 class _Stream:
     def __init__(self, path: str) -> None:
         self.path, self.descriptor, self.has_ended = path, -1, False
@@ -209,7 +228,7 @@ class _Stream:
         try:
             with open(0 if is_stdin else self.path, "rb", closefd=not is_stdin) as stream:
                 self.descriptor = stream.fileno()
-                while block := stream.read1(BLOCK):
+                while block := self._read(stream):
                     yield block
         except OSError as error:
             raise RequestError(
@@ -217,10 +236,17 @@ class _Stream:
             ) from error
         self.has_ended = True
 
+    def _read(self, stream: BufferedReader) -> bytes:
+        """On Windows, a read that waits is deaf to Ctrl-C, and holds up the loading of DLLs."""
+        if sys.platform == "win32":
+            with suppress(OSError):
+                while not is_readable(self.descriptor, 1):
+                    pass
+        return stream.read1(BLOCK)
+
     def is_ready(self) -> bool:
-        # Windows cannot ask this of a pipe, nor anyone of one that is not open yet.
-        with suppress(OSError, ValueError):
-            return self.has_ended or bool(select.select([self.descriptor], [], [], 0)[0])
+        with suppress(OSError, ValueError):  # it is not open yet
+            return self.has_ended or is_readable(self.descriptor)
         return False
 
 

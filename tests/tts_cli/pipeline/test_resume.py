@@ -123,7 +123,9 @@ def test_a_run_that_fails_or_is_stopped_drops_nothing(build, tts, monkeypatch):
     seed = build("--keep")["seed"]
     before = audio(), takes()
     edit("calm", "mute")
-    assert tts(*BOOK, "-o", "a.wav", "--seed", 5).fails(1, "a.wav.takes/incomplete-a.wav", "Run it again to")
+    assert tts(*BOOK, "-o", "a.wav", "--seed", 5).fails(
+        1, Path("a.wav.takes/incomplete-a.wav"), "Run it again to"
+    )
     with monkeypatch.context() as patch:
         patch.setattr(ToneSynthesizer, "stream", stop)
         assert tts(*BOOK, "-o", "a.wav").status == 130 and audio() == before[0]

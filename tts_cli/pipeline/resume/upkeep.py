@@ -1,5 +1,6 @@
 """A folder of takes before and after a run. This is the command's part, wherever the speech is made."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -23,6 +24,8 @@ def reserved(output: Path) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             make_private(folder)
+            if sys.platform == "win32":  # where the lock's file cannot be deleted while it is held
+                stack.callback(_remove_if_empty, folder)
             stack.enter_context(filelock.FileLock(folder / "lock", timeout=0))
             stack.callback(_remove_if_empty, folder)
             if not (folder / NAME).exists():

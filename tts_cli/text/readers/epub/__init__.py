@@ -1,6 +1,7 @@
 """EPUB: the documents of the spine, in order, with chapters from the table of contents."""
 
 import mmap
+import os
 import posixpath
 import re
 import zipfile
@@ -47,10 +48,18 @@ def read(blocks: Iterable[bytes], document: Document) -> Iterator[Found]:
     with spooled(blocks, FORMATS["epub"], name) as copy:
         try:
             with zipfile.ZipFile(copy) as book:
-                document.metadata.epub = mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ)
+                document.metadata.epub = _mapped(copy.fileno())
                 yield from _read(book, document)
         except (*DAMAGE, ElementTree.ParseError) as error:
             raise RequestError(f"{name} is not a whole EPUB ({error}). Get a fresh copy.") from error
+
+
+def _mapped(descriptor: int) -> mmap.mmap:
+    """On Windows, mapping a file rewinds it, unknown to its buffer."""
+    position = os.lseek(descriptor, 0, os.SEEK_CUR)
+    mapped = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+    os.lseek(descriptor, position, os.SEEK_SET)
+    return mapped
 
 
 def _within(size: int, limit: int | None, name: str) -> None:
