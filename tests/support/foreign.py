@@ -36,8 +36,8 @@ NOT_FOR_THE_SUITE = "tts-cli", "mypy", "ruff", "uv", "ziglang"
 WINE = Path("/usr/lib/wine")  # Debian's wine64 puts nothing on the path
 MINGW = Path("/usr/x86_64-w64-mingw32")
 ARM_LIBRARIES = Path("/usr/aarch64-linux-gnu/lib")
-WINDOWS_NEEDS = "micromamba", "uv", str(WINE / "wine64"), str(MINGW / "lib/libucrt.a")
-ARM_NEEDS = "micromamba", "uv", "qemu-aarch64", str(ARM_LIBRARIES / "libc.so.6")
+WINDOWS_NEEDS = "micromamba", str(WINE / "wine64"), str(MINGW / "lib/libucrt.a")
+ARM_NEEDS = "micromamba", "qemu-aarch64", str(ARM_LIBRARIES / "libc.so.6")
 
 # Rust's extensions call this, and Wine 8 lacks it.
 PROCESS_PRNG = """
@@ -201,6 +201,8 @@ def _install_python(platform, prefix):
     site = prefix / platform.site
     target = "--target", site, "--python-version", VERSION, "--python-platform", platform.uv
     _run(
+        sys.executable,
+        "-m",
         "uv",
         "pip",
         "install",

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-from functools import cache
 
 import numpy as np
 import pytest
@@ -72,14 +71,9 @@ def test_piper_sounds_as_its_whole_graph_does(tts, cpu, piper):
     check_against(soundfile.read("whole.wav")[0], cpu, *say)
 
 
-@cache
-def whole_graph_on_arm(*arguments):
-    assert spoken_on("cortex-a72", *arguments, "--precision", "fp32")["precision"] == "fp32"
-    return soundfile.read("arm.wav")[0]
-
-
 @pytest.mark.parametrize("cpu", EVERY_CPU)
 def test_kokoro_sounds_as_its_whole_graph_does(cpu, kokoro):
-    """Rounding decides its phases, so the graph too must run on ARM."""
+    """Rounding decides its phases, so the graph too must run on that processor."""
     say = "Hi", "-m", kokoro, "--verbatim", "--set", "pace=1.5", "--threads", "1"
-    check_against(whole_graph_on_arm(*say), cpu, *say)
+    assert spoken_on(cpu, *say, "--precision", "fp32")["precision"] == "fp32"
+    check_against(soundfile.read("arm.wav")[0], cpu, *say)
