@@ -3,8 +3,10 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -17,7 +19,7 @@ from tests.support.hub import Hub
 from tests.support.outside import ROOT
 from tests.support.plugins import install, refresh
 from tests.support.processes import PROGRAM
-from tests.support.programs import require
+from tests.support.programs import IS_WINE, require, require_posix
 from tts_cli import api
 from tts_cli.main import run
 
@@ -30,7 +32,7 @@ class Result:
 
     @property
     def out(self):
-        return self.stdout.decode()
+        return self.stdout.decode().replace(os.linesep, "\n")
 
     @property
     def rows(self):
@@ -50,8 +52,17 @@ def pytest_xdist_setupnodes():
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix(what): skipped on Windows, which lacks this")
+    config.addinivalue_line("markers", "wine_lacks(what): skipped under Wine, though Windows has this")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
+    if mark := item.get_closest_marker("posix"):
+        require_posix(*mark.args)
+    if IS_WINE and (mark := item.get_closest_marker("wine_lacks")):
+        pytest.skip(f"Wine lacks {mark.args[0]}")
     require(*(name for mark in item.iter_markers("needs") for name in mark.args))
 
 
@@ -71,12 +82,27 @@ def home(tmp_path_factory, tmp_path, monkeypatch, plugins):
     """Each test has its own user folder and works in an empty directory. Only the cache is shared."""
     for name in [name for name in os.environ if name.startswith("TTS_") and not name.startswith("TTS_TEST")]:
         monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONUTF8", raising=False)  # on Windows the tests need it, and the program must not
     folder = tmp_path_factory.mktemp("home")
-    (folder / "cache").symlink_to(plugins / "cache")
     monkeypatch.setenv("TTS_HOME", str(folder))
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(plugins), str(ROOT)]))
     monkeypatch.chdir(tmp_path)
-    return folder
+    with lent(plugins / "cache", folder / "cache"):
+        yield folder
+
+
+@contextmanager
+def lent(folder, place):
+    """Wine makes no links, and Windows may allow none. There it is moved, unless a file in it is open."""
+    if sys.platform != "win32":
+        place.symlink_to(folder)
+        yield
+        return
+    with suppress(OSError):
+        folder.rename(place)
+    yield
+    with suppress(OSError):
+        place.rename(folder)
 
 
 @pytest.fixture
@@ -107,7 +133,7 @@ def shell():
         done = subprocess.run(
             [PROGRAM, *map(str, arguments)], input=stdin, capture_output=True, timeout=300, **options
         )
-        return Result(done.returncode, done.stdout, done.stderr.decode())
+        return Result(done.returncode, done.stdout, done.stderr.decode().replace(os.linesep, "\n"))
 
     command.start = lambda *arguments, **options: subprocess.Popen([PROGRAM, *map(str, arguments)], **options)
     return command
@@ -153,7 +179,7 @@ def spoken(tts):
 
 
 @pytest.fixture
-def hub(tmp_path_factory, monkeypatch, plugins):
+def hub(tmp_path_factory, monkeypatch, home):
     """An empty model cache, and a hub of our own in place of the real one."""
     server = Hub()
     server.cache = tmp_path_factory.mktemp("hub")
@@ -167,7 +193,7 @@ def hub(tmp_path_factory, monkeypatch, plugins):
     monkeypatch.setenv("HF_HUB_CACHE", str(server.cache))
     monkeypatch.setenv("HF_ENDPOINT", server.url)
     yield server
-    shutil.rmtree(plugins / "cache/repos", ignore_errors=True)
+    shutil.rmtree(home / "cache/repos", ignore_errors=True)
     server.shutdown()
     server.server_close()
 
@@ -214,7 +240,7 @@ def whisper_files():
 def kokoro():
     from tests.support.kokoro import folder
 
-    return folder()
+    return Path(os.environ.get("TTS_TEST_KOKORO") or folder())
 
 
 @pytest.fixture(scope="session")

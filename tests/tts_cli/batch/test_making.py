@@ -1,5 +1,4 @@
 import os
-import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.outside import ROOT
-from tests.support.processes import PROGRAM, until
+from tests.support.processes import PROGRAM, limit_file_size, until
 from tests.support.tone import Tone, said
 from tts_cli.audio import wav
 
@@ -130,6 +129,7 @@ def test_a_kill_between_the_record_and_the_file_leaves_it_ours(tts, monkeypatch)
     assert statuses(tts(*BATCH, "--seed", 2, "--json")) == {"0001": "ok"}
 
 
+@pytest.mark.posix("devices")
 def test_a_full_disk_stops_the_work_and_leaves_no_partial_file(tts, tone_log, monkeypatch):
     names, encode = lines(6), wav.encode
     with monkeypatch.context() as patch, open("/dev/full", "wb", 0) as full:
@@ -143,13 +143,14 @@ def test_a_full_disk_stops_the_work_and_leaves_no_partial_file(tts, tone_log, mo
 
 
 @pytest.mark.parametrize("format", ["wav", "flac"])
+@pytest.mark.posix("limits")
 def test_a_write_that_is_cut_short_leaves_no_partial_file(shell, format):
     Path("a.txt").write_text("Hi.\n" + "A long one. " * 40)
     result = shell(
         *BATCH,
         "--format",
         format,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2),
+        preexec_fn=limit_file_size(30_000),
     )
     assert result.status == 1 and sorted(os.listdir("out")) == [".tts", f"0001.{format}"]
 
@@ -174,6 +175,7 @@ def test_a_change_of_encoding_makes_a_document_again(tts):
     assert runs == ["ok", "skipped", "ok"]
 
 
+@pytest.mark.posix("long paths")
 def test_the_longest_legal_name_has_a_record(tts):
     Path("a.csv").write_text(f"id,text\n{'n' * 251},Hi.\n")
     command = "batch", "a.csv", "-o", "out", "-e", "tone", "--json"
@@ -188,6 +190,7 @@ def test_everything_makes_a_document_again(tts, tone_log):
     assert said(tone_log).count("code") == 1
 
 
+@pytest.mark.posix("shell")
 def test_a_lexicon_from_a_pipe_serves_every_voice(tone_log):
     Path("a.csv").write_text("text,voice\nSQL one.,hum\nSQL two.,tone:javert\n")
     subprocess.run(

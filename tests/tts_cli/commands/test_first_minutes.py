@@ -1,7 +1,6 @@
 """What a new user types."""
 
 import os
-import pty
 import re
 import subprocess
 from contextlib import suppress
@@ -72,7 +71,7 @@ def terminal():
     """Runs the installed program with a terminal for its stdout."""
 
     def lines(*arguments):
-        master, slave = pty.openpty()
+        master, slave = os.openpty()
         with subprocess.Popen([PROGRAM, *arguments], stdout=slave), open(master, "rb", 0) as screen:
             os.close(slave)
             shown = b""
@@ -85,6 +84,7 @@ def terminal():
 
 
 @pytest.mark.parametrize(("noun", "recommended"), [("voices", "af_heart"), ("models", "kokoro-82m")])
+@pytest.mark.posix("terminals")
 def test_a_terminal_gets_a_screenful_and_a_pipe_gets_all(tts, terminal, piper, noun, recommended):
     everything = tts(noun).out.splitlines()
     shown = terminal(noun)

@@ -1,10 +1,8 @@
 import io
 import json
 import os
-import resource
 import signal
 import subprocess
-import termios
 import time
 import wave
 from pathlib import Path
@@ -13,6 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from tests.support.processes import limit_file_size
 from tts_cli.audio import wav
 from tts_cli.pipeline.stages.tries import segment_seed
 
@@ -101,7 +100,7 @@ def test_text_comes_from_arguments_a_file_or_stdin_alone(shell):
         ("Hi", "needs -o"),
         ("Hi -o gone/a.wav", "folder does not exist"),
         ("Hi -o a.txt/a.wav", "Cannot write"),
-        ("Hi -o /proc/a.wav", "Cannot write"),
+        pytest.param("Hi -o /proc/a.wav", "Cannot write", marks=pytest.mark.posix("/proc")),
         ("Hi -o .", "not a file's name"),
         ("Hi -o a.wma", ".mp3"),
         ("Hi -o a.wav --format mp3", "contradicts"),
@@ -154,14 +153,14 @@ def test_an_existing_file_survives_a_failed_run(tts, fault):
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.ogg", "a.opus"])
+@pytest.mark.posix("limits")
 def test_a_full_disk_leaves_no_file(shell, name):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
-
+    limit = limit_file_size(6000)
     assert shell(*SAY, f"{TEXT}. " * 20, "-o", name, preexec_fn=limit).fails(1, f"Cannot write {name}")
     assert not os.listdir()
 
 
+@pytest.mark.posix("links")
 def test_a_link_or_device_is_written_through(tts):
     os.symlink("real.wav", "link.wav")
     assert (
@@ -172,8 +171,11 @@ def test_a_link_or_device_is_written_through(tts):
     assert tts(*SAY, TEXT, "-o", os.devnull).status == 0 and Path(os.devnull).is_char_device()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_exits_130_and_leaves_nothing(shell, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.posix("signals")
+def test_a_signal_exits_130_and_leaves_nothing(shell, name):
+    number = signal.Signals[name]
+
     def listen():
         signal.signal(number, signal.SIG_DFL)
 
@@ -193,7 +195,10 @@ def test_a_closed_pipe_exits_141_quietly(shell):
     assert run.wait() == 141 and all(b"chatter" in line for line in run.stderr)
 
 
+@pytest.mark.posix("terminals")
 def test_a_bar_is_drawn_only_on_a_terminal(shell):
+    import termios
+
     command = (*SAY, f"{TEXT}. " * 4, "--set", "rtf=0.3", "-o", "a.wav")
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))

@@ -1,6 +1,7 @@
 """What real clients send, and how they misbehave."""
 
 import io
+import os
 import socket
 import subprocess
 import threading
@@ -90,12 +91,13 @@ def test_an_allowed_site_gets_cors_headers_and_no_other_does(hub, shell):
     )
 
 
+@pytest.mark.posix("shell")
 def test_an_encoder_that_is_stuck_holds_up_nobody_else(hub, home, monkeypatch):
     (home / "ffmpeg").write_text(
         "#!/bin/sh\ntouch begun\nuntil [ -e go ]; do sleep 0.05; done\ncat >/dev/null\n"
     )
     (home / "ffmpeg").chmod(0o755)
-    monkeypatch.setenv("PATH", str(home), prepend=":")
+    monkeypatch.setenv("PATH", str(home), prepend=os.pathsep)
     with (
         serving("-e", "tone") as server,
         start(server, {"input": "A. [pause:60] B.", "response_format": "aac"}),
