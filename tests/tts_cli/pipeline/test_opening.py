@@ -12,7 +12,8 @@ from tts_cli.models.fetch import Fetcher
 from tts_cli.models.store import ModelStore
 from tts_cli.pipeline.job import Job, Seek
 from tts_cli.pipeline.runner import Runner
-from tts_cli.pipeline.stages.slices import Slice, with_head_start
+from tts_cli.pipeline.stages.holding import with_head_start
+from tts_cli.pipeline.stages.slices import Slice
 from tts_cli.text.sources import from_text
 
 HEAD, REST = "When the rain had finally stopped,", "we packed our bags and began the long walk to the road."

@@ -26,9 +26,9 @@ from tts_cli.pipeline.stages.buffer import PlaybackBuffer
 from tts_cli.pipeline.stages.cast import Cast, Role
 from tts_cli.pipeline.stages.design import Design
 from tts_cli.pipeline.stages.guards import Fault, Misspoken
+from tts_cli.pipeline.stages.holding import with_head_start
 from tts_cli.pipeline.stages.lookahead import Begun, Lookahead
 from tts_cli.pipeline.stages.script import Line
-from tts_cli.pipeline.stages.slices import with_head_start
 from tts_cli.pipeline.stages.tries import Tries, quoted, replay, seeded
 
 T = TypeVar("T")

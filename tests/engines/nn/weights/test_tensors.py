@@ -28,7 +28,8 @@ def test_it_reads_what_safetensors_wrote(tmp_path):
     read = read_tensors(tmp_path / "a.safetensors")
     assert read.keys() == written.keys()
     for name, tensor in written.items():
-        assert TORCH.array(read[name]).dtype == tensor.dtype
+        expected = torch.float32 if tensor.dtype == torch.float64 else tensor.dtype  # for Apple's GPUs
+        assert TORCH.array(read[name]).dtype == expected
         assert np.array_equal(widen(read[name]), tensor.float())
 
 
