@@ -44,7 +44,7 @@ def answers(recording):
         terminal.run("tts speak -e tone -f hum.txt")
         until(lambda: sounds(recording()))
         for _ in range(ROUNDS):
-            delays["pause"].append(after(terminal, recording, " ")[-1])
+            delays["pause"].append(after(terminal, recording, " ").max(initial=0))
             delays["play"].append(after(terminal, recording, " ")[0])
             loud = after(terminal, recording, keys.RIGHT)
             delays["move"].append(loud[np.diff(loud).argmax() + 1])

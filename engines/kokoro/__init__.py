@@ -79,7 +79,7 @@ def _published() -> Model:
 class Kokoro(GraphEngine, LaidOut[Synthesizer]):
     name = "kokoro"
     summary = "Natural voices in 8 languages, and blends such as af_heart+af_bella."
-    rtf = 0.24
+    rtf = 0.12
     recommended = MappingProxyType({"a book": "kokoro-82m"})
     rank = 40
     marker = PATHS["graph"][0]
