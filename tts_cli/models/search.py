@@ -28,7 +28,7 @@ def search(rows: Iterable[Row], words: str | Sequence[str] = (), gender: str | N
     """
     found = list(rows)
     typed = _fold(words if isinstance(words, str) else " ".join(words)).replace(",", " ").split()
-    known = {name for row in found for name in _names(row)}
+    known = {name for row in found for name in _names(row)}.difference(GENDERS)  # which also name two voices
     names = [word for word in typed if word in known]
     others = [word for word in typed if word not in known]
     if gender is not None:

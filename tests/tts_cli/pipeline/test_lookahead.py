@@ -36,7 +36,7 @@ def test_the_audio_does_not_depend_on_timing(monkeypatch, tiny_qwen3, small_pock
 def test_the_first_line_is_alone_and_the_next_share_steps_in_any_voice(monkeypatch, widths, qwen3):
     monkeypatch.setattr(PlaybackBuffer, "rows", lambda self, width: width)
     live(TEXT.replace("A small", "[voice:eric] A small"), **qwen3)
-    assert widths[:8] == [1] * 7 + [8] and max(widths) == 8
+    assert widths[:7] == [1] * 6 + [8] and max(widths) == 8
 
 
 def test_text_that_is_arriving_is_not_waited_for(monkeypatch, widths, qwen3):
