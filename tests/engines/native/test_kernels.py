@@ -98,7 +98,7 @@ def test_what_zig_builds_runs_on_the_oldest_processor(zig_harness):
 )
 def test_a_kernel_needs_all_its_instructions_and_a_system_that_saves_its_registers(cpu, best):
     script = "from engines import native; print(native.kernels()[0])"
-    assert kernels_passed("qemu-x86_64", "-cpu", cpu, sys.executable, "-S", "-c", script) == [best]
+    assert kernels_passed("qemu-x86_64", "-cpu", cpu, sys.executable, "-c", script) == [best]
 
 
 @on_x86_linux
