@@ -46,10 +46,10 @@ def test_each_line_is_heard_in_its_own_voice_and_a_killed_run_resumes(shell, tts
     assert max(levels) - min(levels) < 1.5
     for at, voice in enumerate(CAST.values()):
         model = ("-m", kokoro) if voice == "af_heart" else ()
-        flags = "-v", voice, *model, "--seed", 1, "--sample-rate", RATE
+        flags = "-v", voice, *model, "--seed", 2, "--sample-rate", RATE
         tts("synth", " ".join(LINES[at::3]), *flags, "-o", "alone.wav")
         alone = pitch(soundfile.read("alone.wav")[0])
-        assert [pitch(line) for line in lines[at::3]] == pytest.approx([alone] * 5, rel=0.3)
+        assert [pitch(line) for line in lines[at::3]] == pytest.approx([alone] * 5, rel=0.25)
     assert max(map(pitch, lines[1::3])) < 0.9 * min(map(pitch, lines[0::3] + lines[2::3]))
 
     with shell.start(*arguments, "-o", "b.wav", stderr=subprocess.DEVNULL) as run:
