@@ -10,8 +10,7 @@ import numpy as np
 import onnx
 
 from engines.kokoro.graph import DECODER, GENERATOR, HOP, SOURCE, SPECTRUM, WINDOW
-from engines.native.convolution import pack_float32, pack_int16
-from engines.nn.weights.matching import Conv, Matcher, expect
+from engines.nn.weights.matching import Conv, Matcher, expect, packed
 
 Spec = dict[str, Any]
 STAGES = 2
@@ -20,18 +19,6 @@ BLOCKS = 3  # that are summed in a stage
 
 def _output(node: str) -> str:
     return node + "_output_0"
-
-
-def _packed(conv: Conv, before: float | None = None, *, is_float: bool = False) -> Spec:
-    weights, scales = pack_float32(conv.taps) if is_float else pack_int16(conv.taps, is_fine=True)
-    return {
-        "shape": conv.taps.shape,
-        "weights": weights,
-        "scales": scales,
-        "bias": conv.bias,
-        "before": before,
-        "dilation": conv.dilation,
-    }
 
 
 def _norm(graph: Matcher, scope: str) -> Spec:
@@ -43,7 +30,7 @@ def _downsampling(conv: Conv) -> Spec:
     """As one product with each window."""
     flat = conv._replace(taps=conv.taps.reshape(1, -1, len(conv.bias)))
     return {
-        "convolution": _packed(flat, is_float=True),
+        "convolution": packed(flat, is_float=True),
         "stride": conv.stride,
         "padding": conv.offset,
     }
@@ -53,12 +40,12 @@ def _decoder_block(graph: Matcher, scope: str) -> Spec:
     def layer(number: int, activation: str) -> Spec:
         _, slope = graph.leaky(_output(f"{scope}{activation}/LeakyRelu"))
         conv = graph.conv(_output(f"{scope}conv{number}/Conv"))
-        return {"norm": _norm(graph, f"{scope}norm{number}/"), "convolution": _packed(conv, slope)}
+        return {"norm": _norm(graph, f"{scope}norm{number}/"), "convolution": packed(conv, slope)}
 
     spec: Spec = {
         "first": layer(1, "actv"),
         "second": layer(2, "actv_1"),
-        "shortcut": _packed(graph.conv(_output(scope + "conv1x1/Conv"))),
+        "shortcut": packed(graph.conv(_output(scope + "conv1x1/Conv"))),
         "pool": None,
     }
     if graph.op(pool := _output(scope + "pool/ConvTranspose")):
@@ -74,7 +61,7 @@ def _decoder_block(graph: Matcher, scope: str) -> Spec:
 def _decoder(graph: Matcher) -> Spec:
     scopes = ["encode/", *(f"decode.{number}/" for number in range(4))]
     return {
-        "text": _packed(graph.conv(_output(DECODER + "asr_res/asr_res.0/Conv"))),
+        "text": packed(graph.conv(_output(DECODER + "asr_res/asr_res.0/Conv"))),
         "blocks": [_decoder_block(graph, DECODER + scope) for scope in scopes],
     }
 
@@ -87,7 +74,7 @@ def _snake_layer(graph: Matcher, scope: str, name: str) -> Spec:
     frequency, _ = graph.inputs(angle, "Mul")
     return {
         "norm": _norm(graph, f"{scope}adain{name}/"),
-        "convolution": _packed(conv),
+        "convolution": packed(conv),
         "snake": [graph.constant(each).ravel() for each in (frequency, gain)],
     }
 
@@ -102,7 +89,7 @@ def _after_leaky(graph: Matcher, conv: Conv) -> Spec:
     """It divides for a mean of blocks, as a leaky ReLU keeps a factor."""
     source, slope = graph.leaky(conv.source)
     is_mean = graph.op(source) == "Div" and graph.number(graph.inputs(source, "Div")[1]) == BLOCKS
-    return _packed(conv._replace(taps=conv.taps / np.float32(BLOCKS if is_mean else 1)), slope)
+    return packed(conv._replace(taps=conv.taps / np.float32(BLOCKS if is_mean else 1)), slope)
 
 
 def _stage(graph: Matcher, number: int) -> Spec:
@@ -127,7 +114,7 @@ def _inverse_stft(graph: Matcher) -> Spec:
     taps = gain * graph.constant(basis).reshape(-1, WINDOW // HOP, HOP).transpose(1, 0, 2)[::-1]
     envelope = graph.constant(graph.inputs(_output(scope + "Slice_1"), "Slice")[0])
     return {
-        "convolution": _packed(Conv("", taps, np.zeros(HOP, np.float32)), is_float=True),
+        "convolution": packed(Conv("", taps, np.zeros(HOP, np.float32)), is_float=True),
         "envelope": np.where(envelope > np.finfo(np.float32).tiny, envelope, 1),
     }
 

@@ -10,24 +10,15 @@ from typing import Any
 import numpy as np
 from onnx import GraphProto, TensorProto
 
-from engines.native.convolution import pack_float32, pack_int16
-from engines.nn.weights.matching import END, Conv, Matcher, expect
+from engines.nn.weights.matching import END, Conv, Matcher, expect, packed
 
 Spec = dict[str, Any]
 log = logging.getLogger(__name__)
 
 
 def _packed(conv: Conv, before: float | str | None = None, *, is_int16: bool = False) -> Spec:
-    weights, scales = pack_int16(conv.taps, is_fine=True) if is_int16 else pack_float32(conv.taps)
     return {
-        "convolution": {
-            "shape": conv.taps.shape,
-            "weights": weights,
-            "scales": scales,
-            "bias": conv.bias,
-            "before": before,
-            "dilation": conv.dilation,
-        },
+        "convolution": packed(conv, before, is_float=not is_int16),
         "ahead": conv.ahead,
         "stride": conv.stride,
         "offset": conv.offset,

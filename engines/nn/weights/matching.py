@@ -9,6 +9,7 @@ import numpy as np
 from onnx import GraphProto, NodeProto, helper, numpy_helper
 
 from engines.contract import Samples
+from engines.native.convolution import pack_float32, pack_int16
 
 END = 2**63 - 1  # of a slice that is open
 
@@ -32,6 +33,19 @@ class Conv(NamedTuple):
     ahead: int = 0
     stride: int = 1
     offset: int = 0
+
+
+def packed(conv: Conv, before: float | str | None = None, *, is_float: bool = False) -> dict[str, Any]:
+    """The arguments of a `Convolution` on our kernels."""
+    weights, scales = pack_float32(conv.taps) if is_float else pack_int16(conv.taps, is_fine=True)
+    return {
+        "shape": conv.taps.shape,
+        "weights": weights,
+        "scales": scales,
+        "bias": conv.bias,
+        "before": before,
+        "dilation": conv.dilation,
+    }
 
 
 class Matcher:
