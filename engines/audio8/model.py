@@ -13,7 +13,8 @@ from engines.nn.generation.stepped import Row, advance, batch_for, last_frames
 from engines.nn.layers.architectures import ARK
 from engines.nn.layers.linear import linear, of_matrix
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import Shape, Transformer
+from engines.nn.layers.shape import Shape
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.checkpoint import Weights
 
 

@@ -15,7 +15,7 @@ from engines.nn.compute import Compute, inference
 from engines.nn.generation.pending import Step
 from engines.nn.generation.sampling import CutFirstSampler
 from engines.nn.generation.stepped import FrameSynthesizer, Row, RowInputs
-from engines.nn.layers.transformer import KVCache
+from engines.nn.layers.kv_cache import KVCache
 
 TEMPERATURE = 0.8  # this, top-p and the cap are those of its makers' command, not of generation_config.json
 LONGEST = 1024  # frames, of 46 ms

@@ -22,7 +22,7 @@ from engines.nn.generation.frames import decode_in_chunks
 from engines.nn.generation.pending import Step
 from engines.nn.generation.sampling import PenaltyLastSampler, Sampler
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
-from engines.nn.layers.transformer import KVCache
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.weights.checkpoint import Weights
 
 TEMPERATURE = 0.8

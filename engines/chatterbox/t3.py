@@ -14,9 +14,11 @@ from engines.nn.generation.stepped import batch_for
 from engines.nn.layers.architectures import GPT2, LLAMA
 from engines.nn.layers.attention import Kernel, attention, by_head
 from engines.nn.layers.conv import Taps, fused, of_taps, pointwise
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.native_transformer import transformer
 from engines.nn.layers.norms import Norm
-from engines.nn.layers.transformer import KVCache, RopeScaling, Shape, Transformer
+from engines.nn.layers.shape import RopeScaling, Shape
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.checkpoint import Weights
 
 START, STOP = 6561, 6562  # the tokens below them are sound

@@ -13,7 +13,8 @@ from engines.nn.backends.arrays import split
 from engines.nn.layers import architectures
 from engines.nn.layers.conv import Conv, History, Snake, conv, transposed
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import Shape, Transformer
+from engines.nn.layers.shape import Shape
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.checkpoint import Weights
 
 SAMPLE_RATE = 44_100

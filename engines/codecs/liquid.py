@@ -8,8 +8,10 @@ import numpy as np
 from engines.contract import Samples
 from engines.nn.backends.dtypes import widen
 from engines.nn.layers.architectures import LFM3
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.linear import linear
-from engines.nn.layers.transformer import KVCache, Shape, Transformer
+from engines.nn.layers.shape import Shape
+from engines.nn.layers.transformer import Transformer
 from engines.nn.signal.spectra import InverseStft, polar
 from engines.nn.weights.checkpoint import Weights
 

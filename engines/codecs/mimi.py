@@ -11,7 +11,7 @@ from engines.nn.backends.arrays import Array, split
 from engines.nn.layers import architectures
 from engines.nn.layers.conv import History, conv, transposed
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import Architecture, Shape
+from engines.nn.layers.shape import Architecture, Shape
 from engines.nn.weights.checkpoint import Weights
 
 

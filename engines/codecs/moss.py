@@ -14,8 +14,9 @@ from engines.contract import Samples
 from engines.nn.backends.arrays import Array, split
 from engines.nn.layers import architectures
 from engines.nn.layers.conv import pointwise
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import KVCache, Shape
+from engines.nn.layers.shape import Shape
 from engines.nn.weights.checkpoint import Weights
 
 ARCHITECTURE = replace(

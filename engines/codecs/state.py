@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from engines.nn.layers.conv import History
-from engines.nn.layers.transformer import KVCache
+from engines.nn.layers.kv_cache import KVCache
 
 
 @dataclass

@@ -17,7 +17,8 @@ from engines.nn.layers.architectures import LFM3
 from engines.nn.layers.linear import linear
 from engines.nn.layers.native_transformer import transformer
 from engines.nn.layers.norms import Norm
-from engines.nn.layers.transformer import Kind, Shape, Transformer
+from engines.nn.layers.shape import Kind, Shape
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.checkpoint import Weights
 
 KINDS: dict[str, Kind] = {"full_attention": "attention", "sliding_attention": "local", "conv": "conv"}

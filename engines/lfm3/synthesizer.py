@@ -14,7 +14,7 @@ from engines.nn.compute import Compute, inference
 from engines.nn.generation.pending import Step
 from engines.nn.generation.sampling import Sampler
 from engines.nn.generation.stepped import FrameSynthesizer, Row, RowInputs
-from engines.nn.layers.transformer import KVCache
+from engines.nn.layers.kv_cache import KVCache
 
 TEMPERATURE = 1.0  # `audio_temperature` in its generation_config.json, whose plain keys are for text
 LONGEST = 1024  # frames, of 80 ms. Its makers state no cap, and greedy speech often never ends

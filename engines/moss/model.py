@@ -14,7 +14,8 @@ from engines.nn.layers.architectures import GPT2
 from engines.nn.layers.linear import linear
 from engines.nn.layers.matmul import Dense
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import Shape, Transformer
+from engines.nn.layers.shape import Shape
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.checkpoint import Weights
 
 ARCHITECTURE = replace(

@@ -17,7 +17,7 @@ from engines.nn.compute import Compute, inference
 from engines.nn.generation.pending import Step
 from engines.nn.generation.sampling import Sampler
 from engines.nn.generation.stepped import FrameSynthesizer, Row, RowInputs
-from engines.nn.layers.transformer import KVCache
+from engines.nn.layers.kv_cache import KVCache
 
 TEMPERATURE = 0.8
 ENDING_TEMPERATURE = 1.0

@@ -14,10 +14,11 @@ from engines.nn.backends.dtypes import joined, widen
 from engines.nn.generation import stepped
 from engines.nn.generation.sampling import Sampler
 from engines.nn.layers import t5
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.linear import linear, of_matrix
 from engines.nn.layers.matmul import Linear
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import Architecture, KVCache, Shape
+from engines.nn.layers.shape import Architecture, Shape
 from engines.nn.weights.checkpoint import Weights
 
 ARCHITECTURE = Architecture(

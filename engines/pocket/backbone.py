@@ -3,11 +3,12 @@
 from engines.nn.backends.arrays import Array
 from engines.nn.generation.stepped import batch_for
 from engines.nn.layers.architectures import KYUTAI
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.linear import linear
 from engines.nn.layers.matmul import Dense
 from engines.nn.layers.native_transformer import transformer
 from engines.nn.layers.norms import Norm
-from engines.nn.layers.transformer import KVCache, Shape
+from engines.nn.layers.shape import Shape
 from engines.nn.weights.checkpoint import Weights
 from engines.pocket.flow import LATENT, FlowHead
 from engines.pocket.packs import Pack

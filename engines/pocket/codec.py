@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engines.codecs import mimi
 from engines.codecs.seanet import SeanetShape
-from engines.nn.layers.transformer import Shape
+from engines.nn.layers.shape import Shape
 from engines.nn.weights.checkpoint import Weights
 from engines.pocket.flow import LATENT
 from engines.pocket.packs import CodecShape, Pack

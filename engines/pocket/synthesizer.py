@@ -17,7 +17,7 @@ from engines.nn.compute import Compute, inference
 from engines.nn.generation import stepped
 from engines.nn.generation.pending import Step
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
-from engines.nn.layers.transformer import KVCache
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.weights.checkpoint import Weights
 from engines.pocket import codec, text, voice
 from engines.pocket.backbone import Backbone

@@ -7,7 +7,8 @@ import numpy as np
 from engines.contract import Samples
 from engines.errors import ModelError, RequestError
 from engines.nn.backends.dtypes import widen
-from engines.nn.layers.transformer import KVCache, Transformer
+from engines.nn.layers.kv_cache import KVCache
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.tensors import read_tensors
 from engines.pocket.codec import FRAME, RATE
 

@@ -12,7 +12,7 @@ from engines.nn.generation.sampling import Sampler
 from engines.nn.layers.linear import linear
 from engines.nn.layers.matmul import Packed, address
 from engines.nn.layers.native_transformer import NativeTransformer, transformer
-from engines.nn.layers.transformer import Architecture, Shape
+from engines.nn.layers.shape import Architecture, Shape
 from engines.nn.weights.checkpoint import Weights
 
 

@@ -17,7 +17,7 @@ from engines.nn.compute import Compute, inference
 from engines.nn.generation.pending import Step
 from engines.nn.generation.sampling import Sampler
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
-from engines.nn.layers.transformer import KVCache
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.tokenizers.bpe import Bpe
 from engines.nn.tokenizers.qwen2 import tokenizer_of
 from engines.nn.weights.checkpoint import Weights

@@ -9,7 +9,8 @@ from engines.errors import ModelError
 from engines.nn.backends.arrays import Array
 from engines.nn.generation.sampling import Sampler
 from engines.nn.generation.teacher import Teacher
-from engines.nn.layers.transformer import KVCache, Transformer
+from engines.nn.layers.kv_cache import KVCache
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.checkpoint import Weights
 
 # From the rules, the transformer's outputs and further arrays, each with a row for each row, to one such array.

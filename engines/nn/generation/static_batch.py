@@ -17,8 +17,9 @@ from torch import Tensor
 from engines.nn.backends.cuda_graphs import Graph
 from engines.nn.generation.batch import Batch, Draw
 from engines.nn.generation.static_cache import StaticCache
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.short_conv import Ring
-from engines.nn.layers.transformer import KVCache, Span, Transformer
+from engines.nn.layers.transformer import Span, Transformer
 from engines.nn.weights.checkpoint import Weights
 
 SMALLEST, SMALLEST_CROSS = 256, 64  # positions in a graph's cache. The larger sizes double

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from weakref import ref
 
 from engines.nn.backends.arrays import Array, Backend
-from engines.nn.layers.transformer import KVCache, Shape
+from engines.nn.layers.kv_cache import KVCache
+from engines.nn.layers.shape import Shape
 
 
 @dataclass(eq=False)

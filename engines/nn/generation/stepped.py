@@ -25,7 +25,8 @@ from engines.nn.generation.batch import Batch
 from engines.nn.generation.frames import Frames, R, decode_in_chunks
 from engines.nn.generation.pending import PendingRow, Step
 from engines.nn.generation.teacher import Teacher
-from engines.nn.layers.transformer import KVCache, Transformer
+from engines.nn.layers.kv_cache import KVCache
+from engines.nn.layers.transformer import Transformer
 from engines.nn.weights.checkpoint import Weights
 
 Rules = TypeVar("Rules")

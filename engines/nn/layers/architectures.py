@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from engines.nn.layers.transformer import Architecture, Shape
+from engines.nn.layers.shape import Architecture, Shape
 
 KYUTAI = Architecture(
     norms=("norm1", "norm2"),

@@ -7,8 +7,11 @@ import numpy as np
 
 from engines import native
 from engines.nn.backends.arrays import Array
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.matmul import Packed, address
-from engines.nn.layers.transformer import Architecture, KVCache, Layer, Shape, Transformer
+from engines.nn.layers.shape import Architecture, Shape
+from engines.nn.layers.transformer import Transformer
+from engines.nn.layers.transformer_layer import Layer
 from engines.nn.weights.checkpoint import Weights
 
 ACTIVATIONS = ("gelu_tanh", "swiglu", "gelu")  # in the order of kernels.h

@@ -4,142 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from engines.nn.backends.arrays import Array, Backend, columns, split
-from engines.nn.backends.dtypes import joined
-from engines.nn.layers.linear import linear, of_matrix
-from engines.nn.layers.matmul import Linear
+from engines.nn.backends.arrays import Array, columns, split
+from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.norms import Norm
-from engines.nn.layers.short_conv import Ring, ShortConv
+from engines.nn.layers.shape import Architecture, Shape
+from engines.nn.layers.short_conv import Ring
+from engines.nn.layers.transformer_layer import Layer
 from engines.nn.weights.checkpoint import Weights
-
-LARGEST_COUNT = 2**20
-WHOLE_ROWS = 64  # our kernels read a matrix fastest if its rows are a multiple of this
-Kind = Literal["attention", "local", "conv"]  # of a layer. A local one has its own window and its own RoPE
-
-
-@dataclass(frozen=True)
-class Architecture:
-    """What a family of checkpoints calls the parts of a layer, and which variant of each it uses."""
-
-    norms: tuple[str, str]
-    qkv: tuple[str, ...]  # one fused matrix, or three
-    out: str
-    up: tuple[str, ...]  # one matrix, or gate and up
-    down: str
-    activation: Literal["gelu", "gelu_tanh", "swiglu"]
-    rms: bool = False
-    adjacent_pairs: bool = False  # RoPE turns channels (2i, 2i+1), not (i, i + half)
-    qk_norms: tuple[str, ...] = ()
-    layer_scales: tuple[str, ...] = ()
-    cross: tuple[str, ...] = ()  # attention to an encoder's output: its norm, query, key, value and output
-    stack: str = "layers"  # the prefix of the numbered layers
-    final_norm: str | None = None
-    is_transposed: bool = False  # a matrix is stored as [inputs, outputs]
-    rope: Literal["exact", "bfloat16"] | None = "exact"  # its cosines and sines, if it has any
-    gate: str | None = None  # a product that gives each head's output a sigmoid gate
-    conv: tuple[str, ...] = ()  # a convolution layer's first product, its taps and its last product
-    post_norms: tuple[str, ...] = ()  # of each branch's output, before it is added
-    is_causal: bool = True  # if not, a position also sees the later ones of its pass
-
-
-class RopeScaling(NamedTuple):
-    """Llama 3's: frequencies that turn fewer than `slow` times in `context` positions are divided by `factor`."""
-
-    factor: float
-    context: int
-    slow: float
-    fast: float  # those that turn more often than this stay, and those between are blended
-
-
-@dataclass(frozen=True)
-class Shape:
-    layers: int
-    dim: int
-    hidden: int
-    heads: int
-    kv_heads: int
-    head_dim: int
-    window: int | None = None  # positions seen, counting one's own
-    theta: float = 10_000
-    eps: float = 1e-5
-    rope_scaling: RopeScaling | None = None
-    partial_rotary: float = 1.0  # the share of a head's pairs that turn, at the whole head's frequencies
-    kinds: tuple[Kind, ...] = ()  # each layer's, unless all are attention
-    local_window: int = 1
-    local_theta: float = 10_000
-    taps: int = 1  # of each convolution
-
-    def kind(self, layer: int) -> Kind:
-        return self.kinds[layer] if self.kinds else "attention"
-
-    @property
-    def conv_layers(self) -> int:
-        return self.kinds.count("conv")
-
-    @property
-    def kv_layers(self) -> int:
-        return self.layers - self.conv_layers
-
-    @classmethod
-    def multi_head(cls, layers: int, dim: int, hidden: int, heads: int, **rest: Any) -> Shape:
-        """With a key head for each query head, and heads that share out `dim`."""
-        return cls(layers, dim, hidden, heads, heads, dim // heads, **rest)
-
-    def __post_init__(self) -> None:
-        """These come from a model's config, and our C kernels take them on trust."""
-        sizes = "layers", "dim", "hidden", "heads", "kv_heads", "head_dim", "window", "local_window", "taps"
-        for name in sizes:
-            value = getattr(self, name)
-            is_count = type(value) is int and 0 < value <= LARGEST_COUNT
-            if not is_count and (name, value) != ("window", None):
-                raise ValueError(f"a transformer's {name} cannot be {value!r}")
-        if self.heads % self.kv_heads:
-            raise ValueError(f"{self.heads} heads cannot share {self.kv_heads} key heads evenly")
-        if self.head_dim % 2:
-            raise ValueError(f"a head of {self.head_dim} channels cannot be turned in pairs")
-        if not (0 < self.theta < math.inf and 0 < self.eps < 1):
-            raise ValueError(f"theta cannot be {self.theta} with an epsilon of {self.eps}")
-        if not (0 < self.local_theta < math.inf and 0 <= self.partial_rotary <= 1):
-            raise ValueError(
-                f"RoPE cannot have a base of {self.local_theta} and a share of {self.partial_rotary}"
-            )
-        if self.kinds and (len(self.kinds) != self.layers or not set(self.kinds) <= set(get_args(Kind))):
-            raise ValueError(f"{self.layers} layers cannot be of the kinds {self.kinds}")
-
-
-@dataclass
-class KVCache:
-    """One sequence's state. Slot 0 holds position `start`, which only a window moves."""
-
-    xp: Backend
-    kv: Array  # [kv_layers, 2, kv_heads, capacity, head_dim]
-    length: int = 0
-    start: int = 0
-    cross_kv: Array | None = None  # from `Transformer.cross_kv`
-    rings: Array | None = None  # [conv_layers, taps, dim], as in `short_conv.py`
-
-    def fork(self, room: int) -> KVCache:
-        """A copy with space for `room` more positions."""
-        return self._tail(self.length, room)
-
-    def reserve(self, room: int, window: int | None) -> None:
-        if self.length + room > self.kv.shape[3]:
-            keep = min(self.length, window or self.length)
-            moved = self._tail(keep, room + keep)
-            self.kv = moved.kv
-            self.length = moved.length
-            self.start = moved.start
-
-    def _tail(self, keep: int, room: int) -> KVCache:
-        kv = self.xp.empty(*self.kv.shape[:3], keep + room, self.kv.shape[4])
-        kv[..., :keep, :] = self.kv[..., self.length - keep : self.length, :]
-        rings = None if self.rings is None else self.xp.copy(self.rings)
-        return KVCache(self.xp, kv, keep, self.start + self.length - keep, self.cross_kv, rings)
 
 
 class Span(NamedTuple):
@@ -152,89 +27,6 @@ class Span(NamedTuple):
     cross_mask: Array | None = None
     local: Span | None = None  # the same for the local layers
     ring: Ring | None = None
-
-
-class CrossAttention:
-    """A layer's attention to an encoder's output. Its tensors tell how many key heads it has."""
-
-    def __init__(self, weights: Weights, shape: Shape, architecture: Architecture) -> None:
-        norm, query, key, value, out = (weights / name for name in architecture.cross)
-        queries = shape.heads * shape.head_dim
-        kv_heads = key.shape("weight")[0] // shape.head_dim
-        if not kv_heads or shape.heads % kv_heads:
-            raise ValueError(f"{shape.heads} heads cannot share {kv_heads} key heads evenly")
-        self.norm = Norm(norm, shape.dim, shape.eps, rms=architecture.rms)
-        self.query = linear(query, shape.dim, queries, bias=False)
-        self.kv = [linear(at, shape.dim, kv_heads * shape.head_dim, bias=False) for at in (key, value)]
-        self.out = linear(out, queries, shape.dim, bias=False)
-
-
-class Layer:
-    """One layer's weights. QKV, and gate and up, are fused; layer scales are folded into the products.
-
-    A product has a bias if the checkpoint has one for it. The heads' gates follow V, and in a convolution layer
-    `qkv` and `out` are its two products.
-    """
-
-    def __init__(self, weights: Weights, shape: Shape, architecture: Architecture, kind: Kind) -> None:
-        xp = weights.backend
-
-        def stored(name: str, outputs: int, inputs: int) -> np.ndarray:
-            if architecture.is_transposed:
-                return weights.mapped(f"{name}.weight", inputs, outputs).T
-            return weights.mapped(f"{name}.weight", outputs, inputs)
-
-        def product(
-            names: Sequence[str], rows: Sequence[int], inputs: int, scale: Sequence[str] = (), spare: int = 0
-        ) -> Linear:
-            parts = [stored(name, n, inputs) for name, n in zip(names, rows, strict=True)]
-            parts += [np.zeros((spare, inputs), parts[0].dtype)] if spare else []
-            gains = [weights.take(name, shape.dim) for name in scale]
-
-            def matrix() -> Array:
-                whole = xp.floats(joined(parts))
-                return whole * gains[0][:, None] if gains else whole
-
-            bias = None
-            if f"{names[0]}.bias" in weights:
-                biases = [weights.take(f"{name}.bias", n) for name, n in zip(names, rows, strict=True)]
-                bias = xp.concat([*biases, xp.zeros(spare)])
-                bias = bias * gains[0] if gains else bias
-            return of_matrix(weights / names[0], (sum(rows) + spare, inputs), matrix, bias)
-
-        q = shape.heads * shape.head_dim
-        kv = shape.kv_heads * shape.head_dim
-        self.kind = kind
-        self.norms, self.post_norms = (
-            [Norm(weights / name, shape.dim, shape.eps, rms=architecture.rms) for name in names]
-            for names in (architecture.norms, architecture.post_norms)
-        )
-        self.qk_norms: list[Norm] = []
-        self.conv = None
-        if kind == "conv":
-            first, taps, last = architecture.conv
-            self.qkv = product([first], [3 * shape.dim], shape.dim)
-            self.conv = ShortConv(weights / taps, shape.dim, shape.taps)
-            self.out = product([last], [shape.dim], shape.dim)
-        else:
-            self.qk_norms = [
-                Norm(weights / name, shape.head_dim, shape.eps, rms=True) for name in architecture.qk_norms
-            ]
-            names = list(architecture.qkv)
-            rows = [q, kv, kv] if len(names) == 3 else [q + 2 * kv]
-            if architecture.gate:
-                names.append(architecture.gate)
-                rows.append(shape.heads)
-            self.qkv = product(
-                names, rows, shape.dim, spare=-sum(rows) % WHOLE_ROWS if architecture.gate else 0
-            )
-            self.out = product([architecture.out], [shape.dim], q, architecture.layer_scales[:1])
-        self.up = product(architecture.up, [shape.hidden] * len(architecture.up), shape.dim)
-        self.down = product([architecture.down], [shape.dim], shape.hidden, architecture.layer_scales[1:])
-        self.cross = CrossAttention(weights, shape, architecture) if architecture.cross else None
-
-    def added(self, x: Array, branch: int, y: Array) -> Array:
-        return x + (self.post_norms[branch](y) if self.post_norms else y)
 
 
 class Transformer:
@@ -368,9 +160,8 @@ class Transformer:
         mixed = self._attend(qk[:, :, : s.heads], keys[:, :, span.seen], values[:, :, span.seen], span.mask)
         if not self.architecture.gate:
             return mixed
-        divisors = 1 + self.xp.exp(
-            -projected[:, width : width + s.heads, None].clip(-80, None)
-        )  # a sigmoid's
+        gates = projected[:, width : width + s.heads, None]
+        divisors = 1 + self.xp.exp(-gates.clip(-80, None))  # a sigmoid's
         return (mixed.reshape(len(mixed), s.heads, -1) / divisors).reshape(mixed.shape)
 
     def _attend(self, queries: Array, keys: Array, values: Array, mask: Array | None) -> Array:

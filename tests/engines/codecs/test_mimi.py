@@ -3,7 +3,7 @@ import pytest
 
 from engines.codecs import mimi
 from engines.codecs.seanet import SeanetShape
-from engines.nn.layers.transformer import Shape
+from engines.nn.layers.shape import Shape
 from engines.pocket import codec
 from engines.pocket.packs import PACKS
 from tests.support import layouts, qwen3_configs, seeded

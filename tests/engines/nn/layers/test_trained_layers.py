@@ -12,7 +12,7 @@ from engines.nn.backends.numpy_backend import NUMPY
 from engines.nn.layers import t5
 from engines.nn.layers.architectures import GPT2
 from engines.nn.layers.native_transformer import transformer
-from engines.nn.layers.transformer import Shape
+from engines.nn.layers.shape import Shape
 from engines.nn.weights.checkpoint import Weights
 from tests.support.hearing import SENTENCES
 from tests.support.seeded import snr
