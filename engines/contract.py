@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 from engines.errors import RequestError
 from engines.setting import Setting as Setting
 from engines.setting import Value as Value
+from engines.shards import shards_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -30,7 +31,10 @@ GENDERS = ("female", "male")
 
 @dataclass(frozen=True)
 class HubFile:
-    """One file of a Hugging Face repo. `size` is an estimate in bytes, for listings."""
+    """One file of a Hugging Face repo. `size` is an estimate in bytes, for listings.
+
+    The index of a sharded checkpoint brings its shards with it, and its `size` counts them.
+    """
 
     repo: str
     path: str
@@ -44,7 +48,7 @@ ModelFile: TypeAlias = HubFile | Path
 def size_of(source: ModelFile) -> int:
     if isinstance(source, HubFile):
         return source.size
-    return source.stat().st_size if source.exists() else 0
+    return sum(path.stat().st_size for path in (source, *shards_of(source)) if path.exists())
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class Model:
     across_languages: Mapping[str, Value] = field(default_factory=dict)
     # Each is fetched only for its language.
     language_files: Mapping[str, ModelFile] = field(default_factory=dict)
+    max_speakers: int = 1  # in one call; with more than one, `Synthesizer.converse` gets consecutive turns
 
 
 @dataclass(frozen=True)
@@ -139,6 +144,14 @@ class Segment:
     # The stretches of `spoken` that spell out a number, an abbreviation or the like.
     readings: tuple[str, ...] = field(default=(), compare=False, repr=False)
     cuts: tuple[float, ...] = ()  # shares of its length, after each of which a chunk is wanted; see `Slicing`
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One speaker's part in a conversation."""
+
+    segment: Segment
+    voice: Any  # from `Synthesizer.prepare`; the same object is the same speaker
 
 
 @dataclass(frozen=True)
@@ -202,6 +215,10 @@ class Synthesizer(ABC):
         """Speak several segments, in order. An engine may decode them side by side."""
         for segment in segments:
             yield collect(self.stream(segment, voice, sampling))
+
+    def converse(self, turns: Sequence[Turn], sampling: Sampling) -> Stream:
+        """Speak all the turns in one call, seeded by the first. Needed by models with `max_speakers`."""
+        raise NotImplementedError("A model that states max_speakers needs converse")
 
 
 class Pending(ABC):
@@ -302,6 +319,7 @@ class Engine(Family[Synthesizer]):
     speeds: tuple[float, float] = (1.0, 1.0)  # how much of --speed it does itself; the rest is stretched
     is_random: bool = True  # another seed gives other audio
     max_chars: int = 300  # the longest segment it speaks reliably
+    max_conversation_chars: int = 1000  # of all the turns that `converse` gets
     min_chars: int = 0  # a shorter sentence is joined to the next on its line
     join_chars: int = 0  # where the text is all there, sentences on a line are joined up to this length
     reads_digits: tuple[str, ...] = ()  # the languages in which it reads them better, from their context

@@ -5,12 +5,14 @@ import os
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from fnmatch import filter as matching
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from engines.contract import Family, HubFile, Loaded, Model, ModelFile
+from engines.contract import Family, HubFile, Loaded, Model, ModelFile, size_of
 from engines.errors import ModelError, RequestError
+from engines.shards import INDEX, is_index
 
 Held: TypeAlias = Mapping[str, ModelFile]  # a folder's or a repo's files, by path
 Given: TypeAlias = Mapping[str, object]  # the settings that the user gave
@@ -41,12 +43,25 @@ def published(repo: str, revision: str, paths: Paths) -> dict[str, ModelFile]:
     return {role: HubFile(repo, path, revision, size) for role, (path, size) in paths.items()}
 
 
+def _in_either_form(path: str, held: Held) -> ModelFile | None:
+    """Weights may have been saved whole or in shards, however they were published."""
+    whole = path.removesuffix(".index.json")
+    found = held.get(whole) or held.get(f"{whole}.index.json")
+    if isinstance(found, HubFile) and is_index(found.path):
+        shards = matching(held, f"{found.path.removesuffix(INDEX)}-*.safetensors")
+        return replace(found, size=found.size + sum(size_of(held[shard]) for shard in shards))
+    return found
+
+
 def picked(name: str, held: Held, paths: Paths, origin: str) -> dict[str, ModelFile]:
     """A copy's files, by role. `origin` is the repo that has them all."""
-    for path, _ in paths.values():
-        if path not in held:
+    files = {}
+    for role, (path, _) in paths.items():
+        found = _in_either_form(path, held)
+        if not found:
             raise RequestError(f"{name} lacks {path}. Copy it there from {origin}.")
-    return {role: held[path] for role, (path, _) in paths.items()}
+        files[role] = found
+    return files
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from engines.machine import folder
+from engines.shards import shards_of
 from engines.storage.atomic import replacing
 
 if TYPE_CHECKING:
@@ -51,8 +52,9 @@ def cached(
     Damage is found by a checksum beside the file, unless `read` checks every byte itself and raises.
     Of several processes, one builds and the others wait. Raises OSError if the cache cannot be written.
     """
-    stat = source.stat()
-    path = _home(source) / f"{kind}.{_digest(f'{version} {stat.st_size} {stat.st_mtime_ns}')}"
+    stats = [each.stat() for each in (source, *shards_of(source))]
+    stamps = " ".join(f"{stat.st_size} {stat.st_mtime_ns}" for stat in stats)
+    path = _home(source) / f"{kind}.{_digest(f'{version} {stamps}')}"
     seal = path.with_name(f"{kind}-sum")
 
     def checked() -> T:

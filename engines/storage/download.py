@@ -25,6 +25,7 @@ from tqdm import tqdm
 from engines import notices
 from engines.contract import HubFile, Setting
 from engines.errors import DownloadError
+from engines.shards import is_index
 from engines.storage import hub
 from engines.storage.hub import size_text
 from engines.storage.transfer import bytes_wanted, transfer, url_of
@@ -39,6 +40,15 @@ USUAL_FILES = ("config.json", "model.safetensors")
 def fetch(files: Sequence[HubFile], what: str, *, offline: bool = False, bar: bool = False) -> None:
     """Download `files`, announcing them as `what`."""
     _check_online(what, offline)
+    indexes = [file for file in files if is_index(file.path)]
+    if indexes:  # only they can say what else is needed
+        _fetch(indexes, what, bar=False)
+        files = hub.missing(files)
+    if files:
+        _fetch(files, what, bar=bar)
+
+
+def _fetch(files: Sequence[HubFile], what: str, *, bar: bool) -> None:
     remotes = {}
     for file in files:
         with _calling(what, file):

@@ -3,13 +3,15 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 
 from engines.contract import HubFile, ModelFile
 from engines.errors import TtsError
 from engines.machine import folder
+from engines.shards import is_index, shards_of
 from engines.storage import derived
 from engines.storage.atomic import replacing
 
@@ -59,8 +61,20 @@ def locate(source: ModelFile) -> Path | None:
     return source if os.path.isfile(source) else None
 
 
+def _with_shards(sources: Iterable[ModelFile]) -> Iterator[HubFile]:
+    """The hub's files among them. An index that is on disk shares its size among its shards."""
+    for source in sources:
+        if isinstance(source, HubFile):
+            yield source
+            index = locate(source) if is_index(source.path) else None
+            shards = shards_of(index) if index else []
+            for shard in shards:
+                path = PurePosixPath(source.path).with_name(shard.name)
+                yield replace(source, path=str(path), size=source.size // len(shards))
+
+
 def missing(sources: Iterable[ModelFile]) -> list[HubFile]:
-    return [s for s in dict.fromkeys(sources) if isinstance(s, HubFile) and not locate(s)]
+    return [file for file in dict.fromkeys(_with_shards(sources)) if not locate(file)]
 
 
 def _listing(repo: str) -> Path:
@@ -110,7 +124,9 @@ def remove(files: Collection[HubFile]) -> int:
     from huggingface_hub import scan_cache_dir
 
     freed = sum(map(sweep, {file.repo for file in files}))
-    links = {link.parent.resolve() / link.name: link.resolve() for link in map(locate, files) if link}
+    links = {
+        link.parent.resolve() / link.name: link.resolve() for link in map(locate, _with_shards(files)) if link
+    }
     if not links:
         return freed
     scan = scan_cache_dir(cache())

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from engines.contract import HubFile, Model, ModelFile, Runtime
 from engines.errors import ModelError, TtsError
+from engines.shards import shards_of
 from engines.storage import hub
 from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.choice import Choice
@@ -129,9 +130,10 @@ def identity(plan: Plan) -> Hashes:
 def fingerprint(choice: Choice) -> str:
     """Tells one set of weights from another, on any machine, without reading them whole."""
     digest = hashlib.sha256()
-    for path in map(path_of, choice.model.files.values()):
-        with path.open("rb") as file:
-            for part in range(32):
-                file.seek(path.stat().st_size * part // 32)
-                digest.update(file.read(4096))
+    for main in map(path_of, choice.model.files.values()):
+        for path in map(path_of, (main, *shards_of(main))):
+            with path.open("rb") as file:
+                for part in range(32):
+                    file.seek(path.stat().st_size * part // 32)
+                    digest.update(file.read(4096))
     return digest.hexdigest()[:32]

@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engines import native, notices
+from engines.contract import size_of
 from engines.nn.weights import mapped
 from engines.nn.weights.checkpoint import Weights
+from engines.nn.weights.tensors import mappings_of, release
 
 T = TypeVar("T")
 VERSION = 4
@@ -18,16 +20,18 @@ def _prepare_all(
     weights: Weights, make: Callable[[Weights], object], writer: mapped.ArrayWriter
 ) -> dict[str, Any]:
     """Build the model only to see what its layers prepare, and write each tensor as it comes."""
-    if weights.path.stat().st_size > 5e8:
+    if size_of(weights.path) > 5e8:
         notices.inform("setup", f"Preparing {'/'.join(weights.path.parts[-2:])} for this machine, once.")
     entries = {}
+    own_map = Weights.open(weights.path).tensors
+    mappings = mappings_of(own_map.values())
 
     def prepare(key: str, make_tensor: Callable[[], np.ndarray]) -> np.ndarray:
         tensor = make_tensor()
         entries[key] = writer.add(tensor)
+        release(mappings)  # so that a checkpoint need not fit in memory
         return np.empty(tensor.shape, tensor.dtype)  # untouched pages take no memory
 
-    own_map = Weights.open(weights.path).tensors  # so that the pages read for this are let go
     make(replace(weights, tensors=own_map, used=set(), prepare=prepare))
     return entries
 

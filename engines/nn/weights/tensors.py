@@ -3,6 +3,8 @@
 import json
 import math
 import mmap
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from engines.errors import ModelError
 from engines.nn.backends.dtypes import BFLOAT16
+from engines.shards import is_index, read_index
 
 DTYPES: dict[str, np.dtype[Any]] = {  # by their names in safetensors
     "BF16": BFLOAT16,
@@ -49,9 +52,38 @@ def _parse(mapping: mmap.mmap) -> dict[str, np.ndarray]:
     return tensors
 
 
-def read_tensors(path: Path) -> dict[str, np.ndarray]:
-    """Map a safetensors file. That package would copy each array, and has no bfloat16 without torch."""
+def _read_file(path: Path) -> dict[str, np.ndarray]:
     try:
         return _parse(map_file(path))
     except (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         raise ModelError(f"{path} is damaged or is not a safetensors file ({error}).") from error
+
+
+def read_tensors(path: Path) -> dict[str, np.ndarray]:
+    """Map a safetensors file, or an index's shards. That package would copy each array, and lacks bfloat16."""
+    if not is_index(path):
+        return _read_file(path)
+    tensors: dict[str, np.ndarray] = {}
+    for name in read_index(path):
+        if not path.with_name(name).is_file():
+            raise ModelError(f"{path.parent} lacks the shard {name}.")
+        tensors |= _read_file(path.with_name(name))
+    return tensors
+
+
+def mappings_of(tensors: Iterable[np.ndarray]) -> set[mmap.mmap]:
+    """The maps that they lie in."""
+    found = set()
+    for tensor in tensors:
+        base: Any = tensor
+        while isinstance(base, np.ndarray):
+            base = base.base
+        found.add(base.obj)
+    return found
+
+
+def release(mappings: Iterable[mmap.mmap]) -> None:
+    """Let go of the pages that were read. They come back if they are read again. Windows trims them itself."""
+    for mapping in mappings:
+        with suppress(AttributeError, OSError):
+            mapping.madvise(mmap.MADV_DONTNEED)
