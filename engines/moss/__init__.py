@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from engines.contract import Model, ModelFile, Runtime, Synthesizer
-from engines.layout import Given, Held, LaidOut, picked, published
+from engines.layout import Given, Held, LaidOut, Paths, picked, published
 from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 
@@ -32,13 +32,13 @@ PUBLISHED = Model(
 )
 
 
-def _codec_near(weights: ModelFile) -> Mapping[str, ModelFile]:
+def codec_near(weights: ModelFile, name: str, paths: Paths) -> dict[str, Path]:
     """The codec is a repo of its own. A copy in or beside a local model's folder is used in its place."""
     for parent in weights.absolute().parents[:2] if isinstance(weights, Path) else ():
-        files = {role: parent / CODEC / path for role, (path, _) in CODEC_PATHS.items()}
+        files = {role: parent / name / path for role, (path, _) in paths.items()}
         if all(path.is_file() for path in files.values()):
             return files
-    return CODEC_FILES
+    return {}
 
 
 class Moss(LayeredEngine, LaidOut[Synthesizer]):
@@ -61,7 +61,7 @@ class Moss(LayeredEngine, LaidOut[Synthesizer]):
         if PATHS["tokenizer"][0] not in held:  # many models have weights of this name
             return []
         files = picked(name, held, PATHS, REPO)
-        files |= _codec_near(files["weights"])
+        files |= CODEC_FILES | codec_near(files["weights"], CODEC, CODEC_PATHS)
         return [replace(PUBLISHED, name=name, licence="unconfirmed", files=files, aliases=())]
 
     def token_counter(self, model: Model, files: Mapping[str, Path]) -> Callable[[str], int]:
