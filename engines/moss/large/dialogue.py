@@ -18,7 +18,7 @@ from engines.nn.compute import Compute
 from engines.nn.generation.pending import Step
 from engines.nn.generation.stepped import RowInputs
 
-CASTS_KEPT = 3
+CASTS_KEPT = 6  # each of five speakers alone, and all together
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
 from engines.nn.layers.kv_cache import KVCache
 
 LEVEL, MOST_GAIN = -20, 3  # dB: a clip is brought towards the first, by no more than the second
-LANGUAGE_NAMES = {"auto": None, "fa": "Persian (Farsi)", "mk": "Macedonian", "tl": "Tagalog"}
+LANGUAGE_NAMES = {"auto": None, "fa": "Persian (Farsi)"}  # where its makers' are not ours
 
 
 def longest(said: str) -> int:

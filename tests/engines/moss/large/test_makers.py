@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 import torch
+from huggingface_hub import constants
 
 from engines.contract import Sampling, Segment, Speaker, Turn, collect
 from engines.moss.large import MossLarge, synthesizer, text
@@ -48,7 +49,10 @@ def subject(request, tmp_path_factory):
 
 
 @pytest.fixture
-def short(subject, monkeypatch):
+def short(subject, monkeypatch, tmp_path):
+    """With no Whisper on disk, nothing listens to a clip."""
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(synthesizer, "longest", lambda said: subject.longest)
 
 
@@ -58,11 +62,13 @@ def clip_of(path):
 
 @pytest.mark.parametrize("name", seeds.CASES)
 def test_each_case_streams_the_makers_whole_waveform(exactly, subject, short, unload, name):
+    answers = subject.answers(name)  # first, so that both sides are not in memory at once
+    ratios = {}
     for key, case in seeds.cases(name, subject.folder).items():
         samples = exactly(subject.folder / name, case)
-        ratio = snr(subject.answers(name)[key], samples[:: subject.stride])
-        print(name, key, f"{ratio:.0f} dB")
-        assert ratio > 80 and np.abs(samples).max() < 1, key
+        ratios[key] = snr(answers[key], samples[:: subject.stride])
+        assert ratios[key] > 80 and np.abs(samples).max() < 1, key
+    print(name, f"{min(ratios.values()):.0f} dB")
     unload()
 
 
@@ -91,8 +97,8 @@ def converse(model, folder, speakers, turns=seeds.TURNS):
 
 
 def test_each_conversation_is_the_makers_and_another_prompt_would_not_be(subject, short):
-    model = load(MossLarge(), subject.folder / DIALOGUE)
     answers = subject.answers(DIALOGUE)
+    model = load(MossLarge(), subject.folder / DIALOGUE)
     for key, speakers in seeds.CONVERSATIONS.items():
         ratio = snr(answers[key], converse(model, subject.folder, speakers)[:: subject.stride])
         print(key, f"{ratio:.0f} dB")
