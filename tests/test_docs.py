@@ -34,6 +34,12 @@ EXAMPLES = [
 ]
 
 
+CHAPTERS = [  # of two words, a chapter would be mostly its margins, and too quiet for ACX
+    "<h1>One</h1><p>It begins on a grey morning, when the ferry leaves the harbour with nobody on board.</p>",
+    "<h1>Two</h1><p>It ends on a warm evening, when the ferry comes home with all the village on deck.</p>",
+]
+
+
 @pytest.fixture
 def desk(piper, kokoro, whisper_files, hub, monkeypatch, home):
     """The files and programs that the examples mention, a sound card that discards, and models on disk."""
@@ -46,7 +52,7 @@ def desk(piper, kokoro, whisper_files, hub, monkeypatch, home):
             parents=True, exist_ok=True
         )
         link.symlink_to(path)
-    write_epub("book.epub", ["<h1>One</h1><p>It begins.</p>", "<h1>Two</h1><p>It ends.</p>"])
+    write_epub("book.epub", CHAPTERS)
     Path("chapter.md").write_text("# Tides\n\nThe moon pulls.")
     Path("play.txt").write_text("HOST: Welcome.\nGUEST: Thank you.\n")
     Path("film.srt").write_text("1\n00:00:00,500 --> 00:00:02,000\nLook out!\n")
