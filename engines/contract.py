@@ -109,6 +109,7 @@ class Speaker:
     transcript: str | None = None
     instruct: str | None = None
     language_file: Path | None = None  # the model's, for this language
+    saved: Path | None = None  # the saved voice that `encoding` is from. What is derived from it goes with it
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Turn:
+class SpeakerTurn:
     """One speaker's part in a conversation."""
 
     segment: Segment
@@ -216,7 +217,7 @@ class Synthesizer(ABC):
         for segment in segments:
             yield collect(self.stream(segment, voice, sampling))
 
-    def converse(self, turns: Sequence[Turn], sampling: Sampling) -> Stream:
+    def converse(self, turns: Sequence[SpeakerTurn], sampling: Sampling) -> Stream:
         """Speak all the turns in one call, seeded by the first. Needed by models with `max_speakers`."""
         raise NotImplementedError("A model that states max_speakers needs converse")
 
@@ -337,6 +338,10 @@ class Engine(Family[Synthesizer]):
     def slicing(self, model: Model) -> Slicing | None:
         """For a model that does not stream, and is well ahead of real time."""
         return None
+
+    def encoding_memory(self, model: Model) -> float:
+        """The bytes that it needs beyond `memory` while it encodes a clip."""
+        return 0.0
 
     def precision_for(self, model: Model, runtime: Runtime) -> str:
         """What "auto" comes to on this machine, without loading. Stored audio is known by it."""

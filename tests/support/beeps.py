@@ -87,6 +87,31 @@ class Beeps(Engine):
         return BeepSynthesizer()
 
 
+class TalkSynthesizer(BeepSynthesizer):
+    def converse(self, turns, sampling):
+        slips = (sampling.settings["slips"] or "").split(",")
+        slip = slips[min(len(logged("talked")), len(slips) - 1)]
+        log("talked", " ".join(f"[{turn.voice.voice}] {turn.segment.spoken}" for turn in turns))
+        text = "  ".join(turn.segment.spoken for turn in turns)
+        yield beeps(
+            f"  {text.replace('lighthouse, ', 'lighthouse, ' * 2) if slip == 'repeat' else text}  ",
+            0.3 + turns[0].segment.seed % 1000 / 10_000,
+        )
+        return slip != "babble"
+
+
+class Talk(Beeps):
+    name = "talk"
+    max_conversation_chars = 150
+
+    def models(self):
+        voices = tuple(Voice(name, "en") for name in ("tic", "tac", "toe", "tum"))
+        return [Model("talk", ("en",), "MIT", {}, voices, max_speakers=3)]
+
+    def load(self, model, files, runtime):
+        return TalkSynthesizer()
+
+
 class BeepRecognizer(Recognizer):
     sample_rate = RATE
     longest = 30.0

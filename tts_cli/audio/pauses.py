@@ -8,6 +8,7 @@ from engines.contract import Samples
 FRAME = 0.02  # seconds
 QUIETEST = -90.0  # dBFS
 REACH = 100  # frames on each side in which speech is sure to dip
+STRETCH = 9  # frames over which a place to cut is judged, the middle ones most
 ABOVE_NOISE, BELOW_PEAK = 8.0, 35.0  # dB
 
 
@@ -36,6 +37,15 @@ def is_speech(frames: Samples) -> np.ndarray:
     return frames > np.maximum(noise_floor(frames) + ABOVE_NOISE, peak - BELOW_PEAK)
 
 
+def quietest(samples: Samples, rate: int) -> int:
+    """The middle of the quietest stretch, or of the whole if that is too short to tell."""
+    frames = levels(samples, rate)
+    if len(frames) < STRETCH:
+        return len(samples) // 2
+    smooth = np.convolve(frames, np.hanning(STRETCH + 2)[1:-1], "valid")
+    return (int(smooth.argmin()) + STRETCH // 2) * round(FRAME * rate)
+
+
 def pieces(samples: Samples, rate: int, longest: float) -> list[range]:
     """Cut it at its quietest moments, into pieces of at most `longest` seconds."""
     size = int(longest * rate)
@@ -44,8 +54,7 @@ def pieces(samples: Samples, rate: int, longest: float) -> list[range]:
     while len(samples) - start > size:
         earliest = start + size // 2
         latest = min(start + size, len(samples) - size // 10)
-        smooth = np.convolve(levels(samples[earliest:latest], rate), np.ones(9), "valid")
-        cut = earliest + (int(smooth.argmin()) + 4) * round(FRAME * rate)
+        cut = earliest + quietest(samples[earliest:latest], rate)
         found.append(range(start, cut))
         start = cut
     return [*found, range(start, len(samples))]

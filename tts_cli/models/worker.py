@@ -21,6 +21,7 @@ from engines.contract import (
     Samples,
     Sampling,
     Segment,
+    SpeakerTurn,
     SteppedSynthesizer,
     Stream,
     Synthesizer,
@@ -157,6 +158,9 @@ class _OnWorker(Synthesizer):
 
     def synthesize(self, segments: Sequence[Segment], voice: Any, sampling: Sampling) -> Iterator[Utterance]:
         return self.worker.each(self.inner.synthesize, segments, voice, sampling)
+
+    def converse(self, turns: Sequence[SpeakerTurn], sampling: Sampling) -> Stream:
+        return self.worker.each(self.inner.converse, turns, sampling)
 
 
 class _SteppedOnWorker(SteppedSynthesizer, _OnWorker):

@@ -40,7 +40,7 @@ class Runner:
         with self._working_for(job):
             source = job.source
             plan = job.plan or make_plan(job.settings, source.sample, source.metadata.language)
-            self.cast = Cast(plan, source, store, fetcher, is_timed=job.is_timed)
+            self.cast = Cast(plan, source, store, fetcher, is_timed=job.is_timed, live=job.live)
 
     def segments(self, job: Job | None = None) -> Iterator[Caption]:
         """What would be said, of this job's text or of another in the same voices."""
@@ -57,6 +57,7 @@ class Runner:
         from tts_cli.pipeline.resume.store import TakeStore
         from tts_cli.pipeline.stages import retakes
         from tts_cli.pipeline.stages.chain import run_of, silent_before
+        from tts_cli.pipeline.stages.conversation import with_conversations
         from tts_cli.pipeline.stages.design import Design
         from tts_cli.pipeline.stages.opening import with_quick_opening
         from tts_cli.pipeline.stages.seeking import Seeker
@@ -69,6 +70,8 @@ class Runner:
             items = self._script(job, seed)
             if store and job.redo:
                 items = retakes.checked(items, job.redo, store, Design(cast.fetcher))
+            if cast.converses:
+                items = with_conversations(items)
             design = Design(cast.fetcher)
             designed = [role.plan for role in cast.roles if role.plan.choice.designs]
             if designed:

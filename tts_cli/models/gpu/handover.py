@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Sequence
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
 from weakref import WeakSet
@@ -22,6 +22,7 @@ from engines.contract import (
     Sampling,
     Segment,
     Speaker,
+    SpeakerTurn,
     SteppedSynthesizer,
     Stream,
 )
@@ -112,6 +113,27 @@ class Handover(SteppedSynthesizer):
             return self.model.begin(segment, self.prepared(voice), sampling)
 
         return _Pending(self, partial(copy_context().run, begin), sampling.live)
+
+    def converse(self, turns: Sequence[SpeakerTurn], sampling: Sampling) -> Stream:
+        def begin() -> Pending:
+            prepared = [replace(turn, voice=self.prepared(turn.voice)) for turn in turns]
+            return _Alone(self.model.converse(prepared, sampling))
+
+        return _Pending(self, begin, sampling.live).stream(beside=list)
+
+
+@dataclass(eq=False)
+class _Alone(Pending):
+    """It shares no steps."""
+
+    audio: Stream
+
+    @property
+    def is_made(self) -> bool:
+        return False
+
+    def stream(self, beside: Beside) -> Stream:
+        return self.audio
 
 
 def _next_chunk(audio: Stream) -> Samples | bool:

@@ -126,7 +126,14 @@ class Part:
 
 class Cast:
     def __init__(
-        self, main: Plan, source: Source, store: ModelStore, fetcher: Fetcher, *, is_timed: bool = False
+        self,
+        main: Plan,
+        source: Source,
+        store: ModelStore,
+        fetcher: Fetcher,
+        *,
+        is_timed: bool = False,
+        live: bool = True,
     ) -> None:
         """Checks every voice in the text that has been read, and only then fetches those that speak."""
         self.main = main
@@ -153,7 +160,10 @@ class Cast:
         if self.main.lexicon or any(isinstance(piece, Pronunciation) for piece in source.head):
             for role, pieces in self.by_role(source.head).items():
                 role.segmenter().check(pieces)
-        self.recognizer = fetcher.recognizer(main.request) if main.request.verify or is_timed else None
+        # A conversation is heard whole, to find its turns, so a listener would wait too long for it.
+        self.converses = not live and sum(role.plan.choice.model.max_speakers > 1 for role in self.roles) > 1
+        listens = main.request.verify or is_timed or self.converses
+        self.recognizer = fetcher.recognizer(main.request) if listens else None
         self.verifier = self.recognizer if main.request.verify else None
         self.enhancer = fetcher.enhancer(main.request) if main.request.enhance else None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from engines.contract import Segment
+from engines.contract import Samples, Segment
 from engines.notices import Notices, current
 from tts_cli.config.request import Request
 from tts_cli.pipeline.chunks import Caption, Paragraph
@@ -30,6 +30,14 @@ SENTENCE_END = re.compile(r"[.!?…。！？؟।]\W*$")
 PART_END = Prosody()  # a mark ends a sentence, and this kind has no other use once the text is divided
 
 
+@dataclass(eq=False)
+class Conversation:
+    """Lines of several speakers that one call makes."""
+
+    lines: tuple["Line", ...]
+    pieces: list[Samples] | None = None  # each line's audio, once it has been tried. Empty if that failed
+
+
 @dataclass(frozen=True)
 class Line:
     segment: Segment  # its seed is the run's
@@ -41,6 +49,7 @@ class Line:
     offset: int = 0  # the text's letters before it
     notices: Notices = field(default_factory=current, compare=False)  # its job's
     slices: tuple[Slice, ...] = ()  # if it opens live speech, and is not to be made whole
+    conversation: Conversation | None = field(default=None, compare=False)
 
     @property
     def caption(self) -> Caption:

@@ -13,7 +13,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engines import notices
-from engines.contract import Samples, Sampling, Segment, SteppedSynthesizer, Stream, Synthesizer, side_by_side
+from engines.contract import (
+    Samples,
+    Sampling,
+    Segment,
+    SteppedSynthesizer,
+    Stream,
+    Synthesizer,
+    Utterance,
+    side_by_side,
+)
 from engines.enhancement import SignalFilter
 from tts_cli.audio.resample import Resampler
 from tts_cli.audio.trim import LEAD, TAIL, trim
@@ -24,6 +33,7 @@ from tts_cli.pipeline.resume import TakeId
 from tts_cli.pipeline.resume.store import TakeStore
 from tts_cli.pipeline.stages.buffer import PlaybackBuffer
 from tts_cli.pipeline.stages.cast import Cast, Role
+from tts_cli.pipeline.stages.conversation import converse
 from tts_cli.pipeline.stages.design import Design
 from tts_cli.pipeline.stages.guards import Fault, Misspoken
 from tts_cli.pipeline.stages.holding import with_head_start
@@ -163,11 +173,33 @@ class Synthesis:
                     take.cost = time.perf_counter() - started
 
     def _share_first_tries(self, role: Role, takes: Sequence[Take]) -> None:
-        is_new = [self._tries(role, take.line.segment).is_plain for take in takes]
-        new = [take.line for take, wanted in zip(takes, is_new, strict=True) if wanted]
-        firsts = self._side_by_side(role, new) if len(new) > 1 else None
-        for take, wanted in zip(takes, is_new, strict=True):
-            take.audio = self._audio(take, role, firsts if wanted else None)
+        new = []
+        for take in takes:
+            tries = self._tries(role, take.line.segment)
+            if not tries.is_plain:
+                take.audio = self._audio(take, role, None)
+            elif take.line.conversation and not tries.variant.attempt:
+                take.audio = self._audio(take, role, self._from_conversation(take.line))
+            else:
+                new.append(take)
+        firsts = self._side_by_side(role, [take.line for take in new]) if len(new) > 1 else None
+        for take in new:
+            take.audio = self._audio(take, role, firsts)
+
+    def _from_conversation(self, line: Line) -> Iterator[Stream]:
+        """Its piece, or nothing if the conversation cannot be made."""
+        conversation = line.conversation
+        assert conversation
+        if conversation.pieces is None:
+            roles = [self.design.stand_in(each.part.role) for each in conversation.lines]
+            voices = [self._model(role)[1] for role in roles]
+            synthesizer, _ = self._model(roles[0])
+            is_one_model = len({model_key(role.plan) for role in roles}) == 1  # a stand-in may have another
+            conversation.pieces = (
+                converse(conversation.lines, voices, synthesizer, self.cast.listener) if is_one_model else []
+            )
+        if conversation.pieces:
+            yield replay(Utterance(conversation.pieces[conversation.lines.index(line)], ended=True))
 
     def _side_by_side(self, role: Role, lines: list[Line]) -> Iterator[Stream]:
         """Nothing, if the model makes one at a time. After a failure the rest are made so, to find whose it is."""
