@@ -39,7 +39,11 @@ LOADED = {  # rounds, the text, and a function that gives the options
     "MOSS": (9, SENTENCE, lambda: clone(checkpoints.moss_nano(), 50)),
     "Chatterbox": (5, SENTENCE, lambda: frames(checkpoints.chatterbox_model("nano"), 50)),
     "Audio8": (5, SENTENCE, lambda: clone(checkpoints.audio8_air(), 50, speaker_text=SENTENCE)),
-    "Parler": (5, SENTENCE, lambda: frames(checkpoints.parler_mini(), 130, instruct=parler.DESCRIPTION)),
+    "Parler": (
+        5,
+        SENTENCE,
+        lambda: frames(checkpoints.parler_model("mini"), 130, instruct=parler.DESCRIPTION),
+    ),
 }
 COMMANDS = {
     "--help": lambda: ["--help"],

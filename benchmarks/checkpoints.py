@@ -70,8 +70,10 @@ def lfm3_audio():
     return checkpoint
 
 
-def parler_mini():
-    checkpoint = HOME / "parler"
-    if not (checkpoint / "model.safetensors").exists():
-        parler.build(parler.FULL["mini"], checkpoint, ends=False, texts=TEXTS)
+def parler_model(name):
+    checkpoint = HOME / f"parler-{name}"
+    if not any(checkpoint.glob("model.safetensors*")):
+        parler.build(
+            parler.FULL[name], checkpoint, ends=False, texts=TEXTS, shards=2 if name == "large" else 0
+        )
     return checkpoint

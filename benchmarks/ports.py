@@ -61,9 +61,11 @@ def audio8_air():
     return against_makers("Audio8", "audio8", folder, 44_100 / 2048, 2, audio8.makers_code, **clone)
 
 
-def parler_mini():
-    folder = checkpoints.parler_mini()
-    return against_makers("Parler mini", "parler", folder, 44_100 / 512, 2, instruct=parler.DESCRIPTION)
+def parler_model(name, rounds):
+    folder = checkpoints.parler_model(name)
+    return against_makers(
+        f"Parler {name}", "parler", folder, 44_100 / 512, rounds, instruct=parler.DESCRIPTION
+    )
 
 
 def lfm3_audio():
@@ -98,7 +100,8 @@ BENCHMARKS = {
     "moss": moss_nano,
     "enhance": enhance,
     "audio8": audio8_air,
-    "parler": parler_mini,
+    "parler": partial(parler_model, "mini", 2),
+    "parler-large": partial(parler_model, "large", 1),
     "lfm3": lfm3_audio,
     "lfm3-live": lfm3_live,
     **{f"chatterbox-{name}": partial(chatterbox_model, name) for name in chatterbox.FULL},

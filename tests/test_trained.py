@@ -38,6 +38,7 @@ MODES = {
     "audio8 with no clip": {"engine": "audio8"},
     "parler": {"engine": "parler"},
     "parler described": {"engine": "parler", "instruct": "A woman speaks slowly, with very clear audio."},
+    "parler large": {"model": "parler-large"},
     "parler indic": {"model": "parler-indic", "voice": "mary"},
     "lfm3": {"engine": "lfm3"},
     "lfm3 male British": {"engine": "lfm3", "voice": "male", "lang": "en-GB"},

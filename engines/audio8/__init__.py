@@ -69,7 +69,7 @@ class Audio8(LayeredEngine, LaidOut[Synthesizer]):
     marker = "codec.pth"
     max_chars = 150  # as its makers advise
     is_large = True
-    footprint = Footprint(int8=(5e8, 0.45), bf16=(1e9, 2), fp32=(1e9, 2))
+    footprint = Footprint(int8=(5e8, 0.45), bf16=(1e9, 2), fp32=(1e9, 2), encoding=1.9e9)
     settings = sampling_settings(top_k=50, top_p=0.95)
 
     def models(self) -> Sequence[Model]:

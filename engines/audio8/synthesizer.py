@@ -12,6 +12,7 @@ from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stre
 from engines.errors import RequestError
 from engines.layout import checking_config, read_json
 from engines.nn.compute import Compute, inference
+from engines.nn.generation.kept_prompt import prefilled
 from engines.nn.generation.pending import Step
 from engines.nn.generation.sampling import CutFirstSampler
 from engines.nn.generation.stepped import FrameSynthesizer, Row, RowInputs
@@ -31,6 +32,7 @@ class Audio8Synthesizer(FrameSynthesizer[Row, Rules]):
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
         config = read_json(files["config"])
+        self.weights_path = files["weights"]
         self.codec_path = files["codec"]
         self.prompter = Prompter(files["tokenizer"])
         with checking_config(files["config"]):
@@ -58,9 +60,7 @@ class Audio8Synthesizer(FrameSynthesizer[Row, Rules]):
         prompt = self.xp.concat([*parts, model.embed(self.prompter.user)])
         if len(prompt) + LEAST_ROOM > self.context:
             raise RequestError("The clip and --speaker-text leave Audio8 no room to speak. Use shorter ones.")
-        cache = model.slow.cache()
-        model.slow.step(prompt, [cache])
-        return cache
+        return prefilled(model.slow, prompt, self.compute, self.weights_path, speaker.saved)
 
     def rules(self, sampling: Sampling) -> Rules:
         usual = CutFirstSampler.of(sampling, TEMPERATURE)

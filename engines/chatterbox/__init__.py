@@ -89,7 +89,7 @@ class Chatterbox(LayeredEngine, LaidOut[Synthesizer]):
     min_chars = 20
     join_chars = 200  # each segment pays for the flow over the clip
     is_large = True
-    footprint = Footprint(int8=(5e8, 0.3), bf16=(1.2e9, 1), fp32=(1.2e9, 1))
+    footprint = Footprint(int8=(5e8, 0.3), bf16=(1.2e9, 1), fp32=(1.2e9, 1), encoding=8e8)
     weighed = ("t3",)
     settings = (
         Setting(

@@ -51,7 +51,7 @@ class Moss(LayeredEngine, LaidOut[Synthesizer]):
     min_chars = 20  # it repeats very short text
     max_chars = 200
     max_tokens = 75  # as its makers cut it
-    footprint = Footprint(int8=(1.5e8, 0.6), bf16=(4e8, 2), fp32=(4e8, 2))
+    footprint = Footprint(int8=(1.5e8, 0.6), bf16=(4e8, 2), fp32=(4e8, 2), encoding=3e8)
     settings = sampling_settings(top_k=25, top_p=0.95, repetition_penalty=1.2)
 
     def models(self) -> Sequence[Model]:

@@ -47,6 +47,7 @@ class Footprint(NamedTuple):
     int8: tuple[float, float]
     bf16: tuple[float, float]
     fp32: tuple[float, float]
+    encoding: float = 0.0  # bytes more while it encodes a clip, as measured for one of 15 s
 
 
 class LayeredEngine(Engine):
@@ -62,6 +63,9 @@ class LayeredEngine(Engine):
     def memory(self, model: Model, precision: str) -> float:
         fixed, share = getattr(self.footprint, precision, self.footprint.int8)
         return fixed + share * sum(size_of(model.files[role]) for role in self.weighed)
+
+    def encoding_memory(self, model: Model) -> float:
+        return self.footprint.encoding
 
     def compute(self, model: Model, runtime: Runtime) -> "Compute":
         from engines.nn.compute import choose_compute

@@ -12,6 +12,7 @@ from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 
 MINI_REPO = "parler-tts/parler-tts-mini-v1"
+LARGE_REPO = "parler-tts/parler-tts-large-v1"
 INDIC_REPO = "ai4bharat/indic-parler-tts"
 LICENCE = "Apache-2.0"
 T5_PIECES = "spiece.model"
@@ -20,6 +21,7 @@ MINI_PATHS = {
     "tokenizer": ("tokenizer.json", 2_424_064),
     "weights": ("model.safetensors", 3_511_490_560),
 }
+LARGE_PATHS = MINI_PATHS | {"weights": ("model.safetensors.index.json", 9_332_000_000)}
 INDIC_PATHS = {
     "config": ("config.json", 7311),
     "tokenizer": ("tokenizer.json", 10_272_460),
@@ -79,6 +81,16 @@ MINI = Model(
     aliases=("parler", MINI_REPO),
     describes=True,
 )
+LARGE = replace(
+    MINI,
+    name="parler-large",
+    files=published(
+        LARGE_REPO,
+        "50cb4b874c83902f930d7c2e753224c15654f11e",
+        LARGE_PATHS | {"pieces": (T5_PIECES, FLAN_PIECES.size)},
+    ),
+    aliases=(LARGE_REPO,),
+)
 INDIC = replace(
     MINI,
     name="parler-indic",
@@ -114,7 +126,7 @@ class Parler(LayeredEngine, LaidOut[Synthesizer]):
     rtf = 2.1
     rank = 160
     yields = True
-    marker = "model.safetensors"
+    marker = "model.safetensors*"
     max_chars = 220  # it is often cut off near 20 s
     join_chars = 220  # the voice drifts from one segment to the next
     is_large = True
@@ -122,7 +134,7 @@ class Parler(LayeredEngine, LaidOut[Synthesizer]):
     settings = sampling_settings(top_k=50, top_p=1.0)
 
     def models(self) -> Sequence[Model]:
-        return [MINI, INDIC]
+        return [MINI, INDIC, LARGE]
 
     def models_in(self, name: str, held: Held, settings: Given) -> Sequence[Model]:
         """No path tells it from other models, so a folder is known by its config, and a repo by its name."""

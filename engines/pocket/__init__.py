@@ -129,7 +129,7 @@ class Pocket(LayeredEngine, LaidOut[Synthesizer]):
     min_chars = 10
     max_chars = 150
     max_tokens = 50  # beyond this it drops clauses
-    footprint = Footprint(int8=(3e8, 0.5), bf16=(3e8, 1), fp32=(3e8, 2))
+    footprint = Footprint(int8=(3e8, 0.5), bf16=(3e8, 1), fp32=(3e8, 2), encoding=3e8)
     settings = (
         Setting("steps", int, "Steps of the flow head, in packs that have the lsd head.", 1, (1, 64)),
         Setting("noise_clamp", float, "Largest magnitude of the noise.", bounds=(0.1, 10)),

@@ -121,7 +121,7 @@ class Qwen3(LayeredEngine, LaidOut[Synthesizer]):
     max_chars = 300
     join_chars = 100  # it is at its worst on very short input
     is_large = True
-    footprint = Footprint(int8=(4e8, 0.45), bf16=(9e8, 1), fp32=(9e8, 2))
+    footprint = Footprint(int8=(4e8, 0.45), bf16=(9e8, 1), fp32=(9e8, 2), encoding=6.5e8)
     settings = (
         *sampling_settings(top_k=None, top_p=None, repetition_penalty=None),  # of a frame's first code
         Setting("do_sample", bool, "False always takes the likeliest first code."),

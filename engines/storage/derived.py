@@ -18,12 +18,18 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]
 
 
 def _home(source: Path) -> Path:
-    return folder("cache") / "derived" / _digest(str(source.resolve()))
+    return folder("cache") / "derived" / digest(str(source.resolve()))
+
+
+def stamp(source: Path) -> str:
+    """It changes when the file does, or one of its shards."""
+    stats = [each.stat() for each in (source, *shards_of(source))]
+    return " ".join(f"{stat.st_size} {stat.st_mtime_ns}" for stat in stats)
 
 
 def checksum(data: "np.ndarray") -> int:
@@ -52,9 +58,7 @@ def cached(
     Damage is found by a checksum beside the file, unless `read` checks every byte itself and raises.
     Of several processes, one builds and the others wait. Raises OSError if the cache cannot be written.
     """
-    stats = [each.stat() for each in (source, *shards_of(source))]
-    stamps = " ".join(f"{stat.st_size} {stat.st_mtime_ns}" for stat in stats)
-    path = _home(source) / f"{kind}.{_digest(f'{version} {stamps}')}"
+    path = _home(source) / f"{kind}.{digest(f'{version} {stamp(source)}')}"
     seal = path.with_name(f"{kind}-sum")
 
     def checked() -> T:

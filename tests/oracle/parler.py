@@ -29,13 +29,16 @@ def load(folder):
     from transformers.modeling_utils import no_init_weights
 
     folder = Path(folder)
-    stored = load_file(folder / "model.safetensors")
+    stored = {
+        name: tensor for path in folder.glob("model*.safetensors") for name, tensor in load_file(path).items()
+    }
     config = ParlerTTSConfig(**json.loads((folder / "config.json").read_text()))
     if (first := stored.get("audio_encoder.model.decoder.model.0.weight_v")) is not None:
         modeling_dac.DAC = partial(modeling_dac.DAC, encoder_dim=first.shape[1] // 16, decoder_dim=len(first))
     with no_init_weights():
         model = ParlerTTSForConditionalGeneration(config).eval()
-    stored["text_encoder.encoder.embed_tokens.weight"] = stored["text_encoder.shared.weight"]
+    tied = "text_encoder.shared.weight", "text_encoder.encoder.embed_tokens.weight"
+    stored |= dict.fromkeys(tied, next(stored[name] for name in tied if name in stored))
     model.load_state_dict(stored, assign=True)
     marks = {name: getattr(config.decoder, name) for name in ("pad_token_id", "eos_token_id", "bos_token_id")}
     model.generation_config.update(**marks, decoder_start_token_id=marks["bos_token_id"])

@@ -25,7 +25,14 @@ class Sizes(NamedTuple):
 _MINI = Sizes(
     False, 32_128, (24, 1024, 16, 2816, 32_128), (24, 1024, 4096, 4096), (16, 16, 16), 1024, (1024, 1536)
 )
-FULL = {"mini": _MINI, "indic": _MINI._replace(is_indic=True, words=90_714)}
+FULL = {
+    "mini": _MINI,
+    "indic": _MINI._replace(is_indic=True, words=90_714),
+    # Flan-T5-XL, and the decoder of its makers' script with the feed-forward that gives the published size
+    "large": _MINI._replace(
+        t5=(24, 2048, 32, 5120, 32_128), decoder=(30, 1536, 4096, 4096), heads=(24, 24, 24)
+    ),
+}
 TINY = {
     "mini": Sizes(False, 90, (2, 64, 2, 48, 90), (2, 64, 96, 3000), (2, 2, 2), 32, (64, 32)),
     "indic": Sizes(True, 400, (2, 48, 2, 48, 90), (2, 64, 96, 3000), (4, 2, 1), 32, (64, 32)),
@@ -173,7 +180,7 @@ def _pieces(count, texts):
     return model.getvalue()
 
 
-def build(sizes, folder, *, ends=True, pieces=None, texts=()):
+def build(sizes, folder, *, ends=True, pieces=None, texts=(), shards=0):
     """Without `ends`, neither the end nor a code that the codec lacks is ever likely."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "config.json").write_text(json.dumps(config_of(sizes)))
@@ -193,10 +200,15 @@ def build(sizes, folder, *, ends=True, pieces=None, texts=()):
                 heads[1 if sizes.is_indic else 0 : 6, sizes.codes, 0] = 20
     tensors["decoder.model.decoder.layer_norm.weight"][0] = 0  # so that this channel is a bias for the heads
     tensors["decoder.model.decoder.layer_norm.bias"][0] = 1
-    seeded.save(tensors, folder / "model.safetensors")
+    if shards:  # of two tied tensors, a checkpoint may keep either
+        tensors["text_encoder.encoder.embed_tokens.weight"] = tensors.pop("text_encoder.shared.weight")
+        seeded.save_in_shards(tensors, folder, shards)
+    else:
+        seeded.save(tensors, folder / "model.safetensors")
     return folder
 
 
 def build_published(name, folder):
     """At full size, around T5's published vocabulary."""
-    return build(FULL[name], folder, ends=False, pieces=published("parler/spiece.model").read_bytes())
+    pieces = published("parler/spiece.model").read_bytes()
+    return build(FULL[name], folder, ends=False, pieces=pieces, shards=2 if name == "large" else 0)

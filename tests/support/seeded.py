@@ -104,6 +104,17 @@ def save(tensors, path):
     draft.replace(path)  # the old file may be mapped
 
 
+def save_in_shards(tensors, folder, count):
+    """As `transformers` does. Returns the index."""
+    names = [f"model-{number + 1:05}-of-{count:05}.safetensors" for number in range(count)]
+    places = {name: names[at * count // len(tensors)] for at, name in enumerate(tensors)}
+    for shard in names:
+        save({name: tensor for name, tensor in tensors.items() if places[name] == shard}, folder / shard)
+    index = folder / "model.safetensors.index.json"
+    index.write_text(json.dumps({"weight_map": places}))
+    return index
+
+
 def hollow(layout, path):
     """A file with the layout's header over a hole, which takes no disk."""
     header, end = {}, 0

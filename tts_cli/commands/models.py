@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from engines import machine
 from engines.storage.hub import size_text
 from tts_cli.commands import overview
 from tts_cli.commands.completion_hooks import Group, completer
@@ -43,7 +44,12 @@ def _print(flags: dict[str, Any]) -> None:
 def _readable(row: listings.Row) -> listings.Row:
     lacking = " and ".join(name for name in ("memory", "disk") if not row[f"fits_{name}"])
     sizes = {"size": size_text(row["bytes"]), "memory": size_text(row["memory_bytes"])}
-    return sizes | {"fits": f"no: {lacking}" if lacking else "yes"}
+    to_clone = row["clone_memory_bytes"] or 0
+    if to_clone > row["memory_bytes"]:
+        sizes["memory"] += f", {size_text(to_clone)} to clone"
+    if lacking:
+        return sizes | {"fits": f"no: {lacking}"}
+    return sizes | {"fits": "not to clone" if to_clone > machine.memory() else "yes"}
 
 
 @models.command()

@@ -59,6 +59,7 @@ def add(name: str, force: bool, **flags: Any) -> None:
 
     Clone it from --speaker-file, which may also be a file from `tts voices export`, or design it from
     --instruct. A designed voice says a sentence of ours, or your --speaker-text, and is cloned from that.
+    Parler cannot clone, so there the description itself is saved.
     """
     from tts_cli.models.fetch import Fetcher
     from tts_cli.pipeline import new_voice

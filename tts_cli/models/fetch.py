@@ -133,12 +133,18 @@ def _warn_of_doubts(plan: Plan) -> None:
 
 def _check_fit(plan: Plan) -> None:
     choice = plan.choice
-    needed = choice.engine.memory(choice.model, plan.request.precision)
+    is_encoding = plan.request.speaker_file or (choice.is_cloning and not choice.saved)
+    more = choice.engine.encoding_memory(choice.model) if is_encoding else 0
+    needed = choice.engine.memory(choice.model, plan.request.precision) + more
+    least = choice.engine.memory(choice.model, "auto")
     there = machine.memory()
     if needed <= there or plan.request.device not in ("auto", "cpu"):
         return
-    has_lighter = choice.engine.memory(choice.model, "auto") <= there
-    remedy = "Leave out --precision." if has_lighter else "Choose one that fits, from `tts models`."
+    remedy = "Choose one that fits, from `tts models`."
+    if least + more <= there:
+        remedy = "Leave out --precision."
+    elif least <= there:
+        remedy = f"That is to encode a clip, which a voice saved on another machine does not need. {remedy}"
     raise TtsError(
         f"{choice} needs about {hub.size_text(needed)} of memory, and this machine has {hub.size_text(there)}. "
         + remedy

@@ -132,6 +132,11 @@ def _download_size(model: Model) -> int:
 
 def model(choice: Choice | Auxiliary[object]) -> Row:
     files = choice.model.files.values()
+    memory = choice.engine.memory(choice.model, "auto")
+    to_clone = None
+    if isinstance(choice, Choice) and "speaker_file" in choice.model.accepts:
+        to_clone = round(memory + choice.engine.encoding_memory(choice.model))
+    needed = to_clone if to_clone and choice.model.requires == "speaker_file" else memory
     return {
         "name": choice.model.name,
         "engine": choice.engine.name,
@@ -141,8 +146,9 @@ def model(choice: Choice | Auxiliary[object]) -> Row:
         "flags": sorted(map(flag, choice.model.accepts)),
         "bytes": _download_size(choice.model),
         "on_disk": not hub.missing(files),
-        "memory_bytes": round(choice.engine.memory(choice.model, "auto")),
-        "fits_memory": choice.engine.memory(choice.model, "auto") <= machine.memory(),
+        "memory_bytes": round(memory),
+        "clone_memory_bytes": to_clone,
+        "fits_memory": needed <= machine.memory(),
         "fits_disk": sum(file.size for file in hub.missing(files)) <= machine.free_space(hub.cache()),
     }
 

@@ -72,15 +72,24 @@ def speaker_for(synthesizer: Synthesizer, plan: Plan, clip: Clip | None) -> Spea
         return replace(speaker, encoding=encode(synthesizer, plan, clip, request.speaker_text))
     if request.speaker_file:
         return replace(speaker, files=tuple(voice_files(plan)))
+    if choice.saved and choice.saved.is_described:
+        return replace(speaker, instruct=_followed_by(choice.saved.instruct or "", request.instruct))
     if choice.saved and choice.saved.has_clip:
         transcript = choice.saved.transcript if "speaker_text" in choice.model.accepts else None
         encoding = _saved_encoding(synthesizer, plan, choice.saved, transcript)
-        return replace(speaker, transcript=transcript, encoding=encoding)
+        return replace(speaker, transcript=transcript, encoding=encoding, saved=choice.saved.path)
     if choice.saved:
         return replace(speaker, files=(choice.saved.voice_file(),))
     if choice.voice:
         return replace(speaker, voice=choice.voice.name, files=tuple(voice_files(plan)))
     return speaker
+
+
+def _followed_by(description: str, more: str | None) -> str:
+    if not more:
+        return description
+    stop = "." if description[-1].isalnum() else ""
+    return f"{description}{stop} {more}"
 
 
 def _saved_encoding(

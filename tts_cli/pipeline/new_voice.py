@@ -10,6 +10,7 @@ import soundfile
 
 from engines import languages, registry
 from engines.errors import RequestError
+from tts_cli.config.options import flag
 from tts_cli.config.request import OF_A_CLIP
 from tts_cli.config.settings import Settings
 from tts_cli.models.cloning import resolve_clip
@@ -101,13 +102,11 @@ def _design(
         raise RequestError(
             f"--speaker-text is what the new voice says. Keep it within {plan.choice.engine.max_chars} characters."
         )
-    if plan.choice.model.describes:
-        raise RequestError(
-            f"{plan.choice} cannot clone, so it cannot save a voice. Give it --instruct each time."
-        )
-    if not plan.choice.model.preflight and not plan.choice.designs:
+    if not (plan.choice.model.preflight or plan.choice.model.describes or plan.choice.designs):
         raise RequestError(f"{plan.choice} cannot design a voice from --instruct. Leave out --model.")
     plan = fetcher.plan(plan)
+    if plan.choice.model.describes and not plan.choice.designs:
+        return _described(path, plan, settings, store), {}
     cloning = fetcher.cloner(plan)
     run = Runner(Job(settings, from_text(text), plan, live=False), store, fetcher).start()
     clip = Clip(np.concatenate([chunk.samples for chunk in run.chunks()]), run.sample_rate)
@@ -129,6 +128,23 @@ def _clone(
     else:
         store.model(plan).voice(plan, None)  # refuse now what could not be used later
         parts = {saved.VOICE_FILE: Path(plan.request.speaker_file or "").expanduser().read_bytes()}
-    model = Path(choice.model.name)
-    name = str(model.absolute()) if model.exists() else choice.model.name
-    return SavedVoice(path, choice.engine.name, name, choice.language, fingerprint(choice), transcript), parts
+    voice = SavedVoice(path, choice.engine.name, _model_name(plan), choice.language, fingerprint(choice))
+    return replace(voice, transcript=transcript), parts
+
+
+def _described(path: Path, plan: Plan, settings: Settings, store: ModelStore) -> SavedVoice:
+    """For a model that cannot clone, the description is all that there is to keep."""
+    choice = plan.choice
+    unused = settings.typed.keys() & {"seed", "temperature", "speaker_text"}
+    if unused:
+        raise RequestError(
+            f"A voice of {choice} is only its description, so {flag(min(unused))} has no use. Leave it out."
+        )
+    store.model(plan).voice(plan, None)  # refuse now what could not be used later
+    voice = SavedVoice(path, choice.engine.name, _model_name(plan), choice.language, fingerprint(choice))
+    return replace(voice, instruct=plan.request.instruct, is_described=True)
+
+
+def _model_name(plan: Plan) -> str:
+    name = plan.choice.model.name
+    return str(Path(name).absolute()) if Path(name).exists() else name

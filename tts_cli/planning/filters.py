@@ -57,7 +57,13 @@ def _without_transcript(complaint: str) -> Filter:
 
 def _filters(request: Request, mine: SavedVoice | None) -> Iterator[Filter]:
     voice = request.voice
-    if mine and mine.has_clip:
+    if mine and mine.is_described:
+        yield Filter(
+            lambda c: c.model.describes and not c.designs,
+            f"cannot speak the saved --voice {mine.name}, which is a description for {mine.engine}",
+            "voice",
+        )
+    elif mine and mine.has_clip:
         yield replace(
             _accepts("speaker_file"), complaint=f"cannot clone the saved --voice {mine.name}", option="voice"
         )

@@ -4,6 +4,9 @@ voice.json            the version, and the fields of `SavedVoice` after `path`
 clip.wav              the source clip, so that any cloning model can use the voice
 encoding.safetensors  what the recorded model made of the clip
 voice-file            in place of those two, for a voice that came in an engine's own format
+
+A voice that is only a description, as Parler's are, has voice.json alone. That came with version 2, and
+the other kinds are still written as version 1, so that an older tts can take them.
 """
 
 import json
@@ -13,6 +16,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import cast
 
 from engines import notices
 from engines.errors import RequestError, TtsError, suggest
@@ -20,7 +24,7 @@ from engines.machine import folder
 from engines.storage import derived
 from engines.storage.atomic import replacing, sweep
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".ttsvoice"
 RECORD, CLIP, ENCODING, VOICE_FILE = "voice.json", "clip.wav", "encoding.safetensors", "voice-file"
 LARGEST_PART = 256 * 2**20
@@ -35,6 +39,7 @@ class SavedVoice:
     weights: str  # a fingerprint of the weights that made the encoding
     transcript: str | None = None
     instruct: str | None = None
+    is_described: bool = False  # it is `instruct` alone, which its model is given each time
 
     @property
     def name(self) -> str:
@@ -122,10 +127,12 @@ def read(path: Path) -> SavedVoice:
             raise TtsError(
                 f"The voice {path} has version {record['version']}, from a newer tts. Upgrade tts."
             )
-        values = {field.name: record.get(field.name) for field in fields(SavedVoice)[1:]}
-        for name, value in values.items():
-            if not isinstance(value, str) and not (value is None and name in ("transcript", "instruct")):
-                raise ValueError(f"no {name}")
+        values = {field.name: record.get(field.name, field.default) for field in fields(SavedVoice)[1:]}
+        for field in fields(SavedVoice)[1:]:
+            if not isinstance(values[field.name], cast(type, field.type)):
+                raise ValueError(f"no {field.name}")
+        if values["is_described"] and not values["instruct"]:
+            raise ValueError("no instruct")
         return SavedVoice(path, **values)
     except (ValueError, LookupError, TypeError) as error:
         raise _damaged(path, error) from error
@@ -134,7 +141,7 @@ def read(path: Path) -> SavedVoice:
 def read_whole(path: Path) -> tuple[SavedVoice, dict[str, bytes]]:
     """The voice and its parts, with every checksum tested."""
     voice, parts = read(path), _read_parts(path, CLIP, ENCODING, VOICE_FILE)
-    if not {CLIP, VOICE_FILE} & parts.keys():
+    if not voice.is_described and not {CLIP, VOICE_FILE} & parts.keys():
         raise _damaged(path, "it holds no clip")
     return voice, parts
 
@@ -151,6 +158,9 @@ def write(voice: SavedVoice, parts: Mapping[str, bytes], *, force: bool) -> None
 
     record = {"version": VERSION, **asdict(voice)}
     del record["path"]
+    if not voice.is_described:
+        record["version"] = 1
+        del record["is_described"]
     try:
         voice.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(voice.path.with_name(".lock")):

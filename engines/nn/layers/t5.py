@@ -58,14 +58,17 @@ class Block:
 
 class Encoder:
     def __init__(self, weights: Weights) -> None:
-        words, self.dim = weights.shape("shared.weight")
+        table = (
+            "shared.weight" if "shared.weight" in weights else "encoder.embed_tokens.weight"
+        )  # they are tied
+        words, self.dim = weights.shape(table)
         self.xp = weights.backend
-        self.words = weights.mapped("shared.weight", words, self.dim)
+        self.words = weights.mapped(table, words, self.dim)
         self.biases = widen(weights.mapped(BIASES, *weights.shape(BIASES))).T
         blocks = weights / "encoder.block"
         self.blocks = [Block(blocks / i / "layer", self.dim) for i in range(blocks.count())]
         self.norm = Norm(weights / "encoder.final_layer_norm", self.dim, EPS, rms=True)
-        weights.skip("encoder.embed_tokens.")  # a copy of the table
+        weights.skip("encoder.embed_tokens.")
 
     def __call__(self, tokens: list[int]) -> Array:
         """[tokens, dim]."""

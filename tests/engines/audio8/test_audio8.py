@@ -6,9 +6,12 @@ import pytest
 import soundfile
 import torch
 
+from engines import machine
 from engines.audio8 import MODELS
 from engines.audio8.prompt import Prompter
 from engines.audio8.synthesizer import Audio8Synthesizer
+from engines.nn.layers.native_transformer import NativeTransformer
+from engines.nn.layers.transformer import Transformer
 from tests.support import audio8
 
 SHORT = "--set", "frames=5", "--seed", 1, "-o", "a.wav"
@@ -132,3 +135,43 @@ def test_the_repo_that_its_makers_now_name_is_the_listed_model(tts, hub):
     assert (
         "model: audio8-preview" in tts("synth", "Hi.", "-m", "Edge0/Audio8-TTS-Preview-0.6b", "--dry-run").err
     )
+
+
+@pytest.mark.parametrize("precision", ["int8", "fp32"])
+def test_a_saved_voices_prompt_is_read_once_and_goes_with_the_voice(
+    tts, tiny_audio8, clone, unload, home, monkeypatch, precision
+):
+    lengths = []
+    for kind in (Transformer, NativeTransformer):
+        step = kind.step
+        monkeypatch.setattr(
+            kind, "step", lambda self, x, *rest, step=step: lengths.append(len(x)) or step(self, x, *rest)
+        )
+
+    def speak(*who):
+        unload()
+        lengths.clear()
+        return tts("synth", "Hi.", *who, "--precision", precision, *SHORT[:-1], "-").stdout, max(lengths)
+
+    def kept():
+        return set((home / "cache/derived").glob("*/prompt-*.*"))
+
+    others = kept()
+    audio, longest = speak("-m", tiny_audio8, *clone)
+    assert kept() == others
+    assert tts("voices", "add", "me", "-m", tiny_audio8, *clone).status == 0
+    assert speak("-v", "me") == (audio, longest)
+    again, shorter = speak("-v", "me")
+    assert again == audio and shorter < longest
+    (path,) = kept() - others
+    path.write_bytes(path.read_bytes()[::-1])
+    assert speak("-v", "me") == (audio, longest)
+    assert tts("voices", "remove", "me").status == 0 and kept() == others
+
+
+def test_the_memory_to_encode_a_clip_is_listed_and_checked_before_the_download(tts, hub, clone, monkeypatch):
+    monkeypatch.setattr(machine, "memory", lambda: 2e9)
+    row = tts("models", "-e", "audio8", "--json").rows[0]
+    assert row["memory_bytes"] < 2e9 < row["clone_memory_bytes"] and row["fits_memory"]
+    assert "not to clone" in tts("models", "-e", "audio8").out
+    assert tts("synth", "Hi.", "-e", "audio8", *clone, *SHORT).fails(1, "to encode a clip") and not hub.heads

@@ -1,6 +1,7 @@
 """Parler against its makers' package: tiny checkpoints by their golden files, and the full-size ones live."""
 
 import json
+import math
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,7 +12,7 @@ from engines.contract import Sampling, Segment, collect
 from engines.nn.compute import Compute
 from engines.nn.generation.frames import Frames
 from engines.nn.generation.stepped import RowInputs
-from engines.parler import Parler, synthesizer
+from engines.parler import LARGE, Parler, synthesizer
 from tests.support import parler
 from tests.support.outside import GOLDEN, ask, published, read_answer
 from tests.support.seeded import agreement, load, snr, uniform
@@ -108,3 +109,10 @@ def test_the_full_size_has_the_published_tensors(name, file):
     assert parler.layout(parler.FULL[name]) == json.loads(
         published(f"parler/{file}.tensors.json").read_text()
     )
+
+
+def test_the_sizes_that_we_take_for_large_give_its_published_download():
+    """No list of its tensors is known, but 9,335.5 MB is, with the tokenizers."""
+    weights = sum(4 * math.prod(spec["shape"]) for spec in parler.layout(parler.FULL["large"]).values())
+    others = sum(file.size for role, file in LARGE.files.items() if role != "weights")
+    assert abs(weights + others - 9_335.5e6) < 0.3e6

@@ -11,7 +11,7 @@ from engines.parler import INDIC, MINI, MINI_PATHS, Parler
 from engines.parler.model import LanguageModel
 from engines.parler.text import Texts
 from tests.support import parler
-from tests.support.outside import published
+from tests.support.outside import ROOT, published
 
 SHORT = "--set", "frames=20", "--seed", 1, "-o", "a.wav"
 
@@ -106,8 +106,32 @@ def test_another_models_tokenizer_is_refused(tts, tiny_parler, tmp_path):
     assert tts("synth", "Hi.", "-m", folder, *SHORT).fails(1, "tokenizer.json is not this model's")
 
 
-def test_a_described_voice_cannot_be_saved(tts):
-    assert tts("voices", "add", "me", "-e", "parler", "--instruct", "Calm.").fails(2, "--instruct each time")
+def test_a_described_voice_is_saved_as_its_description(tts, tiny_parler, described):
+    assert tts("voices", "add", "me", "-m", tiny_parler / "mini", "--instruct", "A calm woman").status == 0
+    assert tts("voices", "export", "me").status == 0
+    assert tts("voices", "add", "twin", "--speaker-file", "me.ttsvoice").status == 0
+    assert tts("synth", "The fox.", "-v", "twin", *SHORT).status == 0
+    assert tts("synth", "The fox.", "-v", "me", "--instruct", "She is slow.", *SHORT).status == 0
+    assert described[-2:] == ["A calm woman", "A calm woman. She is slow."]
+    assert tts("synth", "Hi.", "-v", "me", "-e", "qwen3", "--dry-run").fails(2, "a description for parler")
+
+
+def test_a_saved_description_of_version_2_speaks_as_that_description_does(tts, tiny_parler):
+    assert tts("voices", "add", "me", "--speaker-file", ROOT / "tests/formats/voice-v2.ttsvoice").status == 0
+    say = "synth", "The fox.", "-m", tiny_parler / "mini", *SHORT[:-1], "-"
+    saved, typed, plain = (
+        tts(*say, *who).stdout for who in (("-v", "me"), ("--instruct", "A calm woman."), ())
+    )
+    assert saved == typed != plain
+
+
+@pytest.mark.parametrize(
+    ("flags", "mention"),
+    [(("--instruct", "Calm.", "--seed", 1), "--seed"), (("--instruct", "शांत"), "English")],
+)
+def test_a_description_that_cannot_be_used_is_not_saved(tts, tiny_parler, flags, mention):
+    assert tts("voices", "add", "me", "-m", tiny_parler / "mini", *flags).fails(2, mention)
+    assert not any(row["saved"] for row in tts("voices", "--json").rows)
 
 
 def test_a_letter_that_t5_lacks_keeps_its_place(tmp_path):

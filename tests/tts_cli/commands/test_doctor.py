@@ -53,11 +53,11 @@ def test_a_plug_in_that_fails_to_import_is_reported_and_breaks_nothing_else(shel
 
 
 def test_a_model_that_cannot_fit_is_marked_and_refused_before_its_download(tts, hub, monkeypatch):
-    monkeypatch.setattr(machine, "memory", lambda: 1.5e9)
+    monkeypatch.setattr(machine, "memory", lambda: 2e9)
     monkeypatch.setattr(machine, "free_space", lambda path: 3e9)
     fits = {row["name"]: (row["fits_memory"], row["fits_disk"]) for row in tts("models", "--json").rows}
     assert fits["0.6b-base"] == (True, True) and fits["1.7b-base"] == (False, False)
-    assert tts("synth", "Hi.", "-m", "1.7b", "-o", "a.wav").fails(1, "memory", "1.5 GB")
+    assert tts("synth", "Hi.", "-m", "1.7b", "-o", "a.wav").fails(1, "memory", "2.0 GB")
     assert tts("synth", "Hi.", "-m", "0.6b", "--precision", "fp32", "-o", "a.wav").fails(1, "--precision")
     assert not hub.heads
 

@@ -122,7 +122,7 @@ def test_a_damaged_or_newer_voice_is_reported_and_hides_no_other(tts, clone, unl
     tts("voices", "add", "good", *clone)
     saved.path_for("bad").write_bytes(b"junk")
     with zipfile.ZipFile(saved.path_for("new"), "w") as archive:
-        archive.writestr("voice.json", '{"version": 2}')
+        archive.writestr("voice.json", '{"version": 3}')
     assert tts("synth", "Hi.", "-v", "bad", "-o", "a.wav").fails(1, "damaged", "--force")
     assert tts("synth", "Hi.", "-v", "new", "-o", "a.wav").fails(1, "Upgrade tts")
     assert tts("voices", "--json").rows[0]["name"] == "good" and tts("voices", "remove", "bad").status == 0
