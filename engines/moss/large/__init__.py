@@ -116,7 +116,7 @@ class MossLarge(LayeredEngine, LaidOut[Synthesizer]):
     marker = "config.json"
     join_chars = 200  # each segment costs a further step for each codebook
     is_large = True
-    footprint = Footprint(int8=(1.4e9, 0.47), bf16=(4.5e9, 0.87), fp32=(4.5e9, 1.75))
+    footprint = Footprint(int8=(1.4e9, 0.47), bf16=(4.5e9, 0.87), fp32=(4.5e9, 1.75), encoding=4.5e8)
     settings = (
         *sampling_settings(top_k=None, top_p=None, repetition_penalty=None),
         Setting("clone_model", str, "The model that carries a designed voice through a long text."),

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, Stream, Turn
+from engines.contract import Encoding, Samples, Sampling, Segment, Speaker, SpeakerTurn, Stream
 from engines.moss.large import DIALOGUE, Variant, text
 from engines.moss.large.model import Row
 from engines.moss.large.synthesizer import DelaySynthesizer, Prefix
@@ -27,6 +27,7 @@ class Member:
 
     encoding: Encoding | None
     transcript: str
+    saved: Path | None
 
 
 def script(turns: Sequence[tuple[int, str]], *, verbatim: bool) -> str:
@@ -41,11 +42,11 @@ def script(turns: Sequence[tuple[int, str]], *, verbatim: bool) -> str:
     return "".join(lines)
 
 
-def _turns(segment: Segment, voice: Member | tuple[Turn, ...]) -> tuple[Turn, ...]:
-    return (Turn(segment, voice),) if isinstance(voice, Member) else voice
+def _turns(segment: Segment, voice: Member | tuple[SpeakerTurn, ...]) -> tuple[SpeakerTurn, ...]:
+    return (SpeakerTurn(segment, voice),) if isinstance(voice, Member) else voice
 
 
-def _cast(turns: Sequence[Turn]) -> tuple[Member, ...]:
+def _cast(turns: Sequence[SpeakerTurn]) -> tuple[Member, ...]:
     return tuple(dict.fromkeys(turn.voice for turn in turns))
 
 
@@ -60,15 +61,15 @@ class DialogueSynthesizer(DelaySynthesizer):
 
     def prepare(self, speaker: Speaker) -> Member:
         transcript = re.sub(r"^\s*\[S\d\]", "", speaker.transcript or "")  # as its makers write them
-        return Member(speaker.encoding, transcript if speaker.encoding else "")
+        return Member(speaker.encoding, transcript if speaker.encoding else "", speaker.saved)
 
-    def converse(self, turns: Sequence[Turn], sampling: Sampling) -> Stream:
+    def converse(self, turns: Sequence[SpeakerTurn], sampling: Sampling) -> Stream:
         if not 1 <= len(_cast(turns)) <= DIALOGUE.max_speakers:
             raise ValueError(f"A conversation has 1 to {DIALOGUE.max_speakers} speakers")
         whole = replace(turns[0].segment, spoken=" ".join(turn.segment.spoken for turn in turns))
         return self.stream(whole, tuple(turns), sampling)
 
-    def start(self, segment: Segment, voice: Member | tuple[Turn, ...], sampling: Sampling) -> Row:
+    def start(self, segment: Segment, voice: Member | tuple[SpeakerTurn, ...], sampling: Sampling) -> Row:
         turns = _turns(segment, voice)
         cast = _cast(turns)
         lines = [(number, each.transcript) for number, each in enumerate(cast, 1) if each.transcript]
@@ -82,7 +83,7 @@ class DialogueSynthesizer(DelaySynthesizer):
         prefix = self.prefixes.pop(cast, None)
         if not prefix:
             clips = [each.encoding["codes"] if each.encoding else None for each in cast]
-            prefix = self.prefix(clips, {}, "", self._joined(cast))
+            prefix = self.prefix(clips, {}, self._joined(cast), cast[0].saved if len(cast) == 1 else None)
         self.prefixes[cast] = prefix
         if len(self.prefixes) > CASTS_KEPT:
             del self.prefixes[next(iter(self.prefixes))]

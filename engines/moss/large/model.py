@@ -12,18 +12,15 @@ import numpy as np
 
 from engines.moss.large.prompt import Markers
 from engines.moss.model import Rules
-from engines.nn.backends.arrays import Array, split
+from engines.nn.backends.arrays import Array
 from engines.nn.backends.dtypes import joined, widen
 from engines.nn.generation import stepped
 from engines.nn.layers.architectures import QWEN3, shape_of
-from engines.nn.layers.kv_cache import KVCache
 from engines.nn.layers.linear import of_matrix
 from engines.nn.layers.matmul import Dense
 from engines.nn.layers.native_transformer import transformer
 from engines.nn.layers.shape import Shape
 from engines.nn.weights.checkpoint import Weights
-
-BLOCK = 256  # positions of a prompt at a time, to bound memory
 
 
 @dataclass(eq=False)
@@ -80,10 +77,6 @@ class LanguageModel:
         """[positions, 1 + books] to a row each."""
         rows = (widen(table[codes]) for table, codes in zip(self.tables, positions.T[1:], strict=True))
         return self.xp.array(sum(rows, widen(self.words[positions[:, 0]])))
-
-    def read(self, positions: np.ndarray, cache: KVCache) -> Array:
-        """The output at the last of them."""
-        return [self.backbone.step(self.embed(block), [cache]) for block in split(positions, BLOCK)][-1][0]
 
     def seen(self, positions: np.ndarray) -> np.ndarray:
         """For the penalty, in which its makers let all codebooks but the first share one history."""

@@ -1,7 +1,7 @@
 """The generation loop of MOSS-TTS and the voice generator, behind the engine contract."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from engines.moss.large.prompt import Prompter
 from engines.moss.model import Rules
 from engines.nn.backends.arrays import Array
 from engines.nn.compute import Compute, inference
+from engines.nn.generation.kept_prompt import prefilled
 from engines.nn.generation.pending import Step
 from engines.nn.generation.sampling import Sampler
 from engines.nn.generation.stepped import FrameSynthesizer, RowInputs
@@ -41,10 +42,10 @@ class Prefix:
     """What all prompts for some speakers share. A clip with a transcript is also the start of the answer."""
 
     cache: KVCache  # up to the text
-    transcript: str
     answer: np.ndarray  # positions
     seen: np.ndarray  # as in `Row`
     decoder: list[KVCache]  # after the frames that the answer has whole
+    transcript: str = ""  # of a single speaker
 
 
 class DelaySynthesizer(FrameSynthesizer[Row, Rules]):
@@ -57,6 +58,7 @@ class DelaySynthesizer(FrameSynthesizer[Row, Rules]):
         config = read_json(files["config"])
         self.variant = variant
         self.codec_config = read_json(files["codec_config"])
+        self.weights_path = files["weights"]
         self.codec_path = files["codec"]
         with checking_config(files["codec_config"]):
             self.sample_rate = self.codec_config["sampling_rate"]
@@ -90,24 +92,24 @@ class DelaySynthesizer(FrameSynthesizer[Row, Rules]):
         if self.variant.task == "speech":
             tag = languages.family(speaker.language)
             fields["Language"] = LANGUAGE_NAMES.get(tag, languages.name_of(tag))
-        return self.prefix([clip], fields, speaker.transcript or "", clip if speaker.transcript else None)
+        prefix = self.prefix([clip], fields, clip if speaker.transcript else None, speaker.saved)
+        return replace(prefix, transcript=speaker.transcript or "")
 
     def prefix(
         self,
         clips: Sequence[np.ndarray | None],
         fields: dict[str, str | None],
-        transcript: str,
         begun: np.ndarray | None,
+        saved: Path | None,
     ) -> Prefix:
-        """`begun` is the frames that the answer opens with."""
+        """`begun` is the frames that the answer opens with. `saved` is a voice with which the cache may be kept."""
         model = self.model
         frames = np.zeros((0, model.books), np.int64) if begun is None else begun
         opening = self.prompter.opening(clips, fields)
         answer = self.prompter.delayed(frames, model.markers.go_on)[: len(frames)]
-        cache = model.backbone.cache(len(opening))
-        model.read(opening, cache)
+        cache = prefilled(model.backbone, model.embed(opening), self.compute, self.weights_path, saved)
         decoder = self.decoder.state(frames[: unheard(len(frames), model.books).start])
-        return Prefix(cache, transcript, answer, model.seen(np.concatenate([opening, answer])), decoder)
+        return Prefix(cache, answer, model.seen(np.concatenate([opening, answer])), decoder)
 
     def rules(self, sampling: Sampling) -> Rules:
         own = self.variant
@@ -132,7 +134,7 @@ class DelaySynthesizer(FrameSynthesizer[Row, Rules]):
         exactly = sampling.settings["frames"]
         limit = exactly or longest(segment.spoken)
         cache = prefix.cache.fork(len(prompt) + self.model.books + limit)
-        hidden = self.model.read(prompt, cache)
+        hidden = self.model.backbone.step(self.model.embed(prompt), [cache])[0]
         random = np.random.default_rng(segment.seed)
         answer = list(prefix.answer)
         return Row(cache, hidden, random, limit, not exactly, answer, len(answer), prefix.seen.copy())

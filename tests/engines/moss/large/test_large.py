@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 from engines import machine
-from engines.contract import Sampling, Segment, Speaker, Turn, collect
+from engines.contract import Sampling, Segment, Speaker, SpeakerTurn, collect
 from engines.moss import large
 from engines.moss.large import CODEC, MossLarge, synthesizer, text
 from engines.moss.large.dialogue import CASTS_KEPT, script
@@ -47,7 +47,7 @@ def cloned(model, frames=9, transcript="We did."):
 
 
 def turn(said, voice):
-    return Turn(Segment(said, said, seed=1), voice)
+    return SpeakerTurn(Segment(said, said, seed=1), voice)
 
 
 @pytest.mark.parametrize("verbatim", [False, True])
@@ -142,7 +142,9 @@ def test_a_described_voice_is_carried_on_and_saved_by_the_model_beside_it(tts, t
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [SPEECH, DIALOGUE])
-def test_a_saved_voice_sounds_as_its_clip_does(tts, hub, tiny_moss_large, name):
+def test_a_saved_voice_sounds_as_its_clip_does_and_keeps_its_prompt(
+    tts, hub, home, unload, tiny_moss_large, name
+):
     clone = (
         "-m",
         tiny_moss_large / name,
@@ -153,10 +155,13 @@ def test_a_saved_voice_sounds_as_its_clip_does(tts, hub, tiny_moss_large, name):
     )
     assert tts("voices", "add", "me", *clone).status == 0
     made = []
-    for who in (clone, ("-v", "me")):
+    kept = len(list((home / "cache").glob("**/prompt-*")))
+    for who in (clone, ("-v", "me"), ("-v", "me")):
+        unload()
         assert tts("synth", "Good morning.", *who, *SHORT).status == 0
         made.append(soundfile.read("a.wav")[0])
-    assert np.array_equal(*made) and len(made[0]) == 3 * 1920
+    assert all(np.array_equal(made[0], each) for each in made) and len(made[0]) == 3 * 1920
+    assert len(list((home / "cache").glob("**/prompt-*"))) > kept
 
 
 @pytest.mark.parametrize(
@@ -180,7 +185,9 @@ def test_an_8b_model_is_refused_on_a_small_machine_before_any_download(tts, hub,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("model", [large.DIALOGUE, large.DESIGN], ids=lambda model: model.name)
-def test_it_is_pulled_in_shards_from_its_two_repos(tts, hub, tiny_moss_large, model):
+def test_it_is_pulled_in_shards_from_its_two_repos_and_the_doctor_then_listens(
+    tts, hub, beeps, tiny_moss_large, model
+):
     for file in (model.files["config"], model.files["codec_config"]):
         for path in (tiny_moss_large / file.repo.partition("/")[2]).iterdir():
             hub.add(replace(file, path=path.name), path.read_bytes())
@@ -188,6 +195,10 @@ def test_it_is_pulled_in_shards_from_its_two_repos(tts, hub, tiny_moss_large, mo
     voice = ("--instruct", "Calm.") if model.requires else ()
     (row,) = tts("synth", "Hello.", "-m", model.name, *voice, "--offline", "--json", *SHORT).rows
     assert (row["model"], row["sample_rate"]) == (model.name, 24_000)
+    trials = [row for row in tts("doctor", "--listen", "--json").rows if row.get("model") == model.name]
+    assert [row["mode"] for row in trials] == (
+        ["design"] if voice else ["preset", "clone", "clone with text"]
+    )
 
 
 @pytest.mark.parametrize(

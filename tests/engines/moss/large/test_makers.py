@@ -11,7 +11,7 @@ import soundfile
 import torch
 from huggingface_hub import constants
 
-from engines.contract import Sampling, Segment, Speaker, Turn, collect
+from engines.contract import Sampling, Segment, Speaker, SpeakerTurn, collect
 from engines.moss.large import MossLarge, synthesizer, text
 from engines.nn.backends.arrays import split
 from engines.nn.compute import Compute
@@ -92,7 +92,9 @@ def converse(model, folder, speakers, turns=seeds.TURNS):
         model.prepare(Speaker("en", encoding=encoding, transcript=said))
         for encoding, (_, said) in zip(encodings, speakers, strict=True)
     ]
-    turns = [Turn(Segment(said, said, seed=5 + at), voices[who]) for at, (who, said) in enumerate(turns)]
+    turns = [
+        SpeakerTurn(Segment(said, said, seed=5 + at), voices[who]) for at, (who, said) in enumerate(turns)
+    ]
     return collect(model.converse(turns, Sampling(None, DEFAULTS, verbatim=True))).samples
 
 
