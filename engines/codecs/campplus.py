@@ -5,34 +5,18 @@ from collections import OrderedDict
 import numpy as np
 import torch
 import torch.nn.functional as F
-from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
 from engines.contract import Samples
 from engines.nn.layers.modules import filled
+from engines.nn.signal.features import KALDI_MELS, kaldi_fbank
 from engines.nn.weights.checkpoint import Weights
 
-RATE = 16_000
-WINDOW, HOP, SIZE = 400, 160, 512
-MELS = 80
 PLANES = 32
 NARROW, GROWTH = 128, 32  # channels: within a dense layer, and that it adds
 BLOCKS = ((12, 1), (24, 2), (16, 2))  # layers and dilation
 SEGMENT = 100  # frames that share a context
 OUTPUTS = 192
-
-
-def filter_bank(samples: Samples) -> Samples:
-    """[frames, 80], with Kaldi's defaults, less each band's mean."""
-    frames = sliding_window_view(samples, WINDOW)[::HOP]
-    frames = frames - frames.mean(1, keepdims=True)
-    frames = frames - 0.97 * np.concatenate([frames[:, :1], frames[:, :-1]], 1)
-    power = np.abs(np.fft.rfft(frames * np.hanning(WINDOW) ** 0.85, SIZE)) ** 2
-    bins = np.log1p(np.fft.rfftfreq(SIZE, 1 / RATE) / 700)
-    corners = np.linspace(np.log1p(20 / 700), bins[-1], MELS + 2)
-    triangles = np.array([np.interp(bins, corners[i : i + 3], (0, 1, 0)) for i in range(MELS)])
-    levels = np.log(np.maximum(power @ triangles.T, np.finfo(np.float32).eps))
-    return (levels - levels.mean(0)).astype(np.float32)
 
 
 def _named(**modules: nn.Module) -> nn.Sequential:
@@ -103,7 +87,7 @@ class CamPlus:
             bn2=nn.BatchNorm2d(PLANES),
             relu2=nn.ReLU(),
         )
-        first = nn.Conv1d(PLANES * MELS // 8, NARROW, 5, stride=2, padding=2, bias=False)
+        first = nn.Conv1d(PLANES * KALDI_MELS // 8, NARROW, 5, stride=2, padding=2, bias=False)
         body = _named(tdnn=_named(linear=first, nonlinear=_rectifier(NARROW)))
         channels = NARROW
         for number, (count, dilation) in enumerate(BLOCKS, 1):
@@ -123,5 +107,5 @@ class CamPlus:
         weights.check_all_used()
 
     def __call__(self, samples: Samples) -> np.ndarray:
-        x = self.body(self.head(self.xp.array(filter_bank(samples)).T[None, None]).flatten(1, 2))
+        x = self.body(self.head(self.xp.array(kaldi_fbank(samples)).T[None, None]).flatten(1, 2))
         return self.xp.numpy(self.last(torch.cat([x.mean(2), x.std(2)], 1)[..., None])[0, :, 0])

@@ -8,9 +8,8 @@ from engines.nn.backends.arrays import Array, columns
 from engines.nn.layers.attention import Kernel, attention, product
 from engines.nn.layers.conv import conv, fused, pointwise
 from engines.nn.layers.norms import ManyRowsNorm
+from engines.nn.layers.one_sided import leading
 from engines.nn.weights.checkpoint import Weights
-
-LOOKAHEAD = 3  # tokens
 
 
 def _distances(count: int, dim: int) -> np.ndarray:
@@ -72,22 +71,29 @@ class Stack:
         return x
 
 
+class Lookahead:
+    """A residual block that lets each token see the next few."""
+
+    def __init__(self, weights: Weights, dim: int) -> None:
+        hidden = weights.shape("conv1.weight")[0]
+        self.ahead = leading(weights / "conv1")
+        self.behind = conv(weights / "conv2", hidden, dim, 3, before=0.01)
+
+    def __call__(self, x: Array) -> Array:
+        return self.behind(self.ahead(x, {}, is_last=True), {}, residual=x)
+
+
 class Conformer:
     def __init__(self, weights: Weights, dim: int) -> None:
         self.xp = weights.backend
         self.coarse = Stack(weights / "embed", weights / "encoders", dim)
-        self.ahead = conv(weights / "pre_lookahead_layer.conv1", dim, dim, LOOKAHEAD + 1)
-        self.behind = conv(weights / "pre_lookahead_layer.conv2", dim, dim, 3, before=0.01)
+        self.lookahead = Lookahead(weights / "pre_lookahead_layer", dim)
         self.smooth = conv(weights / "up_layer.conv", dim, dim, 5)
         self.fine = Stack(weights / "up_embed", weights / "up_encoders", dim)
         self.norm = ManyRowsNorm(weights / "after_norm", dim, 1e-5)
 
     def __call__(self, x: Array) -> Array:
         """[tokens, dim], at least two, to [2 * tokens, dim]."""
-        xp = self.xp
-        dim = x.shape[1]
-        x = self.coarse.embed(x)
-        future = self.ahead(xp.concat([x, xp.zeros(LOOKAHEAD, dim)]), {})[LOOKAHEAD:]
-        x = self.coarse(self.behind(future, {}, residual=x))
-        x = self.smooth(xp.stack([x, x], 1).reshape(-1, dim), {})
+        x = self.coarse(self.lookahead(self.coarse.embed(x)))
+        x = self.smooth(self.xp.stack([x, x], 1).reshape(2 * len(x), -1), {})
         return self.norm(self.fine(self.fine.embed(x)))

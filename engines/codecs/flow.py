@@ -4,6 +4,7 @@ A mean flow has learnt each step's average velocity, so it needs two, unguided. 
 """
 
 import math
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from engines.nn.weights.checkpoint import Weights
 MELS = 80
 INPUTS = 4 * MELS  # the state, the tokens' encoding, the speaker, and the clip's mel
 HEAD_DIM = 64
+STEPS = 10
 GUIDANCE = 0.7
 EPS = 1e-5
 
@@ -34,6 +36,52 @@ def mish(xp: Backend, x: Array) -> Array:
     grown = xp.exp(x.clip(None, 20))
     grown *= grown + 2
     return x * grown / (grown + 2)
+
+
+def cosine_times(steps: int) -> np.ndarray:
+    return 1 - np.cos(np.linspace(0, 1, steps + 1) * np.pi / 2)
+
+
+def sinusoids(xp: Backend, times: np.ndarray, dim: int) -> Array:
+    """[times, dim]."""
+    half = dim // 2
+    frequencies = xp.exp(xp.arange(0, half) * (-math.log(10_000) / (half - 1)))
+    angles = xp.array(times[:, None].astype(np.float32)) * 1000 * frequencies
+    return xp.concat([xp.sin(angles), xp.cos(angles)], 1)
+
+
+def solve(
+    estimator: Callable[[Array, Array, Array], Array],
+    state: Array,
+    conditions: Array,
+    steps: Iterable[tuple[float, Array]],
+    guidance: float,
+) -> Iterator[Array]:
+    """The state after each of Euler's steps. A step is its length, and what the estimator is told of its time."""
+    for length, time in steps:
+        velocity = estimator(state, conditions, time)
+        if guidance:
+            velocity += guidance * (velocity - estimator(state, conditions * 0, time))
+        state = state + length * velocity
+        yield state
+
+
+class Conditions:
+    """What a flow is told of each frame. `encoder` makes two frames of each token's embedding."""
+
+    def __init__(self, weights: Weights, encoder: Callable[[Array], Array]) -> None:
+        self.xp = weights.backend
+        self.table = weights.mapped("input_embedding.weight", *weights.shape("input_embedding.weight"))
+        self.encoder = encoder
+        self.speaker = pointwise(weights / "spk_embed_affine_layer", 192, MELS)
+
+    def __call__(self, prompt: Prompt, tokens: np.ndarray) -> tuple[Array, Array, Array]:
+        """The tokens' encoding, the speaker, and the clip's mel: each is [frames, 80]."""
+        xp = self.xp
+        encoded = self.encoder(xp.floats(self.table[np.concatenate([prompt.tokens, tokens])]))
+        speaker = self.speaker(xp.floats(prompt.speaker[None] / np.linalg.norm(prompt.speaker)), {})
+        known = xp.floats(np.pad(prompt.mel, ((0, len(encoded) - len(prompt.mel)), (0, 0))))
+        return encoded, xp.repeat(speaker, len(encoded)), known
 
 
 class Block:
@@ -100,10 +148,7 @@ class Estimator:
     def time(self, start: float, end: float) -> Array:
         """[1, 4 * dim], for a step."""
         xp = self.xp
-        half = INPUTS // 2
-        frequencies = xp.exp(xp.arange(0, half) * (-math.log(10_000) / (half - 1)))
-        angles = xp.array(np.array([[start], [end]], np.float32)) * 1000 * frequencies
-        both = self.time_out(xp.silu(self.time_in(xp.concat([xp.sin(angles), xp.cos(angles)], 1), {})), {})
+        both = self.time_out(xp.silu(self.time_in(sinusoids(xp, np.array([start, end]), INPUTS), {})), {})
         return mish(xp, self.mix_times(both.reshape(1, -1), {}) if self.mix_times else both[:1])
 
     def __call__(self, state: Array, conditions: Array, time: Array) -> Array:
@@ -118,37 +163,21 @@ class Estimator:
 
 class Flow:
     def __init__(self, weights: Weights) -> None:
-        size, dim = weights.shape("input_embedding.weight")
+        dim = weights.shape("input_embedding.weight")[1]
         self.xp = weights.backend
-        self.table = weights.mapped("input_embedding.weight", size, dim)
-        self.encoder = Conformer(weights / "encoder", dim)
-        self.narrow = pointwise(weights / "encoder_proj", dim, MELS)
-        self.speaker = pointwise(weights / "spk_embed_affine_layer", 192, MELS)
+        self.encoder = encoder = Conformer(weights / "encoder", dim)
+        narrow = pointwise(weights / "encoder_proj", dim, MELS)
+        self.conditions = Conditions(weights, lambda x: narrow(encoder(x), {}))
         self.estimator = Estimator(weights / "decoder.estimator")
-
-    def conditions(self, prompt: Prompt, tokens: np.ndarray) -> Array:
-        xp = self.xp
-        encoded = self.narrow(
-            self.encoder(xp.floats(self.table[np.concatenate([prompt.tokens, tokens])])), {}
-        )
-        speaker = self.speaker(xp.floats(prompt.speaker[None] / np.linalg.norm(prompt.speaker)), {})
-        known = xp.floats(np.pad(prompt.mel, ((0, len(encoded) - len(prompt.mel)), (0, 0))))
-        return xp.concat([encoded, xp.repeat(speaker, len(encoded)), known], 1)
 
     def __call__(
         self, prompt: Prompt, tokens: np.ndarray, steps: int | None, random: np.random.Generator
     ) -> Array:
         """[about 2 * tokens, 80]. Every frame attends to every other, so each call pays for the clip's too."""
         estimator = self.estimator
-        conditions = self.conditions(prompt, tokens)
-        state = self.xp.array(random.standard_normal((len(conditions), MELS), np.float32))
-        times = np.linspace(0, 1, (steps or (2 if estimator.is_mean else 10)) + 1)
-        if not estimator.is_mean:
-            times = 1 - np.cos(times * np.pi / 2)
-        for start, end in pairwise(times.tolist()):
-            time = estimator.time(start, end)
-            velocity = estimator(state, conditions, time)
-            if not estimator.is_mean:
-                velocity += GUIDANCE * (velocity - estimator(state, conditions * 0, time))
-            state += (end - start) * velocity
-        return state[len(prompt.mel) :]
+        conditions = self.xp.concat(self.conditions(prompt, tokens), 1)
+        noise = self.xp.array(random.standard_normal((len(conditions), MELS), np.float32))
+        times = np.linspace(0, 1, (steps or 2) + 1) if estimator.is_mean else cosine_times(steps or STEPS)
+        schedule = ((end - start, estimator.time(start, end)) for start, end in pairwise(times.tolist()))
+        *_, mel = solve(estimator, noise, conditions, schedule, 0 if estimator.is_mean else GUIDANCE)
+        return mel[len(prompt.mel) :]

@@ -10,23 +10,12 @@ from engines.nn.layers.attention import by_head
 from engines.nn.layers.linear import linear
 from engines.nn.layers.modules import filled
 from engines.nn.layers.norms import Norm
-from engines.nn.signal.spectra import centred_stft, hann, mel_filters
+from engines.nn.signal.features import WHISPER_MELS, whisper_mel
 from engines.nn.weights.checkpoint import Weights
 
-RATE = 16_000
-WINDOW = 400
-HOP = 160
-MELS = 128
-DECADES = 8  # of power that are kept below the loudest
 HEAD_DIM = 64
 MEMORY = 31  # positions that the values are also filtered over
 DIGITS = 8
-
-
-def log_mel(samples: Samples) -> Samples:
-    power = np.abs(centred_stft(samples, hann(WINDOW), HOP)[:-1]) ** 2
-    levels = np.log10(np.maximum(power @ mel_filters(RATE, WINDOW, MELS, RATE / 2).T, 1e-10))
-    return np.maximum(levels, levels.max() - DECADES) / 4 + 1
 
 
 def _rotated(x: Tensor) -> Tensor:
@@ -68,7 +57,7 @@ class Tokenizer:
         at = weights / "encoder"
         dim = at.shape("conv1.weight")[0]
         self.xp = weights.backend
-        self.first = filled(at / "conv1", nn.Conv1d(MELS, dim, 3, stride=2, padding=1))
+        self.first = filled(at / "conv1", nn.Conv1d(WHISPER_MELS, dim, 3, stride=2, padding=1))
         self.second = filled(at / "conv2", nn.Conv1d(dim, dim, 3, stride=2, padding=1))
         self.layers = [Layer(at / "blocks" / i, dim) for i in range((at / "blocks").count())]
         self.narrow = linear(weights / "quantizer._codebook.project_down", dim, DIGITS)
@@ -76,7 +65,7 @@ class Tokenizer:
         weights.check_all_used()
 
     def encode(self, samples: Samples) -> Tensor:
-        x = F.gelu(self.second(F.gelu(self.first(self.xp.array(log_mel(samples)).T)))).T
+        x = F.gelu(self.second(F.gelu(self.first(self.xp.array(whisper_mel(samples)).T)))).T
         for layer in self.layers:
             x = layer(x)
         return x

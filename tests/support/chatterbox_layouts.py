@@ -103,20 +103,24 @@ def _estimator(at, sizes, is_mean):
         yield f"{at}.time_embed_mixer.weight", (4 * dim, 8 * dim)
 
 
-def _hift(at, dim):
+def hift(at, dim, *, is_causal=False):
     def residual(name, width, kernel):
         for part in (f"{number}.{i}" for number in (1, 2) for i in range(3)):
             yield from parametrized(f"{name}.convs{part}", width, width, kernel)
             yield f"{name}.activations{part}.alpha", (width,)
 
     for i in range(0, 10, 2):
-        yield from parametrized(f"{at}.f0_predictor.condnet.{i}", dim, dim if i else 80, 3)
+        yield from parametrized(
+            f"{at}.f0_predictor.condnet.{i}", dim, dim if i else 80, 4 if is_causal and not i else 3
+        )
     yield from layer(f"{at}.f0_predictor.classifier", 1, dim)
     yield from layer(f"{at}.m_source.l_linear", 1, 9)
-    yield from parametrized(f"{at}.conv_pre", dim, 80, 7)
+    yield from parametrized(f"{at}.conv_pre", dim, 80, 5 if is_causal else 7)
     for i, (up, down, source) in enumerate(((16, 30, 7), (11, 6, 7), (7, 1, 11))):
         dim //= 2
-        yield from parametrized(f"{at}.ups.{i}", 2 * dim, dim, up, outputs=dim)
+        yield from parametrized(
+            f"{at}.ups.{i}", *((dim, 2 * dim) if is_causal else (2 * dim, dim)), up, outputs=dim
+        )
         yield from layer(f"{at}.source_downs.{i}", dim, 18, down)
         yield from residual(f"{at}.source_resblocks.{i}", dim, source)
         for j, kernel in enumerate((3, 7, 11)):
@@ -181,6 +185,6 @@ def s3gen(sizes, is_mean):
     yield from layer("flow.encoder_proj", 80, 512)
     yield from _conformer("flow.encoder", sizes)
     yield from _estimator("flow.decoder.estimator", sizes, is_mean)
-    yield from _hift("mel2wav", sizes.vocoder)
+    yield from hift("mel2wav", sizes.vocoder)
     yield from _tokenizer("tokenizer", *sizes.tokenizer)
     yield from _camplus("speaker_encoder")

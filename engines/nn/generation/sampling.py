@@ -118,3 +118,31 @@ class PenaltyLastSampler(Sampler):
         kept = xp.where(weights > 0, xp.gather(self._penalised(xp, logits, seen), tokens), -math.inf)
         values, order = xp.top_k(kept, kept.shape[1])
         return xp.gather(tokens, order), self._tempered(xp, values)
+
+
+class RepetitionAwareSampler(Sampler):
+    """VALL-E 2's. A token that was `seen` is barred, and another is drawn from all the rest, by a second uniform.
+
+    Top-k and top-p are judged before temperature, among all tokens. The one that crosses top-p is kept.
+    """
+
+    def __call__(
+        self,
+        xp: Backend,
+        logits: Array,
+        uniforms: Array,
+        seen: Array | None = None,
+        barred: Array | None = None,
+    ) -> Array:
+        assert seen is not None and barred is not None
+        first = super().__call__(xp, logits, uniforms[:, :1], barred=barred)
+        is_first = xp.arange(0, logits.shape[1]) == first
+        second = Sampler(self.temperature)(xp, logits, uniforms[:, 1:], barred=barred | is_first)
+        return xp.where((seen & is_first).any(1)[:, None], second, first)
+
+    def distribution(self, xp: Backend, logits: Array, seen: Array | None = None) -> tuple[Array, Array]:
+        values, tokens = self._likeliest(xp, logits)
+        shares = xp.exp(xp.precise(logits) - values[:, :1])
+        own = xp.gather(shares, tokens)
+        is_within = own.cumsum(1) - own < max(self.top_p, TINY) * shares.sum(1)[:, None]
+        return tokens, self._tempered(xp, values) * is_within

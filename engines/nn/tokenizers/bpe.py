@@ -32,7 +32,7 @@ def _entries(ids: dict[str, int], lines: list[str]) -> dict[int, int]:
     if not all(type(token) is int and 0 <= token < IDS for token in ids.values()):
         raise ValueError("a token's number is out of range")
     entries = {_character_key(text): token for text, token in ids.items() if len(text) == 1}
-    for rank, line in enumerate(line for line in lines if not line.startswith("#version")):
+    for rank, line in enumerate(line for line in lines if line and not line.startswith("#version")):
         left, right = line.split(" ")
         entries[ids[left] * IDS + ids[right]] = rank * IDS + ids[left + right]
     return entries
