@@ -25,13 +25,13 @@ TAGS = (  # in the order of their tokens
     "<laughter> </laughter> [hissing] [sigh] [vocalized-noise] [lipsmack] [mn]"
 ).split()
 PUBLISHED = Model(
-    "cosyvoice3",
+    "cosyvoice3-0.5b",
     tuple("en zh ja ko de es fr it ru".split()),
     "Apache-2.0",
     published(REPO, "29e01c4e8d000f4bcd70751be16fa94bf3d85a18", PATHS),
     accepts=frozenset({"speaker_file", "speaker_text", "instruct"}),
     requires="speaker_file",
-    aliases=(REPO,),
+    aliases=("cosyvoice3", REPO),
     tags=tuple(TAGS),
     instruct_excludes_transcript=True,
 )

@@ -5,7 +5,6 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-import onnx
 import soundfile
 import torch
 from tokenizers.pre_tokenizers import ByteLevel
@@ -169,6 +168,8 @@ def _tune_hift(tensors):
 
 
 def _write_graph(role, path):
+    import onnx  # which scripts/gpu.sh does without
+
     graph = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> {role} {GRAPHS[role]}')
     shape, edge = GRAPH_WEIGHTS[role]
     weights = np.asarray(seeded.uniform(role, shape, -edge, edge))
@@ -176,8 +177,8 @@ def _write_graph(role, path):
     onnx.save(graph, path)
 
 
-def build(sizes, folder, *, ends=True, seconds=1.1, texts=()):
-    """Without `ends`, no end token wins. Each word of `texts` is one token."""
+def build(sizes, folder, *, ends=True, encodes=True, seconds=1.1, texts=()):
+    """Without `ends`, no end token wins. Without `encodes`, the graphs are empty. Each word of `texts` is one token."""
     paths = {role: folder / path for role, (path, _) in PATHS.items()}
     paths["config"].parent.mkdir(parents=True, exist_ok=True)
     merges = full_merges(texts) if texts else tiny_merges()
@@ -191,6 +192,8 @@ def build(sizes, folder, *, ends=True, seconds=1.1, texts=()):
         tunings[role](tensors)
         torch.save(tensors, paths[role])
     for role in GRAPHS:
-        _write_graph(role, paths[role])
+        paths[role].touch()
+        if encodes:
+            _write_graph(role, paths[role])
     soundfile.write(folder / "clip.wav", seeded.voiced(seconds, silence=0.07), 24_000)
     return folder

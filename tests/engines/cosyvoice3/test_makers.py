@@ -54,17 +54,20 @@ def subject(request, tmp_path_factory):
 
 
 @pytest.fixture
-def speak(exactly, subject, monkeypatch):
+def speak(exactly, subject, hub, monkeypatch):
+    """With no Whisper on disk, which would check the transcript."""
     monkeypatch.setattr(synthesizer, "MOST", cosyvoice3.MOST)
     return lambda case: exactly(subject.folder, case)[:: subject.stride]
 
 
 def test_each_mode_has_the_makers_waveform(speak, subject):
+    ratios = {}
     for name, case in subject.cases.items():
         samples = speak(case)
-        ratio = snr(subject.answers[name], samples)
-        print(name, len(subject.answers["json"]["drawn"][name]), f"tokens, {ratio:.0f} dB")
-        assert ratio > 50 and np.abs(samples).max() < 0.98, name
+        ratios[name] = round(snr(subject.answers[name], samples))
+        assert np.abs(samples).max() < 0.98, name
+    print(ratios)
+    assert min(ratios.values()) > 50
 
 
 def test_another_instruction_transcript_or_clip_would_not_pass(speak, subject, tmp_path):
@@ -77,7 +80,6 @@ def test_another_instruction_transcript_or_clip_would_not_pass(speak, subject, t
     }
     for name, change in changes.items():
         ratio = agreement(subject.answers[name], speak(subject.cases[name] | change))
-        print(name, f"{ratio:.0f} dB")
         assert ratio < 30, name
 
 

@@ -3,7 +3,14 @@ import pytest
 import torch
 import transformers
 
-from engines.nn.generation.sampling import NO_TOKEN, CutFirstSampler, PenaltyLastSampler, Sampler, marked
+from engines.nn.generation.sampling import (
+    NO_TOKEN,
+    CutFirstSampler,
+    PenaltyLastSampler,
+    RepetitionAwareSampler,
+    Sampler,
+    marked,
+)
 from tests.support.seeded import BACKENDS, uniform
 
 
@@ -31,6 +38,23 @@ def test_draws_follow_the_distribution_and_never_take_a_barred_token(xp):
     uniforms = np.linspace(0, 1, 4000)[:, None]  # in float32, a uniform may round to 1
     tokens = Sampler(1.0)(xp, xp.array(logits), xp.array(uniforms), barred=xp.array(marked([[1]], 4)))
     assert np.bincount(xp.numpy(tokens)[:, 0]) == pytest.approx([2800, 0, 800, 400], rel=0.005, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("top_k", "top_p", "seen", "shares"),
+    [
+        (0, 0.6, [], [4 / 7, 3 / 7, 0, 0]),  # the one that crosses top-p stays
+        (2, 0.5, [], [4 / 7, 3 / 7, 0, 0]),  # which is judged among all, and not among the top k
+        (1, 1.0, [1], [1, 0, 0, 0]),
+        (1, 1.0, [0, 1], [0, 3 / 6, 2 / 6, 1 / 6]),  # the second draw is uncut, and may be a repeat
+    ],
+)
+def test_a_repeat_is_drawn_again_from_all_the_other_tokens(xp, top_k, top_p, seen, shares):
+    logits = np.tile(np.log(np.float32([0.4, 0.3, 0.2, 0.1, 9])), (1000, 1))
+    uniforms = np.linspace((0, 1), (1, 0), 1000)
+    given = map(xp.array, (logits, uniforms, marked([seen], 5), marked([[4]], 5)))
+    tokens = xp.numpy(RepetitionAwareSampler(1.0, top_k, top_p)(xp, *given))
+    assert np.bincount(tokens[:, 0], minlength=4) / 1000 == pytest.approx(shares, abs=0.002)
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
