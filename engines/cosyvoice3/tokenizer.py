@@ -29,6 +29,7 @@ ADDED = {
     for token, text in enumerate(texts, first)
 }
 ANY_ADDED = re.compile("|".join(map(re.escape, ADDED)))
+TONED = tuple(text for text in PHONEMES if not text.isascii())
 
 
 class Tokenizer:
@@ -36,13 +37,13 @@ class Tokenizer:
         self.plain = tokenizer_of(Bpe(vocab, merges))
 
     def __call__(self, text: str, *, verbatim: bool = False) -> list[int]:
-        """A lone [a] or [B] is more likely a label than a sound, so it stays text unless `verbatim`."""
+        """[B] or [i][j] may not be sounds at all, so unless `verbatim`, only pinyin with a tone is taken for one."""
         tokens = []
         done = 0
         for found in ANY_ADDED.finditer(text):
             start, end = found.span()
-            is_alone = not text.endswith("]", 0, start) and not text.startswith("[", end)
-            if verbatim or not (is_alone and found[0].isascii() and found[0] in PHONEMES):
+            is_pinyin = text.startswith(TONED, start) or text.startswith(TONED, end)
+            if verbatim or is_pinyin or found[0] in TAGS:
                 tokens += [*self.plain(text[done:start]), ADDED[found[0]]]
                 done = end
         return tokens + self.plain(text[done:])

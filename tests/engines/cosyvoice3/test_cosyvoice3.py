@@ -54,9 +54,9 @@ def test_no_text_of_a_users_becomes_a_marker(on_kernels, monkeypatch, field):
     assert [token for token in read if token >= 151_643] == [END_OF_PROMPT] and len(read) > 3 * 40
 
 
-def test_a_phoneme_is_a_token_unless_it_could_be_a_label(tokenize):
+def test_a_phoneme_is_a_token_only_with_a_tone_or_verbatim(tokenize):
     assert tokenize("[j][ǐ]") == [ADDED["[j]"], ADDED["[ǐ]"]] and tokenize("[ài]") == [ADDED["[ài]"]]
-    assert tokenize("See [a] or [B].") == tokenize.plain("See [a] or [B].")
+    assert tokenize("See [B] or x[i][j].") == tokenize.plain("See [B] or x[i][j].")
     assert tokenize("[B]", verbatim=True) == [ADDED["[B]"]]
 
 
