@@ -49,7 +49,7 @@ class CosyVoice3(LayeredEngine, LaidOut[Synthesizer]):
     join_chars = 300  # each segment pays for the flow over the clip
     max_tokens = 80  # as its makers cut it
     is_large = True
-    footprint = Footprint(int8=(3e8, 0.25), bf16=(8e8, 0.6), fp32=(8e8, 1))
+    footprint = Footprint(int8=(3e8, 0.25), bf16=(8e8, 0.6), fp32=(8e8, 1), encoding=1.1e9)
     weighed = ("llm", "flow", "hift")
     settings = (
         Setting("steps", int, "Steps of the flow, which takes most of the time.", 10, bounds=(1, 64)),

@@ -8,7 +8,7 @@ import torch
 
 from engines import extras, machine, native
 from engines.contract import Sampling, Segment, Speaker, collect
-from engines.cosyvoice3 import PUBLISHED, REPO, TAGS, CosyVoice3
+from engines.cosyvoice3 import PUBLISHED, REPO, TAGS, CosyVoice3, synthesizer
 from engines.cosyvoice3.model import LanguageModel
 from engines.cosyvoice3.text import clean, clean_transcript
 from engines.cosyvoice3.tokenizer import ADDED, END_OF_PROMPT, Tokenizer
@@ -209,3 +209,14 @@ def test_a_vocoder_that_was_saved_by_its_trainer_sounds_the_same(on_kernels, tin
         for each in (on_kernels, load(CosyVoice3(), folder, "int8"))
     ]
     assert np.array_equal(*sounds)
+
+
+@pytest.mark.slow
+def test_the_doctor_listens_to_each_of_its_modes(tts, hub, beeps, tiny_cosyvoice3, monkeypatch):
+    monkeypatch.setattr(synthesizer, "MOST", 1)
+    for file in PUBLISHED.files.values():
+        hub.add(file, (tiny_cosyvoice3 / file.path).read_bytes())
+    assert tts("models", "pull", "cosyvoice3").status == 0
+    rows = tts("doctor", "--listen", "--offline", "--json").rows
+    heard = {row["mode"]: row["word_errors"] for row in rows if row.get("engine") == "cosyvoice3"}
+    assert list(heard) == ["clone", "clone with text", "clone with style"] and all(heard.values())
