@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from engines import notices
 from engines.contract import Engine, Family
+from engines.effects import GeneratorFamily
 from engines.enhancement import EnhancerFamily
 from engines.errors import RequestError, TtsError, suggest
 from engines.recognition import RecognizerFamily
@@ -76,6 +77,7 @@ GROUP = "tts_cli.engines"
 ENGINES = Registry(GROUP, Engine)  # type: ignore[type-abstract]
 RECOGNIZERS = Registry("tts_cli.recognizers", RecognizerFamily)  # type: ignore[type-abstract]
 ENHANCERS = Registry("tts_cli.enhancers", EnhancerFamily)  # type: ignore[type-abstract]
+GENERATORS = Registry("tts_cli.generators", GeneratorFamily)  # type: ignore[type-abstract]
 names = ENGINES.names
 get = ENGINES.get
 installed = ENGINES.installed

@@ -25,14 +25,19 @@ class Names:
     last: tuple[str, str]
 
 
-DESCRIPT = Names(
-    first="model.0",
-    blocks=tuple(f"model.{i}.block" for i in range(1, 5)),
-    up=("0", "1"),
-    units=("2.block", "3.block", "4.block"),
-    unit=("0", "1", "2", "3"),
-    last=("model.5", "model.6"),
-)
+def descript(blocks: int) -> Names:
+    """Its makers number the parts, so the last ones' names depend on how many blocks there are."""
+    return Names(
+        first="model.0",
+        blocks=tuple(f"model.{i}.block" for i in range(1, blocks + 1)),
+        up=("0", "1"),
+        units=("2.block", "3.block", "4.block"),
+        unit=("0", "1", "2", "3"),
+        last=(f"model.{blocks + 1}", f"model.{blocks + 2}"),
+    )
+
+
+DESCRIPT = descript(len(STRIDES))
 TRANSFORMERS = Names(
     first="conv1",
     blocks=tuple(f"block.{i}" for i in range(4)),
@@ -41,6 +46,11 @@ TRANSFORMERS = Names(
     unit=("snake1", "conv1", "snake2", "conv2"),
     last=("snake1", "conv2"),
 )
+
+
+def strides_of(weights: Weights, names: Names) -> list[int]:
+    """For a decoder that comes with no config: each kernel is two strides long."""
+    return [(weights / block / names.up[1]).kernel_shape()[-1] // 2 for block in names.blocks]
 
 
 class Residual:

@@ -45,6 +45,12 @@ def enhancers(context: click.Context, param: click.Parameter, word: str) -> list
     return _matching(word, ((row["name"], row["engine"]) for row in listings.enhancers({})))
 
 
+def generators(context: click.Context, param: click.Parameter, word: str) -> list[CompletionItem]:
+    if word.startswith((".", "/", "~")):
+        return files(context, param, word)
+    return _matching(word, ((row["name"], row["engine"]) for row in listings.generators({})))
+
+
 def downloads(context: click.Context, param: click.Parameter, word: str) -> list[CompletionItem]:
     rows = listings.all_models(_typed(context, "engine", "lang"))
     return _matching(word, ((row["name"], row["engine"]) for row in rows))

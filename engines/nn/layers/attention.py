@@ -10,7 +10,7 @@ from engines.native.convolution import Convolution, pack_float32
 from engines.nn.backends.arrays import Array, Backend
 from engines.nn.backends.numpy_backend import NUMPY
 
-Kernel = Literal["fp32", "int16"] | None
+Kernel = Literal["fp32", "int16", "bf16"] | None
 LARGEST_HEAD = 512  # the kernel keeps a few on the stack
 
 
@@ -41,12 +41,15 @@ def attention(
 
     `kernel` is which of ours to use beside numpy, for many positions at once. Both need a key head for each query
     head, and a bias of floats. int16 also needs views from `by_head`, and keeps nothing of size positions².
+    bf16 is for torch, whose fastest kernels on a GPU take nothing wider, and no bias.
     """
     _, count, dim = queries.shape
     if xp is NUMPY and kernel == "int16" and dim % native.STRIP == 0 and dim <= LARGEST_HEAD:
         return _in_int16(queries, keys, values, bias)
     if xp is NUMPY and kernel == "fp32" and count > 1:
         mixed = _in_fp32(queries, keys, values, bias)
+    elif xp is not NUMPY and kernel == "bf16" and bias is None:
+        mixed = xp.attention(queries.bfloat16(), keys.bfloat16(), values.bfloat16(), None).float()
     else:
         mixed = xp.attention(queries, keys, values, bias)
     return mixed.swapaxes(0, 1).reshape(count, -1)
