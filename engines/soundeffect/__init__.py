@@ -35,7 +35,7 @@ PUBLISHED = Model(
     aliases=("moss-soundeffect-v2", REPO),
 )
 # In each format: so many bytes of memory, and so many more for each value of the DiT, and of the text encoder.
-FOOTPRINTS = {"int8": (6e8, 2, 1.1), "bf16": (1.3e9, 2, 2), "fp32": (1.3e9, 4, 4)}
+FOOTPRINTS = {"int8": (8e8, 2, 1.1), "bf16": (1.3e9, 2, 2), "fp32": (1.3e9, 4, 4)}
 TEXT_VALUES = 0.41  # in the text encoder's layers, for each byte of its file
 
 

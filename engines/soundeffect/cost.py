@@ -10,7 +10,7 @@ import numpy as np
 from engines.effects import Effect
 from engines.nn.compute import Compute
 from engines.nn.layers.attention import attention, by_head
-from engines.nn.layers.many_rows import Projection, attention_kernel
+from engines.nn.layers.many_rows import attention_kernel, projection
 from engines.nn.weights.checkpoint import Weights
 from engines.soundeffect.sizes import Sizes
 
@@ -46,7 +46,7 @@ def rates(sizes: Sizes, compute: Compute) -> tuple[float, float]:
     random = np.random.default_rng(0)
     tensors = {"weight": random.random((dim, dim), np.float32), "bias": np.zeros(dim, np.float32)}
     weights = Weights(Path(), tensors, xp, compute.format, compute.executor)
-    product = Projection(weights, dim, dim)
+    product = projection(weights, dim, dim)
     x = xp.array(random.random((frames, dim), np.float32))
     heads = by_head(x, sizes.head_dim)
     multiplying = _seconds(lambda: product(x))

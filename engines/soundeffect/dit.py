@@ -9,7 +9,7 @@ from engines.nn.backends.arrays import Array
 from engines.nn.layers.attention import attention, by_head
 from engines.nn.layers.conv import conv
 from engines.nn.layers.linear import linear
-from engines.nn.layers.many_rows import Projection, Rotary, attention_kernel, modulated
+from engines.nn.layers.many_rows import FeedForward, Rotary, attention_kernel, modulated, projection
 from engines.nn.layers.norms import ManyRowsNorm
 from engines.nn.weights.checkpoint import Weights
 from engines.soundeffect.sizes import TEXT_ROWS, Sizes
@@ -32,7 +32,7 @@ class Attention:
         self.head_dim = sizes.head_dim
         self.kernel = attention_kernel(weights)
         self.query, self.key, self.value, self.out = (
-            Projection(weights / name, dim, dim) for name in ("to_q", "to_k", "to_v", "to_out.0")
+            projection(weights / name, dim, dim) for name in ("to_q", "to_k", "to_v", "to_out.0")
         )
         self.q_norm = ManyRowsNorm(weights / "norm_q", dim, sizes.eps, rms=True)
         self.k_norm = ManyRowsNorm(weights / "norm_k", dim, sizes.eps, rms=True)
@@ -61,8 +61,8 @@ class Block:
         self.attention = Attention(weights / "attn1", sizes)
         self.cross_norm = ManyRowsNorm(weights / "norm2", sizes.dim, sizes.eps)
         self.cross = Attention(weights / "attn2", sizes)
-        self.up = Projection(weights / "ffn.net.0.proj", sizes.dim, sizes.hidden)
-        self.down = Projection(weights / "ffn.net.2", sizes.hidden, sizes.dim, after_gelu=True)
+        up, down = weights / "ffn.net.0.proj", weights / "ffn.net.2"
+        self.mlp = FeedForward(up, down, sizes.dim, sizes.hidden, sizes.dim)
 
     def __call__(self, x: Array, modulation: Array, rotary: Rotary, text: CrossKV) -> None:
         """Add to x, which is [frames, dim]."""
@@ -74,7 +74,7 @@ class Block:
             x += self.cross.out(text.values)
         else:
             x += self.cross.cross_attend(self.cross_norm(x), text)
-        y = self.down(self.up(modulated(self.xp, x, mlp_shift, mlp_scale, self.eps)))
+        y = self.mlp(modulated(self.xp, x, mlp_shift, mlp_scale, self.eps))
         y *= mlp_gate
         x += y
 
@@ -90,14 +90,13 @@ class Dit:
         fine = weights.for_codec()
         self.embed = conv(fine / "patch_embedding", sizes.latent_dim, dim, 1)
         text = fine / "condition_embedder.text_embedder"
-        self.text_in = Projection(text / "linear_1", sizes.text_dim, dim)
-        self.text_out = Projection(text / "linear_2", dim, dim, after_gelu=True)
+        self.embed_text = FeedForward(text / "linear_1", text / "linear_2", sizes.text_dim, dim, dim)
         time = weights.at("fp32") / "condition_embedder"
         self.time_in = linear(time / "time_embedder.linear_1", sizes.time_dim, dim)
         self.time_out = linear(time / "time_embedder.linear_2", dim, dim)
         self.modulation = linear(time / "time_proj", dim, 6 * dim)
         self.head_table = weights.take("scale_shift_table", 1, 2, dim)[0]
-        self.head = Projection(fine / "proj_out", dim, sizes.latent_dim)
+        self.head = projection(fine / "proj_out", dim, sizes.latent_dim)
 
     def cross_kv(self, states: Array) -> list[CrossKV]:
         """Each block's, from the text encoder's [tokens, text_dim].
@@ -112,7 +111,7 @@ class Dit:
             states = xp.concat([states, xp.zeros(1, self.sizes.text_dim)])
             bias = xp.zeros(self.frames, len(states))
             bias[:, -1] = math.log(padding)
-        text = self.text_out(self.text_in(states))
+        text = self.embed_text(states)
         return [block.cross.cross_kv(text, bias) for block in self.blocks]
 
     def __call__(self, latents: Array, time: float, text: list[CrossKV]) -> Array:

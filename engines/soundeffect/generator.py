@@ -1,6 +1,5 @@
 """Flow matching, from noise to a sound. The two large networks are loaded in turn, so they never share memory."""
 
-import gc
 import math
 from collections.abc import Callable, Mapping
 from itertools import pairwise
@@ -83,7 +82,6 @@ class FlowGenerator(EffectGenerator):
     @inference
     def generate(self, effect: Effect, progress: Callable[[int], object]) -> Samples:
         states = self.encode(self.prompter(effect))
-        gc.collect()
         latents = self.denoise(states, effect, progress)
         samples = self.codec(latents, round(effect.seconds * self.sample_rate))
         if not np.isfinite(samples).all():

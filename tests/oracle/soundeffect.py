@@ -39,14 +39,14 @@ def load(folder, code):
     return MossSoundEffectPipeline.from_pretrained(folder, torch_dtype=torch.float32, device="cpu")
 
 
-def run(pipeline, case):
+def run(pipeline, case, progress=iter):
     return pipeline(
         case["description"],
         seconds=case["seconds"],
         num_inference_steps=case["steps"],
         cfg_scale=case["guidance"],
         negative_prompt=case["negative"],
-        progress_bar_cmd=iter,
+        progress_bar_cmd=progress,
     )[0, 0]
 
 
@@ -94,11 +94,6 @@ def resaved(folder, target, code):
     pipeline.vae.save(target, package=False)
     dit = convert_dit_keys(layout_of(pipeline.transformer))
     return {"json": {"dit": dit, "codec": layout_of(pipeline.vae)}}
-
-
-def timed(folder, case, code):
-    pipeline = load(folder, code)
-    return lambda text: len(run(pipeline, case | {"description": text})) / pipeline.sample_rate
 
 
 if __name__ == "__main__":

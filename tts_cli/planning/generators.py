@@ -27,9 +27,12 @@ class GeneratorChoice(Auxiliary[EffectGenerator]):
 
     @classmethod
     def choose(cls, name: str | None) -> Self:
-        if not name or cls.find(name):
-            return super().choose(name)
         known = [each.model.name for each in cls.listed()]
+        if not (name and known):
+            return super().choose(None)
+        choice = cls.find(name)
+        if choice:
+            return choice
         raise RequestError(
             f"--model {name} is not a model of sound effects.{suggest(name, known)} "
             f"Give {', '.join(known)}, or a folder or a hub repo laid out as its repo."

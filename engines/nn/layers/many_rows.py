@@ -8,29 +8,56 @@ from engines import native
 from engines.nn.backends.arrays import Array, Backend
 from engines.nn.backends.numpy_backend import NUMPY
 from engines.nn.layers.attention import Kernel
-from engines.nn.layers.conv import pointwise
+from engines.nn.layers.conv import Conv, Taps, of_taps
 from engines.nn.layers.linear import linear
-from engines.nn.layers.matmul import address
+from engines.nn.layers.matmul import Linear, address
 from engines.nn.weights.checkpoint import Weights
 
+SLICE = 1792  # hidden channels
 
-class Projection:
-    """A Linear with a bias. On our kernels it is int16, which for so many rows is faster than int8, and finer."""
 
-    def __init__(self, weights: Weights, inputs: int, outputs: int, *, after_gelu: bool = False) -> None:
-        """With `after_gelu`, its input first goes through the GELU that uses tanh."""
-        self.xp = weights.backend
-        self.after_gelu = after_gelu
-        self.conv = None
-        if weights.is_all_native:
-            self.conv = pointwise(weights, inputs, outputs, before="gelu_tanh" if after_gelu else None)
-        else:
-            self.linear = linear(replace(weights, executor="torch"), inputs, outputs)
+def projection(weights: Weights, inputs: int, outputs: int) -> Linear:
+    """With a bias. On our kernels it is int16, which for so many rows is faster than int8, and finer."""
+    if weights.is_all_native:
+        return linear(weights.at("int16"), inputs, outputs)
+    return linear(replace(weights, executor="torch"), inputs, outputs)
+
+
+class FeedForward:
+    """Two products around the GELU that uses tanh.
+
+    On our kernels the hidden channels go through in slices, so that the second product's rows stay in a core's cache.
+    """
+
+    def __init__(self, up: Weights, down: Weights, inputs: int, hidden: int, outputs: int) -> None:
+        self.xp = up.backend
+        self.slices: list[tuple[Conv, Conv]] = []
+        if not up.is_all_native:
+            self.up = projection(up, inputs, hidden)
+            self.down = projection(down, hidden, outputs)
+            return
+        first, first_bias = up.mapped("weight", hidden, inputs), up.take("bias", hidden)
+        second, second_bias = down.mapped("weight", outputs, hidden), down.take("bias", outputs)
+        for start in range(0, hidden, SLICE):
+            part = slice(start, start + SLICE)
+            widen = of_taps(up / start, _taps(first[part]), first_bias[part])
+            narrow = of_taps(
+                down / start, _taps(second[:, part]), None if start else second_bias, "gelu_tanh"
+            )
+            self.slices.append((widen, narrow))
 
     def __call__(self, x: Array) -> Array:
-        if self.conv:
-            return self.conv(x, {})
-        return self.linear(self.xp.gelu(x, tanh=True) if self.after_gelu else x)
+        if not self.slices:
+            return self.down(self.xp.gelu(self.up(x), tanh=True))
+        y = None
+        for widen, narrow in self.slices:
+            y = narrow(widen(x, {}), {}, residual=y)
+        return y
+
+
+def _taps(matrix: np.ndarray) -> Taps:
+    outputs, inputs = matrix.shape
+    return Taps((1, inputs, 1, outputs), lambda: matrix.T)
 
 
 def attention_kernel(weights: Weights) -> Kernel:
