@@ -28,6 +28,7 @@ CASES = {
         "negative": " music，  talk",
     },
     "unguided": {"description": RAIN, "seconds": 0.2, "steps": 2, "guidance": 1.0, "negative": ""},
+    "unpadded": {"description": RAIN, "seconds": 0.2, "steps": 1, "guidance": 2.0, "negative": "1" * 512},
 }
 SEED = 1
 
