@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import commands, models, ports, sharing
+from benchmarks import commands, models, ports, sharing, sound
 from benchmarks.timing import compile_source
 from engines import machine, native
 from tests.support.outside import NO_ORACLE, ROOT, find_oracle
@@ -25,12 +25,13 @@ BENCHMARKS = {
     "kokoro": models.kokoro,
     "kokoro-graph": models.kokoro_graph,
     **ports.BENCHMARKS,
+    "sound": sound.against_makers,
     "cold": commands.cold,
     "warm": commands.warm,
     "batch": commands.batch,
     "scaling": commands.scaling,
 }
-USE_ORACLE = {"pocket", "qwen3-0.6b", "qwen3-1.7b", "kokoro", "cold", *ports.BENCHMARKS} - {
+USE_ORACLE = {"pocket", "qwen3-0.6b", "qwen3-1.7b", "kokoro", "cold", "sound", *ports.BENCHMARKS} - {
     "lfm3",
     "lfm3-live",
 }

@@ -5,7 +5,19 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import audio8, chatterbox, lavasr, layouts, lfm3, moss, parler, pocket, qwen3, soprano
+from tests.support import (
+    audio8,
+    chatterbox,
+    lavasr,
+    layouts,
+    lfm3,
+    moss,
+    parler,
+    pocket,
+    qwen3,
+    soprano,
+    soundeffect,
+)
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -67,6 +79,14 @@ def lfm3_audio():
     checkpoint = HOME / "lfm3"
     if not (checkpoint / "model.safetensors").exists():
         lfm3.build(lfm3.FULL, checkpoint, ends=False, texts=TEXTS)
+    return checkpoint
+
+
+def sound_effect():
+    """At full width, on 3 of its 30 layers."""
+    checkpoint = HOME / "soundeffect"
+    if not (checkpoint / "model_index.json").exists():
+        soundeffect.build(soundeffect.SHALLOW, checkpoint)
     return checkpoint
 
 

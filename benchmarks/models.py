@@ -69,6 +69,10 @@ def our_side(checkout=ROOT, environment=None, **options):
     return _worker(sys.executable, "ours", options, checkout, environment)
 
 
+def our_sound_side(**options):
+    return _worker(sys.executable, "our_sound", options)
+
+
 def their_side(package, python=None, **options):
     """Yields None where the makers' packages are not installed. `python` is for those that are elsewhere."""
     python = python or find_oracle()

@@ -27,6 +27,42 @@ def ours(live=True, **options):
     return speak
 
 
+def our_sound(folder, case):
+    from engines.contract import Runtime
+    from engines.effects import Effect
+    from engines.machine import usable_cores
+    from engines.soundeffect import SoundEffect
+
+    model = SoundEffect().find_models(folder, {})[0]
+    generator = SoundEffect().load(model, model.files, Runtime(threads=usable_cores()))
+
+    def make(text):
+        make.marks = []
+        samples = generator.generate(
+            Effect(text, **case), lambda done: make.marks.append(time.perf_counter())
+        )
+        return [len(samples) * RATE / generator.sample_rate]
+
+    return make
+
+
+def their_sound(folder, case, code):
+    from tests.oracle.soundeffect import load, run
+
+    pipeline = load(folder, code)
+
+    def marking(steps):
+        make.marks = [time.perf_counter()]
+        for step in steps:
+            yield step
+            make.marks.append(time.perf_counter())
+
+    def make(text):
+        return [len(run(pipeline, case | {"description": text}, marking)) * RATE / pipeline.sample_rate]
+
+    return make
+
+
 def qwen_tts(folder, frames, dtype):
     from tests.oracle.qwen3 import load
 
@@ -82,7 +118,9 @@ def measure(speak, text):
         samples += count
     wall = time.perf_counter() - started
     peak = re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())
+    marks = getattr(speak, "marks", (0, 0))  # around each step of a sound effect
     return {
+        "step": marks[1] - marks[0],
         "wall": wall,
         "rtf": wall / (samples / RATE),
         "first": arrivals[0],

@@ -14,6 +14,9 @@ make_venv .venv-oracle
 # Parler needs a still older transformers, so it has a folder that its oracle puts first on the path.
 .venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/parler \
   parler-tts==0.2.3 descript-audio-codec==1.0.0 transformers==4.46.1 tokenizers==0.20.3
+# MOSS-SoundEffect takes only the class that saves and loads its codec from audiotools.
+.venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/soundeffect \
+  descript-audiotools==0.7.2 ftfy==6.3.1 wcwidth
 # Only torchaudio's Python is used, and its compiled part does not load beside this torch.
 .venv-oracle/bin/pip install --quiet --no-deps torchaudio==2.11.0
 rm -f .venv-oracle/lib/*/site-packages/torchaudio/lib/*.so

@@ -317,6 +317,13 @@ def tiny_lavasr(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_soundeffect(tmp_path_factory):
+    from tests.support import soundeffect
+
+    return soundeffect.build(soundeffect.TINY, tmp_path_factory.mktemp("soundeffect"))
+
+
+@pytest.fixture(scope="session")
 def tiny_chatterbox(tmp_path_factory):
     """Gives the folder of "nano" or "multilingual"."""
     from tests.support import chatterbox

@@ -28,6 +28,7 @@ COMMANDS = {  # with the first line of its help, so that --help need not import 
     "speak": "Speak aloud, starting before the rest is made.",
     "player": "Pause, move or pace what is being spoken.",
     "stop": "Stop talking.",
+    "sound": "Make a sound effect from a description.",
     "chapters": "List a document's chapters and their numbers.",
     "script": "Write a text as a play, to correct and then speak.",
     "words": "List the words that a voice would have to guess.",

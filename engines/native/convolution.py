@@ -20,8 +20,8 @@ FINE_LENGTH = 65_000  # times a row's 32767, and both rounded, it stays under 2*
 MOST_TAPS = 1024
 MOST_INPUTS = 16_384  # the kernels keep a row on the stack
 MOST_WEIGHTS = 32_768  # for one output, as ARM keeps those of a few there too
-ACTIVATIONS = (None, "elu", "snake", "leaky", "gate", "gelu")  # in the order of native.h
-Activation = tuple[Samples, Samples] | float | Literal["elu", "gate", "gelu"] | None
+ACTIVATIONS = (None, "elu", "snake", "leaky", "gate", "gelu", "gelu_tanh")  # in the order of native.h
+Activation = tuple[Samples, Samples] | float | Literal["elu", "gate", "gelu", "gelu_tanh"] | None
 
 
 def _address(array: np.ndarray | None) -> int | None:

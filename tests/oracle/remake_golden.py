@@ -7,7 +7,19 @@ from pathlib import Path
 
 import soundfile
 
-from tests.support import audio8, chatterbox, lavasr, lfm3, moss, parler, pocket, qwen3, soprano, supertonic
+from tests.support import (
+    audio8,
+    chatterbox,
+    lavasr,
+    lfm3,
+    moss,
+    parler,
+    pocket,
+    qwen3,
+    soprano,
+    soundeffect,
+    supertonic,
+)
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -92,6 +104,11 @@ def remake_soprano(scratch):
             "stride": soprano.STRIDE,
         }
         ask("soprano", "answers", GOLDEN / f"soprano-{version}.safetensors", **job, longest=soprano.LONGEST)
+
+
+def remake_soundeffect(scratch):
+    job = soundeffect.job(soundeffect.build(soundeffect.TINY, scratch / "soundeffect"))
+    ask("soundeffect", "answers", GOLDEN / "soundeffect.safetensors", **job)
 
 
 def remake_supertonic(scratch):

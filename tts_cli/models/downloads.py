@@ -9,7 +9,7 @@ from engines.errors import RequestError, suggest
 from engines.storage import hub
 from tts_cli.config.request import Request
 from tts_cli.models.fetch import Fetcher
-from tts_cli.planning import enhancers, recognizers
+from tts_cli.planning import enhancers, generators, recognizers
 from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.candidates import candidates
 from tts_cli.planning.choice import Choice
@@ -25,7 +25,7 @@ def _check_is_download(name: str, model: Model) -> None:
 
 
 def _auxiliary(name: str, typed: Mapping[str, Any]) -> Auxiliary[object] | None:
-    choice = recognizers.find(name) or enhancers.find(name)
+    choice = recognizers.find(name) or enhancers.find(name) or generators.find(name)
     if not choice or typed.get("engine", choice.engine.name).lower() != choice.engine.name:
         return None
     _check_is_download(name, choice.model)

@@ -8,7 +8,7 @@ from typing import Any
 from engines import languages, machine
 from engines.contract import Engine, HubFile, Model, Voice
 from engines.errors import RequestError
-from engines.registry import ENHANCERS, RECOGNIZERS
+from engines.registry import ENHANCERS, GENERATORS, RECOGNIZERS
 from engines.storage import hub
 from tts_cli.config.options import flag
 from tts_cli.config.request import Request
@@ -18,12 +18,18 @@ from tts_cli.planning.choice import Choice
 from tts_cli.planning.choose import choose
 from tts_cli.planning.enhancers import EnhancerChoice
 from tts_cli.planning.enhancers import listed as listed_enhancers
+from tts_cli.planning.generators import GeneratorChoice
 from tts_cli.planning.recognizers import RecognizerChoice
 from tts_cli.planning.recognizers import listed as listed_recognizers
 from tts_cli.voices import saved
 
 Row = dict[str, Any]
-KINDS = {Choice: "synthesizer", RecognizerChoice: "recognizer", EnhancerChoice: "enhancer"}
+KINDS = {
+    Choice: "synthesizer",
+    RecognizerChoice: "recognizer",
+    EnhancerChoice: "enhancer",
+    GeneratorChoice: "generator",
+}
 
 
 def _matching(filters: Mapping[str, Any]) -> tuple[list[Choice], str | None]:
@@ -116,13 +122,22 @@ def enhancers(filters: Mapping[str, Any]) -> list[Row]:
     return [model(each) for each in listed_enhancers() if engine in ("", each.engine.name)]
 
 
+def generators(filters: Mapping[str, Any]) -> list[Row]:
+    engine = filters.get("engine", "").lower()
+    return [model(each) for each in GeneratorChoice.listed() if engine in ("", each.engine.name)]
+
+
 def all_models(filters: Mapping[str, Any]) -> list[Row]:
     """A language alone asks for those that speak it."""
     if filters.get("engine", "").lower() in RECOGNIZERS.names():
         return recognizers(filters)
     if filters.get("engine", "").lower() in ENHANCERS.names():
         return enhancers(filters)
-    others = [] if filters.keys() & {"engine", "lang"} else [*recognizers({}), *enhancers({})]
+    if filters.get("engine", "").lower() in GENERATORS.names():
+        return generators(filters)
+    others = (
+        [] if filters.keys() & {"engine", "lang"} else [*recognizers({}), *enhancers({}), *generators({})]
+    )
     return [*models(filters), *others]
 
 

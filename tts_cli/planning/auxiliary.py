@@ -1,4 +1,4 @@
-"""Models that serve speech and do not make it: recognizers and enhancers."""
+"""Models that do not speak: recognizers, enhancers and generators of sound effects."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Self

@@ -9,7 +9,7 @@ from engines.contract import Engine, HubFile, Model
 from engines.errors import RequestError, suggest
 from engines.storage import hub
 from tts_cli.config.request import Request
-from tts_cli.planning import enhancers, precedence, recognizers
+from tts_cli.planning import enhancers, generators, precedence, recognizers
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.unlisted import Unlisted
 
@@ -44,6 +44,8 @@ def _named(name: str, settings: Mapping[str, object], engines: Sequence[Engine])
         raise RequestError(f"{name} listens, and cannot speak. Give it to --recognizer, with --verify.")
     if enhancers.find(name):
         raise RequestError(f"{name} enhances audio, and cannot speak. Give it to --enhancer, with --enhance.")
+    if generators.find(name):
+        raise RequestError(f"{name} makes sound effects, and cannot speak. Give it to `tts sound`.")
     is_repo = hub.is_repo(name) and not os.path.exists(name)
     held: Mapping[str, HubFile] = hub.contents(name) if is_repo else {}
 
@@ -64,6 +66,7 @@ def _named(name: str, settings: Mapping[str, object], engines: Sequence[Engine])
             f"--model {name} is not a model in its publisher's layout. Give the folder that holds "
             "the weights, or an ONNX file itself."
         )
-    families = (*engines, *registry.RECOGNIZERS.installed(), *registry.ENHANCERS.installed())
+    others = registry.RECOGNIZERS, registry.ENHANCERS, registry.GENERATORS
+    families = (*engines, *(family for kind in others for family in kind.installed()))
     known = (each for family in families for m in family.models() for each in (m.name, *m.aliases))
     raise RequestError(f"Unknown model {name!r}.{suggest(name, known)} See `tts models`.")

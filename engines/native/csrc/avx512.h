@@ -5,7 +5,7 @@
 
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512vnni,fma")))
 #define VECTOR 16
-#define TILE 6
+#define TILE 12
 #define DEPTH 2
 
 typedef int16_t Operand;

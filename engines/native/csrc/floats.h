@@ -34,6 +34,8 @@ TARGET INLINE float gelu(float x) {
     return (x > 0 ? x : 0) - 0.5f * size * series * exponential(-0.5f * x * x);
 }
 
+TARGET INLINE float tanh_gelu(float x) { return x / (1 + exponential(-1.59576912f * x * (1 + 0.044715f * x * x))); }
+
 /* sin(x)^2, whose period is pi. */
 TARGET INLINE float sine_squared(float x) {
     float turns = nearest(x * 0.318309886f), r = x - turns * 3.140625f - turns * 9.67653590e-4f, s = r * r;

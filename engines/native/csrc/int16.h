@@ -49,6 +49,8 @@ TARGET INLINE const float *activated(const Convolving *j, int t, float *scratch)
         for (int i = 0; i < n; i++) scratch[i] = x[i] > 0 ? x[i] : exponential(x[i]) - 1;
     if (c->before == GELU)
         for (int i = 0; i < n; i++) scratch[i] = gelu(x[i]);
+    if (c->before == TANH_GELU)
+        for (int i = 0; i < n; i++) scratch[i] = tanh_gelu(x[i]);
     const float leak = c->leak;
     if (c->before == LEAKY)
         for (int i = 0; i < n; i++) scratch[i] = x[i] > leak * x[i] ? x[i] : leak * x[i];

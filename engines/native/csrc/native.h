@@ -57,7 +57,7 @@ typedef struct {
 
 #define STRIP 32 /* a convolution's outputs that are interleaved */
 #define RUN 8    /* outputs that Winograd's method makes together */
-enum { NOTHING, ELU, SNAKE, LEAKY, GATE, GELU }; /* GATE reads rows of 2 * inputs: tanh(first half) * sigmoid(second) */
+enum { NOTHING, ELU, SNAKE, LEAKY, GATE, GELU, TANH_GELU }; /* GATE reads rows of 2 * inputs: tanh(first half) * sigmoid(second) */
 
 typedef struct {
     const int16_t *weights;               /* [strips][taps or points][inputs / 2][STRIP][2], zero past the edges */

@@ -67,7 +67,7 @@ TARGET static void activate(float *x, int n, Activation kind) {
     else if (kind == GELU_EXACT)
         for (int i = 0; i < n; i++) x[i] = gelu(x[i]);
     else
-        for (int i = 0; i < n; i++) x[i] /= 1 + exponential(-1.59576912f * x[i] * (1 + 0.044715f * x[i] * x[i]));
+        for (int i = 0; i < n; i++) x[i] = tanh_gelu(x[i]);
 }
 
 /* One head: q[dim] against keys and values [length][dim], with the softmax kept up as it goes. */

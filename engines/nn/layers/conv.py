@@ -20,9 +20,8 @@ from engines.nn.backends.numpy_backend import NUMPY
 from engines.nn.weights.checkpoint import Weights
 
 History: TypeAlias = dict[object, Array]  # by layer. No array is changed in place, so a shallow copy forks it
-Before: TypeAlias = (
-    "Snake | Literal['elu', 'gelu'] | float | None"  # the activation on the input; a float is a leak
-)
+# The activation on the input. A float is a leak.
+Before: TypeAlias = "Snake | Literal['elu', 'gelu', 'gelu_tanh'] | float | None"
 
 
 class Conv(Protocol):
@@ -103,6 +102,8 @@ class PlainConv:
         return y
 
     def _activated(self, x: Array) -> Array:
+        if self.before == "gelu_tanh":
+            return self.xp.gelu(x, tanh=True)
         if isinstance(self.before, str):
             return getattr(self.xp, self.before)(x)
         if isinstance(self.before, float):

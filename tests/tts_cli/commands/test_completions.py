@@ -28,6 +28,7 @@ LINES = {
     "tts synth --cast HOST=af_he": "tts synth --cast HOST=af_heart",
     "tts synth -o prom": "tts synth -o prompts.csv",
     "tts batch prom": "tts batch prompts.csv",
+    "tts sound rain -m moss-s": "tts sound rain -m moss-soundeffect",
 }
 RELEASED = ROOT / "tests/formats/completions-v1"  # users keep copies of the scripts, so these never change
 # Ctrl-T prints the line, and clears it.
