@@ -21,9 +21,9 @@ from engines.codecs.flow import (
     solve,
 )
 from engines.nn.backends.arrays import Array, columns
-from engines.nn.layers.attention import Kernel, attention, by_head
+from engines.nn.layers.attention import attention, by_head
 from engines.nn.layers.conv import fused, pointwise
-from engines.nn.layers.norms import adaptive_norm
+from engines.nn.layers.many_rows import attention_kernel, modulated
 from engines.nn.layers.one_sided import Grouped
 from engines.nn.weights.checkpoint import Weights
 
@@ -81,9 +81,8 @@ class Block:
         wide = weights.shape("attn.to_q.weight")[0]
         hidden = weights.shape("ff.ff.0.0.weight")[0]
         self.xp = weights.backend
-        self.norm = adaptive_norm(weights)
         self.qkv = fused([weights / f"attn.to_{name}" for name in "qkv"], dim, wide)
-        self.kernel: Kernel = "int16" if weights.is_all_native else None
+        self.kernel = attention_kernel(weights)
         self.out = pointwise(weights / "attn.to_out.0", wide, dim)
         self.up = pointwise(weights / "ff.ff.0.0", dim, hidden)
         self.down = pointwise(weights / "ff.ff.2", hidden, dim, before="gelu_tanh")
@@ -91,11 +90,9 @@ class Block:
     def __call__(self, x: Array, modulation: Array, cos: Array, sin: Array) -> Array:
         """It overwrites `x`."""
         shift, scale, gate = modulation[:3]
-        queries, keys, values = columns(self.qkv(self.norm(x, 1 + scale, shift, EPS), {}), 3)
-        for each in (
-            queries,
-            keys,
-        ):  # its makers apply RoPE before they split the heads, so only the first turns
+        queries, keys, values = columns(self.qkv(modulated(self.xp, x, shift, scale, EPS), {}), 3)
+        # Its makers apply RoPE before they split the heads, so only the first head turns.
+        for each in (queries, keys):
             even, odd = each[:, :HEAD_DIM:2], each[:, 1:HEAD_DIM:2]
             even[:], odd[:] = even * cos - odd * sin, odd * cos + even * sin
         heads = (by_head(part, HEAD_DIM) for part in (queries, keys, values))
@@ -103,7 +100,7 @@ class Block:
         y *= gate
         x += y
         shift, scale, gate = modulation[3:]
-        y = self.down(self.up(self.norm(x, 1 + scale, shift, EPS), {}), {})
+        y = self.down(self.up(modulated(self.xp, x, shift, scale, EPS), {}), {})
         y *= gate
         x += y
         return x
@@ -119,7 +116,6 @@ class Dit:
         self.frequencies = weights.take("rotary_embed.inv_freq", HEAD_DIM // 2)
         self.blocks = [Block(blocks / i, dim) for i in range(blocks.count())]
         self.modulation = Modulation(weights, dim, len(self.blocks))
-        self.norm = adaptive_norm(weights)
         self.narrow = pointwise(weights / "proj_out", dim, MELS)
 
     def __call__(self, state: Array, conditions: Array, modulation: Array) -> Array:
@@ -132,7 +128,7 @@ class Dit:
         for i, block in enumerate(self.blocks):
             x = block(x, modulation[6 * i : 6 * i + 6], cos, sin)
         scale, shift = modulation[-2:]
-        return self.narrow(self.norm(x, 1 + scale, shift, EPS), {})
+        return self.narrow(modulated(self.xp, x, shift, scale, EPS), {})
 
 
 class DitFlow:

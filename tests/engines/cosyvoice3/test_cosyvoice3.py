@@ -218,5 +218,8 @@ def test_the_doctor_listens_to_each_of_its_modes(tts, hub, beeps, tiny_cosyvoice
         hub.add(file, (tiny_cosyvoice3 / file.path).read_bytes())
     assert tts("models", "pull", "cosyvoice3").status == 0
     rows = tts("doctor", "--listen", "--offline", "--json").rows
-    heard = {row["mode"]: row["word_errors"] for row in rows if row.get("engine") == "cosyvoice3"}
-    assert list(heard) == ["clone", "clone with text", "clone with style"] and all(heard.values())
+    heard = {row["mode"]: row["status"] for row in rows if row.get("engine") == "cosyvoice3"}
+    assert heard == dict.fromkeys(
+        ["clone", "clone with text", "clone with style"], "problem"
+    )  # as it is seeded
+    assert any(row.get("mode") == "clone with style" and row["words"] for row in rows)
