@@ -8,6 +8,7 @@ from engines.pocket.packs import PACKS
 from tests.support import (
     audio8,
     chatterbox,
+    cosyvoice3,
     lavasr,
     layouts,
     lfm3,
@@ -96,4 +97,12 @@ def parler_model(name):
         parler.build(
             parler.FULL[name], checkpoint, ends=False, texts=TEXTS, shards=2 if name == "large" else 0
         )
+    return checkpoint
+
+
+def cosyvoice():
+    checkpoint = HOME / "cosyvoice3"
+    if not (checkpoint / "clip.wav").exists():
+        texts = [*TEXTS, "You are a helpful assistant."]
+        cosyvoice3.build(cosyvoice3.FULL, checkpoint, ends=False, seconds=3, texts=texts)
     return checkpoint

@@ -9,14 +9,16 @@ import pytest
 from benchmarks import checkpoints
 from benchmarks.models import TEN_SENTENCES, our_side, their_side
 from benchmarks.timing import FIRST_AUDIO, FRAMES, PEAK_MEMORY, RTF, START_DELAY, alternate
-from tests.support import audio8, chatterbox, lfm3, moss, parler
+from tests.support import audio8, chatterbox, cosyvoice3, lfm3, moss, parler
 
 SECONDS = 6
 
 
-def against_makers(work, engine, folder, frame_rate, rounds=3, code=dict, python=None, **voice):
+def against_makers(
+    work, engine, folder, frame_rate, rounds=3, code=dict, python=None, seconds=SECONDS, **voice
+):
     """`voice` is flags, by the names that both sides take. `code` finds the makers', if it is in no package."""
-    frames = round(SECONDS * frame_rate)
+    frames = round(seconds * frame_rate)
     try:
         makers = their_side("oracle", python, engine=engine, folder=folder, frames=frames, **voice, **code())
     except pytest.skip.Exception as reason:
@@ -83,6 +85,15 @@ def lfm3_live():
         yield measure.row("LFM3-Audio, ten sentences of 4 s, live", ten)
 
 
+def cosyvoice():
+    """The clip and the sentence last 3 s each. Small graphs stand in for the two that encode the clip."""
+    folder = checkpoints.cosyvoice()
+    clone = {"speaker_file": folder / "clip.wav", "speaker_text": checkpoints.TEXTS[1]}
+    return against_makers(
+        "CosyVoice3", "cosyvoice3", folder, 25, 1, cosyvoice3.makers_code, seconds=3, **clone
+    )
+
+
 def enhance():
     """On Pocket, whose small chunks are the costliest to enhance."""
     options = {"model": checkpoints.pocket_english(), "settings": {"frames": FRAMES}}
@@ -104,5 +115,6 @@ BENCHMARKS = {
     "parler-large": partial(parler_model, "large", 1),
     "lfm3": lfm3_audio,
     "lfm3-live": lfm3_live,
+    "cosyvoice3": cosyvoice,
     **{f"chatterbox-{name}": partial(chatterbox_model, name) for name in chatterbox.FULL},
 }

@@ -83,6 +83,7 @@ class Model:
     terms: str | None = None  # what its licence asks of the user, shown before it is downloaded
     shortest_clip: float = 0.0  # seconds that a clip to clone must exceed
     needs_transcript: bool = False  # of any clip that it clones
+    instruct_excludes_transcript: bool = False  # it takes either with a clip, but not both
     describes: bool = False  # "instruct" says who speaks, so it takes the place of the default voice
     # Its settings' defaults for a voice whose own language is not the text's.
     across_languages: Mapping[str, Value] = field(default_factory=dict)

@@ -17,6 +17,10 @@ make_venv .venv-oracle
 # MOSS-SoundEffect takes only the class that saves and loads its codec from audiotools.
 .venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/soundeffect \
   descript-audiotools==0.7.2 ftfy==6.3.1 wcwidth
+# CosyVoice has the transformers that it pins, as its users report that newer ones garble its speech.
+.venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/cosyvoice3 \
+  transformers==4.51.3 tokenizers==0.21.4 x-transformers==2.11.24 einx==0.3.0 frozendict loguru \
+  HyperPyYAML==1.2.3 'ruamel.yaml<0.19' openai-whisper==20250625 tiktoken
 # Only torchaudio's Python is used, and its compiled part does not load beside this torch.
 .venv-oracle/bin/pip install --quiet --no-deps torchaudio==2.11.0
 rm -f .venv-oracle/lib/*/site-packages/torchaudio/lib/*.so

@@ -299,6 +299,13 @@ def tiny_lfm3(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_cosyvoice3(tmp_path_factory):
+    from tests.support import cosyvoice3
+
+    return cosyvoice3.build(cosyvoice3.TINY, tmp_path_factory.mktemp("cosyvoice3"))
+
+
+@pytest.fixture(scope="session")
 def tiny_parler(tmp_path_factory):
     """A folder for each layout."""
     from tests.support import parler

@@ -43,6 +43,16 @@ MODES = {
     "lfm3": {"engine": "lfm3"},
     "lfm3 male British": {"engine": "lfm3", "voice": "male", "lang": "en-GB"},
     "lfm3 fp32": {"engine": "lfm3", "precision": "fp32"},
+    "cosyvoice3": {"engine": "cosyvoice3", "speaker_file": "clip.wav"},
+    "cosyvoice3 with a transcript": {
+        "engine": "cosyvoice3",
+        "speaker_file": "clip.wav",
+        "speaker_text": TRANSCRIPT,
+    },
+    "cosyvoice3 instructed": {
+        "speaker_file": "clip.wav",
+        "instruct": "Please say a sentence in a very soft voice.",
+    },
     "supertonic faster": {"voice": "f1", "speed": 1.3},
 }
 

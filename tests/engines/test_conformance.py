@@ -59,6 +59,14 @@ class TestLfm3(Conformance):
 
 
 @pytest.mark.slow
+class TestCosyVoice3(Conformance):
+    @pytest.fixture(autouse=True)
+    def _model(self, tiny_cosyvoice3):
+        clone = {"speaker_file": tiny_cosyvoice3 / "clip.wav", "speaker_text": "We painted it."}
+        self.options = {"model": tiny_cosyvoice3, "settings": {"frames": 9, "steps": 2}, **clone}
+
+
+@pytest.mark.slow
 class TestParler(Conformance):
     @pytest.fixture(autouse=True)
     def _model(self, tiny_parler):

@@ -62,6 +62,15 @@ def test_audio8_speaks_in_a_saved_voice_without_torch(tts, second_run, tiny_audi
     assert "torch" not in second_run("-v", "me", *SHORT)
 
 
+@pytest.mark.slow
+def test_cosyvoice3_speaks_in_a_saved_voice_without_torch_or_its_graphs(
+    tts, hub, second_run, tiny_cosyvoice3
+):
+    clone = "--speaker-file", tiny_cosyvoice3 / "clip.wav", "--speaker-text", "We painted it."
+    assert tts("voices", "add", "me", "-m", tiny_cosyvoice3, *clone).status == 0
+    assert not {"torch", "onnxruntime"} & second_run("-v", "me", "--instruct", "Slowly.", *SHORT)
+
+
 def test_soprano_speaks_without_torch(second_run, tiny_soprano):
     assert "torch" not in second_run("-m", tiny_soprano, *SHORT)
 

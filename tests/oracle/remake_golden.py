@@ -10,6 +10,7 @@ import soundfile
 from tests.support import (
     audio8,
     chatterbox,
+    cosyvoice3,
     lavasr,
     lfm3,
     moss,
@@ -87,6 +88,12 @@ def remake_audio8(scratch):
 def remake_lfm3(scratch):
     job = lfm3.job(lfm3.build(lfm3.TINY, scratch / "lfm3"), lfm3.STRIDE)
     ask("lfm3", "answers", GOLDEN / "lfm3.safetensors", sys.executable, **job)
+
+
+def remake_cosyvoice3(scratch):
+    folder = cosyvoice3.build(cosyvoice3.TINY, scratch / "cosyvoice3")
+    job = cosyvoice3.job(folder, cosyvoice3.TINY, cosyvoice3.STRIDE)
+    ask("cosyvoice3", "answers", GOLDEN / "cosyvoice3.safetensors", **job)
 
 
 def remake_parler(scratch):

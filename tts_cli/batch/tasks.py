@@ -21,7 +21,7 @@ from tts_cli.config.settings import FLAGS, Layer, Settings
 from tts_cli.models.speakers import clip_of
 from tts_cli.planning import others
 from tts_cli.planning.choice import Clues
-from tts_cli.planning.layers import YIELDING
+from tts_cli.planning.layers import YIELDING, moves_a_clone
 from tts_cli.planning.plan import Plan, make_plan, plan_for, read_clues
 from tts_cli.text.marks import Change
 from tts_cli.text.passes.passages import has_passages
@@ -211,12 +211,16 @@ class Validator:
             replaced.add("transcribe")
         inherited = {name: value for name, value in flags.values.items() if name not in replaced}
         try:
-            return plan(Layer(FLAGS, inherited | own), *lower)
+            together = plan(Layer(FLAGS, inherited | own), *lower)
         except RequestError:
             with suppress(RequestError):
                 if own:
                     return plan(Layer(FLAGS, own), flags, *lower)
             raise
+        is_apart = ("instruct" in own) != bool(own.keys() & {"voice", "speaker_file"})
+        if is_apart and moves_a_clone(together.request, together.choice, clues):
+            return plan(Layer(FLAGS, own), flags, *lower)
+        return together
 
     def _check_target(self, task: Task, inputs: set[str]) -> Entry:
         """The record of a file that is there and is not to be replaced by force."""

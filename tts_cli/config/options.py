@@ -23,7 +23,7 @@ _OPTIONS = (
     Setting("clip", str, "The part of --speaker-file to clone, such as 12-24 or 1:05-1:17."),
     Setting("denoise", bool, "Take the noise out of --speaker-file before it is cloned."),
     Setting("lang", str, "The language: de, de-DE or German; auto where the engine has it."),
-    Setting("instruct", str, "A style for a preset voice, or the description of a new voice."),
+    Setting("instruct", str, "A style for a preset or cloned voice, or the description of a new voice."),
     Setting("speed", float, "Pace, as a multiplier; the pitch is kept.", bounds=(0.25, 4)),
     Setting("volume", float, "Amplitude, as a multiplier: 0.5 is 6 dB quieter.", bounds=(0, 4)),
     Setting("seed", int, "The same seed gives the same audio.", bounds=(0, 2**64 - 1)),

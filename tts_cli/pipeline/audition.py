@@ -67,6 +67,8 @@ def modes(choice: Choice) -> Iterator[tuple[str, dict[str, Any]]]:
         yield "clone", {"speaker_file": None}
     if "speaker_text" in model.accepts:
         yield "clone with text", {"speaker_file": None, "speaker_text": None}
+    if model.accepts >= {"speaker_file", "instruct"}:
+        yield "clone with style", {"speaker_file": None, "instruct": STYLE}
 
 
 class Audition:
@@ -107,7 +109,8 @@ class Audition:
             return flags
         _, clip, text = self.best
         soundfile.write(path, clip.samples, clip.rate)
-        return {name: text if name == "speaker_text" else str(path) for name in flags}
+        known = {"speaker_file": str(path), "speaker_text": text}
+        return {name: known.get(name, value) for name, value in flags.items()}
 
     def _try(self, choice: Choice, mode: str, flags: dict[str, Any]) -> Trial:
         text = TEXTS[choice.language]

@@ -96,6 +96,12 @@ def _filters(request: Request, mine: SavedVoice | None) -> Iterator[Filter]:
         )
     if request.instruct:
         yield _accepts("instruct")
+    if request.instruct and (request.speaker_text or request.transcribe):
+        given = flag("speaker_text" if request.speaker_text else "transcribe")
+        yield Filter(
+            lambda c: not c.model.instruct_excludes_transcript,
+            f"takes --instruct or {given}, but not both. Leave out one of them",
+        )
     if request.lang:
         yield _speaks(request, request.lang, None if mine else voice)
     if mine and not mine.transcript:

@@ -67,10 +67,22 @@ def _with_most(settings: Settings, defaults: list[Default], clues: Clues) -> tup
             choice = choose_exactly(request, clues)
         except RequestError as error:
             refusal = error
-        else:
+            continue
+        layers = dict(kept)
+        is_apart = "instruct" in layers and layers["instruct"] is not layers.get(
+            "voice", layers.get("speaker_file")
+        )
+        if not (is_apart and moves_a_clone(request, choice, clues)):
             origins = {name: layer.label(name) for name, layer in (*fixed, *kept)}
             return Merged(request, choice, origins), kept
     raise refusal
+
+
+def moves_a_clone(request: Request, choice: Choice, clues: Clues) -> bool:
+    """Whether the instruction alone gives a clone to this engine. It may, only if the two were given together."""
+    if not (request.instruct and choice.is_cloning):
+        return False
+    return choose_exactly(replace(request, instruct=None), clues).engine is not choice.engine
 
 
 def _fixed(settings: Settings) -> Iterator[tuple[str, Layer]]:

@@ -23,6 +23,7 @@ from tts_cli.pipeline.runner import Runner
 from tts_cli.planning.auxiliary import Auxiliary
 from tts_cli.planning.choice import Choice
 from tts_cli.planning.enhancers import EnhancerChoice
+from tts_cli.planning.layers import moves_a_clone
 from tts_cli.planning.others import check_cast
 from tts_cli.planning.plan import Plan, make_plan
 from tts_cli.server.fields import FieldError
@@ -89,6 +90,9 @@ class Catalogue:
         plan = make_plan(
             Settings((*Settings.of(asked).layers, *lower)), source.sample, source.metadata.language
         )
+        if "instruct" in named and moves_a_clone(plan.request, plan.choice, plan.clues):
+            message = f"A clone takes instructions only if the model is named: {plan.choice.engine.name}."
+            raise FieldError("instruct", message)  # as some clients send them with every request
         if not self.downloads and not plan.is_on_disk:
             option = next((name for name in CHOOSING if name in named), "input")
             _refuse(plan.request, plan.choice, option)

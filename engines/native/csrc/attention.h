@@ -11,6 +11,11 @@ TARGET INLINE float round_row(const float *x, int n, Operand *out) {
     return scale;
 }
 
+/* A head's rows lie pages apart, where the processor does not look ahead by itself. */
+INLINE void fetch_row(const float *x, size_t dim) {
+    for (size_t i = 0; i < dim; i += 16) __builtin_prefetch(x + i, 0, 2);
+}
+
 /* Keys as [pieces of keys][dim / DEPTH][PIECE][DEPTH], and values as [pieces of dim][padded / DEPTH][PIECE][DEPTH]. */
 TARGET static void pack_head(const void *job, int head) {
     const Attending *j = job;
@@ -20,6 +25,8 @@ TARGET static void pack_head(const void *job, int head) {
     float *key_scales = j->scales + head * (padded + dim), *value_scales = key_scales + padded, inverses[dim];
     for (int t = 0; t < a->length; t++) {
         const float *value = a->values + (size_t)t * a->pitch + head * dim;
+        fetch_row(value + TILE * (size_t)a->pitch, dim);
+        fetch_row(a->keys + (size_t)(t + TILE) * a->pitch + head * dim, dim);
         key_scales[t] = a->scale * round_row(a->keys + (size_t)t * a->pitch + head * dim, dim, row);
         for (size_t i = 0; i < dim; i += DEPTH) memcpy(keys + (t / PIECE * dim + i) * PIECE + t % PIECE * DEPTH, row + i, 4);
         for (size_t i = 0; i < dim; i++) value_scales[i] += value[i] * value[i];
@@ -30,6 +37,7 @@ TARGET static void pack_head(const void *job, int head) {
     }
     for (int t = 0; t < a->length; t++) {
         const float *value = a->values + (size_t)t * a->pitch + head * dim;
+        fetch_row(value + TILE * (size_t)a->pitch, dim);
         for (size_t i = 0; i < dim; i += VECTOR)
             store_operands(row + i, *(const Floats *)(value + i) * *(const Floats *)(inverses + i));
         for (size_t i = 0; i < dim; i++)
@@ -90,6 +98,7 @@ TARGET static void attend_queries(const void *job, int part) {
         size_t rows[TILE]; /* the last query stands in for those past it */
         for (int r = 0; r < TILE; r++) {
             rows[r] = smaller(t + r, end - 1);
+            fetch_row(a->queries + (rows[r] + TILE) * a->query_pitch + head * dim, dim);
             scales[r] = round_row(a->queries + rows[r] * a->query_pitch + head * dim, dim, queries + r * dim);
         }
         for (size_t at = 0; at < padded; at += PIECE)

@@ -1,9 +1,10 @@
 """Open an ONNX graph, or a piece of it. It is kept rewritten and optimised, so that later runs skip both steps."""
 
+import ctypes
 import io
 import logging
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -89,6 +90,22 @@ def _session(model: Path | bytes, threads: int, save_to: Path | None = None) -> 
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
         options.optimized_model_filepath = str(save_to)
     return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def run_once(path: Path, threads: int, *inputs: Any) -> Any:
+    """The first output for these inputs, in the graph's order. Nothing is kept, in memory or in the cache."""
+    options = _options(threads)
+    options.add_session_config_entry("session.disable_prepacking", "1")  # which would copy the weights
+    try:
+        session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        names = [each.name for each in session.get_inputs()]
+        output = session.run(None, dict(zip(names, inputs, strict=True)))[0].copy()
+    except Exception as error:  # onnxruntime's share no base class
+        raise ModelError(f"{path} is damaged or is not this engine's ONNX model.") from error
+    del session
+    with suppress(AttributeError, OSError, TypeError):  # glibc would keep all that it had
+        ctypes.CDLL(None).malloc_trim(0)
+    return output
 
 
 def open_session(

@@ -93,7 +93,7 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi -m 0.6b-base", ["Add --speaker-file", "-m 0.6b-customvoice would work"]),
         ("Hi -m 0.6b-base -v ryan", ["--voice ryan", "-m 0.6b-customvoice would work"]),
         ("Hi -m 1.7b-base --instruct Sailor", ["--instruct", "-m 1.7b-voicedesign would work"]),
-        ("Hi --speaker-file me.wav --instruct Slow", ["--instruct", "-m 1.7b-voicedesign does"]),
+        ("Hi -e qwen3 --speaker-file me.wav --instruct Slow", ["--instruct", "-e cosyvoice3"]),
         ("Hi -e qwen3 --speaker-file me.wav -l nl", ["-m dutch-clone would work. So would -e chatterbox."]),
         ("Hi -e piper --speaker-file me.wav", ["-e chatterbox (given a clip of over 5 s)"]),
         ("Hi -e soprano -l pl", ["-e piper", "So would -e supertonic, -e chatterbox, -e audio8 or -e lfm3."]),

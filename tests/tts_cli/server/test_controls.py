@@ -12,6 +12,8 @@ from tts_cli.models.store import ModelStore
 from tts_cli.models.worker import Worker
 from tts_cli.server.catalogue import Catalogue
 from tts_cli.server.controls import describe
+from tts_cli.server.fields import FieldError
+from tts_cli.text.sources import Source
 
 
 @pytest.fixture
@@ -77,3 +79,13 @@ def test_every_listed_voice_is_described_and_others_are_refused(hub, tmp_path, m
     assert unknown.status == 400 and "ada" in unknown.json["error"]["message"]
     assert absent.status == 400 and "--allow-downloads" in absent.json["error"]["message"]
     assert not hub.heads
+
+
+def test_instructions_move_a_clone_to_another_engine_only_if_that_is_named(hub, tiny_cosyvoice3):
+    catalogue = Catalogue(
+        Settings.of({"voice": "hum", "allow_downloads": True}), ModelStore(2, Worker()), bar=False
+    )
+    asked = {"speaker_file": str(tiny_cosyvoice3 / "clip.wav"), "instruct": "Calm."}
+    with pytest.raises(FieldError, match="only if the model is named"):
+        catalogue.plan(asked, Source([]))
+    assert catalogue.plan(asked | {"model": "cosyvoice3"}, Source([])).request.instruct == "Calm."

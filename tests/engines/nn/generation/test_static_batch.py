@@ -18,7 +18,19 @@ from engines.nn.backends.cuda_graphs import Graph
 from engines.nn.generation import static_batch
 from engines.nn.generation.static_batch import StaticBatch
 from engines.nn.layers.transformer import Transformer
-from tests.support import audio8, chatterbox, gpu, lfm3, moss, parler, pocket, qwen3, seeded, soprano
+from tests.support import (
+    audio8,
+    chatterbox,
+    cosyvoice3,
+    gpu,
+    lfm3,
+    moss,
+    parler,
+    pocket,
+    qwen3,
+    seeded,
+    soprano,
+)
 from tests.support.outside import GOLDEN, read_answer
 from tests.support.seeded import snr
 
@@ -30,6 +42,7 @@ MODELS = {  # the description's name, and what builds a tiny checkpoint in a fol
     "moss": ("Moss", lambda at: moss.build(moss.TINY, at)),
     "audio8": ("Audio8", lambda at: audio8.build(audio8.TINY, at)),
     "lfm3": ("Lfm3", lambda at: lfm3.build(lfm3.TINY, at)),
+    "cosyvoice3": ("CosyVoice3", lambda at: cosyvoice3.build(cosyvoice3.TINY, at, encodes=False)),
     "parler": ("Parler", lambda at: parler.build(parler.TINY["mini"], at)),
     "chatterbox nano": ("Chatterbox", lambda at: chatterbox.build("nano", chatterbox.TINY, at)),
     "chatterbox multilingual": (
