@@ -5,7 +5,20 @@ import re
 from benchmarks.timing import SENTENCE
 from engines.machine import folder
 from engines.pocket.packs import PACKS
-from tests.support import audio8, chatterbox, lavasr, layouts, lfm3, moss, parler, pocket, qwen3, soprano
+from tests.support import (
+    audio8,
+    chatterbox,
+    cosyvoice3,
+    lavasr,
+    layouts,
+    lfm3,
+    moss,
+    parler,
+    pocket,
+    qwen3,
+    soprano,
+    soundeffect,
+)
 from tests.support.hearing import SENTENCES
 
 HOME = folder("cache") / "benchmarks"
@@ -70,10 +83,26 @@ def lfm3_audio():
     return checkpoint
 
 
+def sound_effect():
+    """At full width, on 3 of its 30 layers."""
+    checkpoint = HOME / "soundeffect"
+    if not (checkpoint / "model_index.json").exists():
+        soundeffect.build(soundeffect.SHALLOW, checkpoint)
+    return checkpoint
+
+
 def parler_model(name):
     checkpoint = HOME / f"parler-{name}"
     if not any(checkpoint.glob("model.safetensors*")):
         parler.build(
             parler.FULL[name], checkpoint, ends=False, texts=TEXTS, shards=2 if name == "large" else 0
         )
+    return checkpoint
+
+
+def cosyvoice():
+    checkpoint = HOME / "cosyvoice3"
+    if not (checkpoint / "clip.wav").exists():
+        texts = [*TEXTS, "You are a helpful assistant."]
+        cosyvoice3.build(cosyvoice3.FULL, checkpoint, ends=False, seconds=3, texts=texts)
     return checkpoint

@@ -299,6 +299,13 @@ def tiny_lfm3(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_cosyvoice3(tmp_path_factory):
+    from tests.support import cosyvoice3
+
+    return cosyvoice3.build(cosyvoice3.TINY, tmp_path_factory.mktemp("cosyvoice3"))
+
+
+@pytest.fixture(scope="session")
 def tiny_parler(tmp_path_factory):
     """A folder for each layout."""
     from tests.support import parler
@@ -314,6 +321,13 @@ def tiny_lavasr(tmp_path_factory):
     from tests.support import lavasr
 
     return lavasr.build(lavasr.TINY, tmp_path_factory.mktemp("lavasr"))
+
+
+@pytest.fixture(scope="session")
+def tiny_soundeffect(tmp_path_factory):
+    from tests.support import soundeffect
+
+    return soundeffect.build(soundeffect.TINY, tmp_path_factory.mktemp("soundeffect"))
 
 
 @pytest.fixture(scope="session")

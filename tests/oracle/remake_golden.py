@@ -7,7 +7,20 @@ from pathlib import Path
 
 import soundfile
 
-from tests.support import audio8, chatterbox, lavasr, lfm3, moss, parler, pocket, qwen3, soprano, supertonic
+from tests.support import (
+    audio8,
+    chatterbox,
+    cosyvoice3,
+    lavasr,
+    lfm3,
+    moss,
+    parler,
+    pocket,
+    qwen3,
+    soprano,
+    soundeffect,
+    supertonic,
+)
 from tests.support.outside import GOLDEN, ROOT, STRIDE, ask, oracle_python
 
 
@@ -77,6 +90,12 @@ def remake_lfm3(scratch):
     ask("lfm3", "answers", GOLDEN / "lfm3.safetensors", sys.executable, **job)
 
 
+def remake_cosyvoice3(scratch):
+    folder = cosyvoice3.build(cosyvoice3.TINY, scratch / "cosyvoice3")
+    job = cosyvoice3.job(folder, cosyvoice3.TINY, cosyvoice3.STRIDE)
+    ask("cosyvoice3", "answers", GOLDEN / "cosyvoice3.safetensors", **job)
+
+
 def remake_parler(scratch):
     job = {"cases": parler.cases(), "stride": parler.STRIDE, "longest": parler.LONGEST}
     for name, sizes in parler.TINY.items():
@@ -92,6 +111,11 @@ def remake_soprano(scratch):
             "stride": soprano.STRIDE,
         }
         ask("soprano", "answers", GOLDEN / f"soprano-{version}.safetensors", **job, longest=soprano.LONGEST)
+
+
+def remake_soundeffect(scratch):
+    job = soundeffect.job(soundeffect.build(soundeffect.TINY, scratch / "soundeffect"))
+    ask("soundeffect", "answers", GOLDEN / "soundeffect.safetensors", **job)
 
 
 def remake_supertonic(scratch):
