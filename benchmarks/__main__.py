@@ -34,6 +34,7 @@ BENCHMARKS = {
 USE_ORACLE = {"pocket", "qwen3-0.6b", "qwen3-1.7b", "kokoro", "cold", "sound", *ports.BENCHMARKS} - {
     "lfm3",
     "lfm3-live",
+    "moss-8b",
 }
 
 

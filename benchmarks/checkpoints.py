@@ -13,6 +13,7 @@ from tests.support import (
     layouts,
     lfm3,
     moss,
+    moss_large,
     parler,
     pocket,
     qwen3,
@@ -52,6 +53,21 @@ def moss_nano():
     checkpoint = HOME / "moss"
     if not (checkpoint / "clip.wav").exists():
         moss.build(moss.FULL, checkpoint, ends=False, seconds=8)
+    return checkpoint
+
+
+def moss_delay(name, layers=None):
+    """An 8B model's layers after its fourth are zeros, which are as slow as any and take no disk."""
+    home = HOME / "moss-large"
+    if not (home / "clip.wav").exists():
+        moss_large.build_codec(moss_large.FULL_CODEC, home, seconds=4)
+    checkpoint = home / (f"{name}-{layers}-layers" if layers else name)
+    if not (checkpoint / "built").exists():
+        sizes = moss_large.FULL[name]
+        sizes = sizes._replace(layers=layers or sizes.layers)
+        filled = sizes.layers if name == moss_large.DESIGN else 4
+        moss_large.build(sizes, checkpoint, ends=False, texts=TEXTS, filled=filled)
+        (checkpoint / "built").touch()
     return checkpoint
 
 

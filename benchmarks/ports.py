@@ -9,7 +9,7 @@ import pytest
 from benchmarks import checkpoints
 from benchmarks.models import TEN_SENTENCES, our_side, their_side
 from benchmarks.timing import FIRST_AUDIO, FRAMES, PEAK_MEMORY, RTF, START_DELAY, alternate
-from tests.support import audio8, chatterbox, cosyvoice3, lfm3, moss, parler
+from tests.support import audio8, chatterbox, cosyvoice3, lfm3, moss, moss_large, parler
 
 SECONDS = 6
 
@@ -45,6 +45,24 @@ def moss_nano():
     return against_makers(
         "MOSS Nano", "moss", folder, 12.5, code=moss.makers_code, speaker_file=folder / "clip.wav"
     )
+
+
+def moss_delay(name, layers=None, **voice):
+    """Two seconds. In fp32, as its makers run it on a CPU, an 8B model needs 40 GB, so both sides get fewer layers."""
+    folder = checkpoints.moss_delay(name, layers)
+    work = f"{name}, {layers} of its 36 layers" if layers else name
+    if "speaker_text" in voice:
+        voice["speaker_file"] = folder.parent / "clip.wav"
+    return against_makers(work, "moss_large", folder, 12.5, 1, moss_large.makers_code, seconds=2, **voice)
+
+
+def moss_8b():
+    """At full size. Its peak is that of a process that also encodes a clip, and prepares the weights if it must."""
+    folder = checkpoints.moss_delay(moss_large.SPEECH)
+    with our_side(model=folder, speaker_file=folder.parent / "clip.wav", settings={"frames": 50}) as us:
+        result = us()
+    for measure in (RTF, FIRST_AUDIO, PEAK_MEMORY):
+        yield measure.row(f"{moss_large.SPEECH}, a clone, 4 s", result)
 
 
 def chatterbox_model(name):
@@ -109,6 +127,10 @@ def enhance():
 BENCHMARKS = {
     "soprano": soprano,
     "moss": moss_nano,
+    "moss-voice-generator": partial(moss_delay, moss_large.DESIGN, instruct="A calm, low voice."),
+    "moss-tts": partial(moss_delay, moss_large.SPEECH, 4),
+    "moss-ttsd": partial(moss_delay, moss_large.DIALOGUE, 4, speaker_text=checkpoints.TEXTS[1]),
+    "moss-8b": moss_8b,
     "enhance": enhance,
     "audio8": audio8_air,
     "parler": partial(parler_model, "mini", 2),

@@ -13,8 +13,8 @@ _BY_SCRIPT = {  # the first language of a script is the guess for text in it
     "es Spanish Español, et Estonian, eu Basque, fi Finnish, fr French Français, hr Croatian, hu Hungarian, "
     "id Indonesian, is Icelandic, it Italian Italiano, ku Kurdish, lb Luxembourgish, lt Lithuanian, lv Latvian, "
     "ms Malay, nl Dutch Nederlands, no Norwegian nb, pl Polish, pt Portuguese Português, ro Romanian, sk Slovak, "
-    "sl Slovenian, sq Albanian, sv Swedish, sw Swahili, tr Turkish, uz Uzbek, vi Vietnamese",
-    "Cyrillic": "ru Russian, bg Bulgarian, kk Kazakh, sr Serbian, uk Ukrainian",
+    "sl Slovenian, sq Albanian, sv Swedish, sw Swahili, tl Tagalog, tr Turkish, uz Uzbek, vi Vietnamese",
+    "Cyrillic": "ru Russian, bg Bulgarian, kk Kazakh, mk Macedonian, sr Serbian, uk Ukrainian",
     "Arabic": "ar Arabic, fa Persian Farsi, ur Urdu, sd Sindhi",
     "Devanagari": "hi Hindi, mr Marathi, ne Nepali, brx Bodo, doi Dogri, hne Chhattisgarhi, kok Konkani, "
     "mai Maithili, sa Sanskrit",

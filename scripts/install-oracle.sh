@@ -21,6 +21,9 @@ make_venv .venv-oracle
 .venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/cosyvoice3 \
   transformers==4.51.3 tokenizers==0.21.4 x-transformers==2.11.24 einx==0.3.0 frozendict loguru \
   HyperPyYAML==1.2.3 'ruamel.yaml<0.19' openai-whisper==20250625 tiktoken
+# The large MOSS models need transformers 5.
+.venv-oracle/bin/pip install --quiet --no-deps --upgrade --target .venv-oracle/moss \
+  transformers==5.0.0 huggingface_hub==1.3.4 httpx==0.28.1 httpcore==1.0.9 h11==0.16.0 anyio==4.12.1
 # Only torchaudio's Python is used, and its compiled part does not load beside this torch.
 .venv-oracle/bin/pip install --quiet --no-deps torchaudio==2.11.0
 rm -f .venv-oracle/lib/*/site-packages/torchaudio/lib/*.so

@@ -285,6 +285,14 @@ def tiny_moss(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_moss_large(tmp_path_factory):
+    """A folder that holds the three models and their codec, under their published names, and two clips."""
+    from tests.support import moss_large
+
+    return moss_large.build_tiny(tmp_path_factory.mktemp("large"))
+
+
+@pytest.fixture(scope="session")
 def tiny_audio8(tmp_path_factory):
     from tests.support import audio8
 

@@ -25,6 +25,16 @@ MODES = {
     "moss": {"engine": "moss", "speaker_file": "clip.wav"},
     "moss with a transcript": {"engine": "moss", "speaker_file": "clip.wav", "speaker_text": TRANSCRIPT},
     "moss from a denoised clip": {"engine": "moss", "speaker_file": "clip.wav", "denoise": True},
+    **{name: {"model": name} for name in ("moss-tts", "moss-ttsd")},
+    **{f"{name} clone": {"model": name, "speaker_file": "clip.wav"} for name in ("moss-tts", "moss-ttsd")},
+    **{
+        f"{name} with a transcript": {"model": name, "speaker_file": "clip.wav", "speaker_text": TRANSCRIPT}
+        for name in ("moss-tts", "moss-ttsd")
+    },
+    "moss-voice-generator": {
+        "model": "moss-voice-generator",
+        "instruct": "A calm woman with a clear, low voice.",
+    },
     "piper enhanced": {"engine": "piper", "enhance": True},
     **{f"chatterbox {name}": {"model": f"chatterbox-{name}"} for name in CHATTERBOXES},
     **{

@@ -44,6 +44,14 @@ class TestMoss(Conformance):
 
 
 @pytest.mark.slow
+class TestMossLarge(Conformance):
+    @pytest.fixture(autouse=True, params=["MOSS-TTS-v1.5", "MOSS-TTSD-v1.0"])
+    def _model(self, tiny_moss_large, request):
+        clone = {"speaker_file": tiny_moss_large / "clip.wav", "speaker_text": "We painted it."}
+        self.options = {"model": tiny_moss_large / request.param, "settings": {"frames": 9}, **clone}
+
+
+@pytest.mark.slow
 class TestAudio8(Conformance):
     @pytest.fixture(autouse=True)
     def _model(self, tiny_audio8):

@@ -56,6 +56,12 @@ def test_lfm3_speaks_without_torch(second_run, tiny_lfm3):
     assert "torch" not in second_run("-m", tiny_lfm3, *SHORT)
 
 
+@pytest.mark.slow
+def test_the_voice_generator_speaks_without_torch(second_run, tiny_moss_large):
+    design = "-m", tiny_moss_large / "MOSS-VoiceGenerator", "--instruct", "Calm."
+    assert "torch" not in second_run(*design, *SHORT)
+
+
 def test_audio8_speaks_in_a_saved_voice_without_torch(tts, second_run, tiny_audio8):
     clone = "--speaker-file", tiny_audio8 / "clip.wav", "--speaker-text", "We painted it."
     assert tts("voices", "add", "me", "-m", tiny_audio8, *clone).status == 0

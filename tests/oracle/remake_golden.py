@@ -14,6 +14,7 @@ from tests.support import (
     lavasr,
     lfm3,
     moss,
+    moss_large,
     parler,
     pocket,
     qwen3,
@@ -72,6 +73,17 @@ def remake_moss(scratch):
     folder = moss.build(moss.TINY, scratch / "moss")
     job = {"folder": folder, "cases": moss.cases(folder), "stride": moss.STRIDE, "longest": moss.LONGEST}
     ask("moss", "answers", GOLDEN / "moss.safetensors", **job, **moss.makers_code())
+
+
+def remake_moss_large(scratch):
+    folder = moss_large.build_tiny(scratch / "moss-large")
+    for name in moss_large.TINY:
+        job = moss_large.job(name, folder, moss_large.STRIDE)
+        ask("moss_large", "answers", GOLDEN / f"{name.lower()}.safetensors", **job)
+    code = moss_large.makers_code()
+    job = moss_large.codec_job(folder, moss_large.STRIDE)
+    ask("moss_large", "codec", GOLDEN / "moss-audio-tokenizer.safetensors", **job, **code)
+    ask("moss_large", "cleaned", GOLDEN / "moss-large-text.safetensors", texts=moss_large.TEXTS, **code)
 
 
 def remake_audio8(scratch):

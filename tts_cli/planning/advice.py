@@ -27,7 +27,8 @@ class Refusal(RequestError):
 
 def advice(refusal: Refusal, request: Request, attempt: Callable[[Request], Choice | None]) -> str:
     """Name a model that honours the request, or else the option at fault, and the other engines that have one."""
-    own = {choice.engine for choice in refusal.pool}
+    tried = {choice.engine for choice in refusal.pool}
+    own = {engine for engine in tried if not engine.yields} or tried
 
     def distance(c: Choice) -> tuple[bool, ...]:
         designs = c.designs and "instruct" in c.model.accepts

@@ -55,7 +55,7 @@ def test_the_readme_has_the_table_of_engines(tts):
     ours = [row for row in rows if row[3] != "unknown"]
     for name, size, rtf, verified, summary in ours:
         assert f"| `{name}` | {summary} | {size} | {rtf} | {verified} |" in readme
-    assert len(ours) == 12
+    assert len(ours) == 13
 
 
 def test_a_local_model_is_never_removed(tts, small_pocket):

@@ -61,6 +61,10 @@ def nothing_is_fetched(hub):
         ("Hi -v parler:eric", "parler parler-mini eric en"),
         ("Hi -e lfm3", "lfm3 lfm3-audio female en"),
         ("Hi -v male -l en-GB", "lfm3 lfm3-audio male en-GB"),
+        ("Hi --speaker-file me.wav -l th", "moss-large moss-tts me.wav th"),
+        ("Hi --speaker-file me.wav --speaker-text Hi -l th", "audio8 audio8-air me.wav th"),
+        ("Hi -m moss --speaker-file me.wav", "moss moss-nano me.wav en"),
+        ("Hi -e moss-large --instruct Calm", "moss-large moss-voice-generator Calm en"),
         ("Hi -v anna", "pocket english anna en"),
         ("Hi -v mary", "pocket english mary en"),
     ],
@@ -94,10 +98,13 @@ def test_the_flags_choose(tts, arguments, chosen):
         ("Hi -m 0.6b-base -v ryan", ["--voice ryan", "-m 0.6b-customvoice would work"]),
         ("Hi -m 1.7b-base --instruct Sailor", ["--instruct", "-m 1.7b-voicedesign would work"]),
         ("Hi -e qwen3 --speaker-file me.wav --instruct Slow", ["--instruct", "-e cosyvoice3"]),
-        ("Hi -e qwen3 --speaker-file me.wav -l nl", ["-m dutch-clone would work. So would -e chatterbox."]),
+        (
+            "Hi -e qwen3 --speaker-file me.wav -l nl",
+            ["-m dutch-clone would work. So would -e chatterbox or -e moss-large."],
+        ),
         ("Hi -e piper --speaker-file me.wav", ["-e chatterbox (given a clip of over 5 s)"]),
         ("Hi -e soprano -l pl", ["-e piper", "So would -e supertonic, -e chatterbox, -e audio8 or -e lfm3."]),
-        ("Hi --speaker-file me.wav -l th", ["--speaker-text or --transcribe"]),
+        ("Hi --speaker-file me.wav -l id", ["--speaker-text or --transcribe"]),
         ("Hi --instruct Calm -l pl", ["qwen3 does not speak --lang pl. -e piper"]),
         ("Hi -v ryan -l nl", ["--lang nl"]),
         ("Hi -e pocket -l sv", ["--lang sv", "-e piper"]),
@@ -157,7 +164,7 @@ def test_following_any_advice_works(tts, text):
     for who, extra in itertools.product(whos, extras):
         flags = f"{who} {extra}".split()
         message = tts("synth", text, "--dry-run", *flags).err
-        for advice in re.findall(r"-e \w+(?: -m [\w.-]*\w)?(?: --lang \w+)?", message):
+        for advice in re.findall(r"-e [\w-]+(?: -m [\w.-]*\w)?(?: --lang \w+)?", message):
             if "without the other flags" not in message:
                 tried = flags
             else:

@@ -25,6 +25,7 @@ from tests.support import (
     gpu,
     lfm3,
     moss,
+    moss_large,
     parler,
     pocket,
     qwen3,
@@ -40,6 +41,10 @@ MODELS = {  # the description's name, and what builds a tiny checkpoint in a fol
     "pocket": ("Pocket", lambda at: pocket.build_small(at, ends=False)),
     "soprano": ("Soprano", lambda at: soprano.build(soprano.SIZES["1.1"], at)),
     "moss": ("Moss", lambda at: moss.build(moss.TINY, at)),
+    "moss.large": (
+        "MossLarge",
+        lambda at: moss_large.build_tiny(at, [moss_large.SPEECH]) / moss_large.SPEECH,
+    ),
     "audio8": ("Audio8", lambda at: audio8.build(audio8.TINY, at)),
     "lfm3": ("Lfm3", lambda at: lfm3.build(lfm3.TINY, at)),
     "cosyvoice3": ("CosyVoice3", lambda at: cosyvoice3.build(cosyvoice3.TINY, at, encodes=False)),
