@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from engines import machine, notices
 from engines.contract import HubFile, Model
 from engines.errors import RequestError, suggest
 from engines.storage import hub
@@ -55,9 +56,20 @@ def pull(
     choice = find(name, typed)
     if isinstance(choice, Choice):
         choice = fetcher.described(choice, lambda: _synthesizer(name, typed), offline=offline)
+    _warn_if_too_large(choice)
     wanted = _files(choice.model) if all_voices else [*choice.sources, *choice.model.language_files.values()]
     fetcher.download(wanted, choice, offline=offline)
     return choice
+
+
+def _warn_if_too_large(choice: Choice | Auxiliary[object]) -> None:
+    """It is not refused, as a shared cache is often filled by another machine than the one that speaks."""
+    needed = choice.engine.memory(choice.model, "auto")
+    if needed > machine.memory():
+        there = hub.size_text(machine.memory())
+        notices.warn(
+            "setup", f"{choice} needs about {hub.size_text(needed)} of memory, and this machine has {there}."
+        )
 
 
 def remove(choice: Choice | Auxiliary[object]) -> int:

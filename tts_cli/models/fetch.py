@@ -52,7 +52,9 @@ class Fetcher:
     def cloner(self, plan: Plan) -> Plan:
         """For a designed voice: the plan of the model that carries it on from a clip."""
         engine = plan.choice.engine
-        wanted = Request(engine.name, engine.cloner(plan.choice.model, plan.request.settings))
+        name = engine.cloner(plan.choice.model, plan.request.settings)
+        assert name
+        wanted = Request(engine.name if engine.find_models(name, {}) else None, name)
         choice = self.described(
             candidates(wanted)[0], lambda: candidates(wanted)[0], offline=plan.request.offline
         )
@@ -64,7 +66,10 @@ class Fetcher:
         if choice.model.name != plan.choice.model.name:
             message = f"Keeping one designed voice takes a second model, {choice}, loaded after the first."
             notices.inform("voice", message)
-        return self._fetched(replace(plan, request=replace(plan.request, instruct=None), choice=choice))
+        known = {setting.name for setting in choice.engine.settings}
+        settings = {key: value for key, value in plan.request.settings.items() if key in known}
+        request = replace(plan.request, instruct=None, settings=settings)
+        return self._fetched(replace(plan, request=request, choice=choice))
 
     def recognizer(self, request: Request) -> RecognizerChoice:
         choice = choose_recognizer(request.recognizer)

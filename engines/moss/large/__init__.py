@@ -9,7 +9,8 @@ from typing import Any, Literal
 from engines.contract import Model, ModelFile, Runtime, Setting, Synthesizer
 from engines.errors import ModelError, RequestError
 from engines.layout import Given, Held, LaidOut, Paths, picked, published, read_json
-from engines.moss import codec_near
+from engines.moss import PUBLISHED as NANO
+from engines.moss import Moss, codec_near
 from engines.nn.family import Footprint, LayeredEngine
 from engines.setting import sampling_settings
 
@@ -114,6 +115,7 @@ class MossLarge(LayeredEngine, LaidOut[Synthesizer]):
     rank = 190
     yields = True
     marker = "config.json"
+    max_chars = Moss.max_chars  # as Nano carries on a designed voice
     join_chars = 200  # each segment costs a further step for each codebook
     is_large = True
     footprint = Footprint(int8=(1.4e9, 0.47), bf16=(4.5e9, 0.87), fp32=(4.5e9, 1.75), encoding=4.5e8)
@@ -139,12 +141,12 @@ class MossLarge(LayeredEngine, LaidOut[Synthesizer]):
             raise RequestError(f"--set clone_model is for a voice from {DESIGN.name}. Leave it out.")
 
     def cloner(self, model: Model, settings: Mapping[str, object]) -> str:
-        """The voice generator cannot clone. A local one takes the copy of MOSS-TTS beside it."""
+        """The voice generator cannot clone. A local one takes any copy of MOSS-TTS beside it."""
         if model.details.task != "design":
             return model.name
         sibling = Path(model.name).absolute().with_name(Path(SPEECH.aliases[0]).name)
         is_beside = isinstance(model.files["config"], Path) and (sibling / "config.json").is_file()
-        return str(settings.get("clone_model") or (sibling if is_beside else SPEECH.name))
+        return str(settings.get("clone_model") or (sibling if is_beside else NANO.name))
 
     def load(self, model: Model, files: Mapping[str, Path], runtime: Runtime) -> Synthesizer:
         from engines.moss.large.dialogue import DialogueSynthesizer

@@ -120,6 +120,22 @@ def test_brackets_and_runs_of_marks_are_tidied_for_the_voice_generator_and_no_wo
 
 
 @pytest.mark.slow
+def test_nano_carries_on_a_described_voice_unless_another_is_named(tts, tiny_moss_large, tiny_moss):
+    text = (
+        "The ferry leaves the harbour at noon, and reaches the island late in the evening, " * 2 + "they say."
+    )
+    design = "--instruct", "Calm.", "--set", "frames=15"
+    assert (
+        "model, moss-nano,"
+        in tts("synth", f"{text}\n\n{text}", "-m", "moss-voice-generator", *design, "--dry-run").err
+    )
+    design += "-m", tiny_moss_large / DESIGN, "--set", f"clone_model={tiny_moss}"
+    (row,) = tts("synth", f"{text}\n\n{text}", *design, "-o", "a.wav", "--json").rows
+    assert row["sample_rate"] == 24_000 and row["audio_seconds"] > 2 * 15 * 0.08
+    assert tts("voices", "add", "calm", *design, "--json").rows[0]["engine"] == "moss"
+
+
+@pytest.mark.slow
 def test_a_described_voice_is_carried_on_and_saved_by_the_model_beside_it(tts, tiny_moss_large, monkeypatch):
     prepared = []
     prepare = DelaySynthesizer.prepare
@@ -181,6 +197,7 @@ def test_a_request_that_it_cannot_honour_is_refused(tts, flags, mention):
 def test_an_8b_model_is_refused_on_a_small_machine_before_any_download(tts, hub, monkeypatch, name):
     monkeypatch.setattr(machine, "memory", lambda: 8 * 2**30)
     assert tts("synth", "Hi.", "-m", name, *SHORT).fails(1, "of memory") and not hub.requests
+    assert "of memory" in tts("models", "pull", name, "--offline").err
 
 
 @pytest.mark.slow
