@@ -23,6 +23,8 @@ LONGEST = 1024  # frames, of 80 ms. Its makers state no cap, and greedy speech o
 class Lfm3Synthesizer(FrameSynthesizer[Row, Sampler]):
     """A prepared voice is the backbone's cache of the system turn."""
 
+    chunks = (1, 2, 4)  # its codec is cheap, and it is barely faster than speech, so a long chunk is a gap
+
     def __init__(self, files: Mapping[str, Path], compute: Compute) -> None:
         super().__init__(compute)
         config, codec = read_json(files["config"]), read_json(files["codec_config"])

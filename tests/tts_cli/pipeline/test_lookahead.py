@@ -79,9 +79,10 @@ def rows_after(segments, *, work, listening=0.0):
 
 def test_rows_are_added_as_the_lead_grows():
     assert PlaybackBuffer().rows(8) == 1
-    assert [rows_after(count, work=0.9) for count in (1, 2, 5)] == [4, 4, 8]
+    assert [rows_after(count, work=0.9) for count in (1, 2, 5)] == [3, 4, 8]
 
 
 def test_a_model_that_falls_behind_goes_wider_unless_its_reader_is_the_slow_one():
-    assert rows_after(2, work=1.3) == 8
+    assert [rows_after(count, work=1.3) for count in (1, 2, 3)] == [2, 4, 8]
+    assert [rows_after(count, work=1.6) for count in (1, 2)] == [4, 8]
     assert rows_after(2, work=0.8, listening=0.5) == 1

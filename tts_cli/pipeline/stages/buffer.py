@@ -1,14 +1,13 @@
 """How far live speech is ahead of its listener, and so how many later segments can share a step."""
 
 import time
-from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 
 from tts_cli.pipeline.chunks import Chunk
 
-# Of a model's width. Kernels work on tiles of rows, so the shares between these would gain little.
-SHARES = (0.0, 0.5, 1.0)
-BUFFERED = (0.7, 2.5)  # seconds in hand for the second and the third. A chunk takes about the first to make
+RESERVE = 0.7  # seconds in hand that no further row may use. A chunk takes about that long to make
+PER_ROW = 0.25  # seconds in hand for each further row, as it must first read its prompt
+FLOORS = (0.0, 0.25, 0.5, 1.0)  # of a model's width
 NOTICEABLE = 0.5  # seconds of waiting, in one segment
 
 
@@ -18,15 +17,15 @@ class PlaybackBuffer:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.clock = clock
         self.runs_dry_at: float | None = None
-        self.floor = 0  # the lowest of the SHARES that is used
+        self.floor = 0  # which of the FLOORS is kept, whatever is in hand
         self.starved = 0.0  # seconds that the listener has waited for this segment
         self.blocked = 0.0  # seconds that it has waited for the listener
 
     def rows(self, width: int) -> int:
         """Further rows slow the segment that is being heard, but speed the whole."""
         buffered = 0.0 if self.runs_dry_at is None else self.runs_dry_at - self.clock()
-        share = SHARES[max(self.floor, bisect(BUFFERED, buffered))]
-        return max(1, int(share * width))
+        afforded = 1 + int(max(0, buffered - RESERVE) / PER_ROW)
+        return min(width, max(afforded, int(FLOORS[self.floor] * width)))
 
     def watch(self, chunks: Iterable[Chunk], rate: int) -> Iterator[Chunk]:
         for chunk in chunks:
@@ -45,6 +44,7 @@ class PlaybackBuffer:
         if self.blocked > NOTICEABLE:
             self.floor = max(self.floor - 1, 0)
         elif self.starved > NOTICEABLE:
-            self.floor = min(self.floor + 1, len(SHARES) - 1)
+            is_far_behind = self.starved > 3 * NOTICEABLE  # one more row would not be enough
+            self.floor = min(self.floor + 1 + is_far_behind, len(FLOORS) - 1)
         self.starved = 0.0
         self.blocked = 0.0
