@@ -40,7 +40,7 @@ PUBLISHED = Model(
 class CosyVoice3(LayeredEngine, LaidOut[Synthesizer]):
     name = "cosyvoice3"
     summary = "Clones that take an instruction, in 9 languages. Slow without a GPU."
-    rtf = 3.0
+    rtf = 2.6
     rank = 180
     yields = True
     extras = ("ja",)

@@ -130,7 +130,7 @@ class Parler(LayeredEngine, LaidOut[Synthesizer]):
     max_chars = 220  # it is often cut off near 20 s
     join_chars = 220  # the voice drifts from one segment to the next
     is_large = True
-    footprint = Footprint(int8=(2e8, 0.27), bf16=(5e8, 1), fp32=(5e8, 1))
+    footprint = Footprint(int8=(2e8, 0.28), bf16=(5e8, 1), fp32=(5e8, 1))
     settings = sampling_settings(top_k=50, top_p=1.0)
 
     def models(self) -> Sequence[Model]:

@@ -111,7 +111,7 @@ def _kin(name: str, config: dict[str, Any]) -> Model:
 class MossLarge(LayeredEngine, LaidOut[Synthesizer]):
     name = "moss-large"
     summary = "Clones in 31 languages, conversations and described voices. Best on a GPU."
-    rtf = 7.0
+    rtf = 6.0
     rank = 190
     yields = True
     marker = "config.json"

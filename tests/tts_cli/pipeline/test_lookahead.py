@@ -62,7 +62,7 @@ class Clock:
         return self.now
 
 
-def rows_after(segments, *, work, listening=0.0):
+def rows_after(segments, *, work, listening=0.0, later=0.0):
     """Each segment is four chunks of a second. A chunk takes `work` to make, and `listening` to hand over."""
     clock = Clock()
     lead = PlaybackBuffer(clock)
@@ -74,15 +74,16 @@ def rows_after(segments, *, work, listening=0.0):
 
     for chunk in lead.watch(chunks(), 10):
         clock.now += listening * bool(len(chunk.samples))
+    clock.now += later
     return lead.rows(8)
 
 
 def test_rows_are_added_as_the_lead_grows():
     assert PlaybackBuffer().rows(8) == 1
-    assert [rows_after(count, work=0.9) for count in (1, 2, 5)] == [3, 4, 8]
+    assert [rows_after(count, work=0.9) for count in (1, 2, 5)] == [5, 7, 8]
 
 
 def test_a_model_that_falls_behind_goes_wider_unless_its_reader_is_the_slow_one():
-    assert [rows_after(count, work=1.3) for count in (1, 2, 3)] == [2, 4, 8]
-    assert [rows_after(count, work=1.6) for count in (1, 2)] == [4, 8]
-    assert rows_after(2, work=0.8, listening=0.5) == 1
+    assert [rows_after(count, work=1.3, later=1) for count in (1, 2, 3)] == [2, 4, 8]
+    assert [rows_after(count, work=1.6, later=1) for count in (1, 2)] == [4, 8]
+    assert rows_after(2, work=0.8, listening=0.5, later=1) == 1

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from tts_cli.pipeline.chunks import Chunk
 
 RESERVE = 0.7  # seconds in hand that no further row may use. A chunk takes about that long to make
-PER_ROW = 0.25  # seconds in hand for each further row, as it must first read its prompt
+PER_ROW = 0.15  # seconds in hand for each further row, as it must first read its prompt
 FLOORS = (0.0, 0.25, 0.5, 1.0)  # of a model's width
 NOTICEABLE = 0.5  # seconds of waiting, in one segment
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +15,21 @@ import torch
 
 from engines import machine, native, registry
 from engines.codecs.qwen3 import Decoder
-from engines.contract import Runtime, Segment, Speaker, collect
+from engines.contract import Runtime, Segment, Speaker, SpeakerTurn, collect
 from engines.nn.generation.batch import Batch
 from engines.nn.generation.static_batch import StaticBatch
 from engines.notices import Notices
 from engines.qwen3.synthesizer import Qwen3Synthesizer
 from engines.storage import hub as cache
 from tests.support import gpu, qwen3
+from tests.support.moss_large import DIALOGUE
 from tests.support.outside import ROOT
 from tts_cli import api
 from tts_cli.config.settings import Settings
 from tts_cli.models.gpu import driver, trial, verdicts
 from tts_cli.models.gpu.trial import Verdict
 from tts_cli.models.gpu.verdicts import KeptVerdict
+from tts_cli.models.speakers import sampling_of
 from tts_cli.planning.plan import make_plan
 
 pytestmark = pytest.mark.skipif(not native.kernels(), reason="our kernels were not built")
@@ -271,6 +274,22 @@ class TestInMidRun:
         fail(card, "on_capture", BROKEN)
         result = say()
         assert (result["device"], result["audio"]) == ("cpu", right) and "illegal" in told(result)
+
+    @SLOW
+    def test_a_conversation_starts_again_on_the_cpu(self, card, tiny_moss_large):
+        def spoken(device):
+            plan = make_plan(Settings.of({"model": str(tiny_moss_large / DIALOGUE), "device": device}))
+            loaded = api._store().model(plan)
+            voices = [loaded.inner.prepare(Speaker("en")) for _ in range(2)]
+            turns = [SpeakerTurn(Segment("Hi.", "Hi."), voice) for voice in voices]
+            sampling = replace(sampling_of(plan), live=False)
+            sampling = replace(sampling, settings=sampling.settings | {"frames": 6})
+            before = loaded.synthesizer.device
+            fail(card, "on_replay", NO_MEMORY, card.replays + 4)
+            return before, collect(loaded.synthesizer.converse(turns, sampling)).samples, loaded.inner.device
+
+        first, handed_over, last = spoken("auto")
+        assert (first, last) == ("cuda", "cpu") and np.array_equal(handed_over, spoken("cpu")[1])
 
     @pytest.fixture
     def loaded(self, model):
