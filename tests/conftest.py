@@ -1,6 +1,8 @@
+import gc
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -53,8 +55,19 @@ def pytest_xdist_setupnodes():
 
 
 def pytest_configure(config):
+    # A shell's background job ignores Ctrl-C, and so would each program that a test starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "posix(what): skipped on Windows, which lacks this")
     config.addinivalue_line("markers", "wine_lacks(what): skipped under Wine, though Windows has this")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The imports leave millions of lasting objects, and going over them again would take a sixth of the time."""
+    gc.set_threshold(50_000)
+    collected = yield
+    gc.freeze()
+    return collected
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -26,7 +26,7 @@ def blocks(page, kinds):
     return re.findall(rf"^```({kinds})\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
-LONG = ("listening.md", "readings.md", "server.md", "text.md")  # too long to run every time
+LONG = ("listening.md", "readings.md", "server.md", "text.md", "voices.md")  # too long to run every time
 EXAMPLES = [
     pytest.param(page, marks=pytest.mark.full if page.name in LONG else pytest.mark.slow)
     for page in PAGES

@@ -33,6 +33,7 @@ def stranger(tmp_path):
     return folders | {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}
 
 
+@pytest.mark.slow
 def test_a_chapter_is_spoken_offline_and_the_home_folder_stays_empty(piper, stranger, shell):
     Path("chapter.md").write_text(CHAPTER)
     done = shell("synth", "-f", "chapter.md", "-o", "chapter.mp3", "--offline", "--seed", 1, env=stranger)

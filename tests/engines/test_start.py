@@ -39,6 +39,7 @@ def test_a_qwen3_preset_speaks_without_torch(second_run, tiny_qwen3):
     assert "torch" not in second_run("-m", tiny_qwen3 / "1.7B-CustomVoice", "--instruct", "Slow.", *SHORT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["pocket", "qwen3", "qwen3 with a transcript", "moss with a transcript"])
 def test_a_saved_voice_speaks_without_torch(tts, second_run, small_pocket, tiny_qwen3, tiny_moss, kind):
     folder = {"pocket": small_pocket, "qwen3": tiny_qwen3 / "0.6B-Base", "moss": tiny_moss}[kind.split()[0]]
@@ -62,6 +63,7 @@ def test_the_voice_generator_speaks_without_torch(second_run, tiny_moss_large):
     assert "torch" not in second_run(*design, *SHORT)
 
 
+@pytest.mark.slow
 def test_audio8_speaks_in_a_saved_voice_without_torch(tts, second_run, tiny_audio8):
     clone = "--speaker-file", tiny_audio8 / "clip.wav", "--speaker-text", "We painted it."
     assert tts("voices", "add", "me", "-m", tiny_audio8, *clone).status == 0

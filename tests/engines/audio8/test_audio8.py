@@ -137,6 +137,7 @@ def test_the_repo_that_its_makers_now_name_is_the_listed_model(tts, hub):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("precision", ["int8", "fp32"])
 def test_a_saved_voices_prompt_is_read_once_and_goes_with_the_voice(
     tts, tiny_audio8, clone, unload, home, monkeypatch, precision

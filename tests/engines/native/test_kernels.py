@@ -23,7 +23,7 @@ on_x86_linux = pytest.mark.skipif(
 )
 
 
-def run_harness(compiler, *emulator, sources=SOURCES, flags=("-O2", "-fsanitize=address,undefined")):
+def run_harness(compiler, *emulator, sources=SOURCES, flags=("-O1", "-fsanitize=address,undefined")):
     require(compiler, *emulator[:1])
     files = [HARNESS, *sources.glob("*.c")]
     options = [*flags, "-fno-sanitize-recover=all", "-Wall", "-Werror", "-pthread", f"-I{sources}"]

@@ -60,6 +60,7 @@ def test_without_noise_it_is_the_makers_audio(files):
     assert snr(theirs.audio_float_array, exact) > 90
 
 
+@pytest.mark.slow
 def test_double_brackets_are_text_not_phonemes(piper):
     (heard,) = hear([say("Please type [[ the window ]] again.")], 22_050)
     assert "the window" in heard.lower()

@@ -102,6 +102,7 @@ def stored(hub):
     )
 
 
+@pytest.mark.slow
 def test_a_hub_that_is_busy_and_then_drops_the_transfer_is_waited_out(tts, hub, weights):
     hub.busy_until, hub.script = time.monotonic() + 1, ["limited", "truncated"]
     done = tts("models", "pull", PACK)
@@ -201,6 +202,7 @@ def test_a_xet_transfer_moves_our_bar_once_for_each_byte():
     assert moves == [9]
 
 
+@pytest.mark.slow
 def test_runs_that_start_at_once_download_once(shell, hub, weights):
     hub.faults[""] = "slow"
     runs = [shell.start("models", "pull", PACK, stderr=subprocess.DEVNULL) for _ in range(3)]

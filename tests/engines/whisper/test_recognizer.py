@@ -114,7 +114,7 @@ print(Whisper().load(model, files, Runtime()).transcribe(numpy.load("clip.npy"),
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kernel", ["torch", "c"])
+@pytest.mark.parametrize("kernel", ["torch", pytest.param("c", marks=pytest.mark.full)])
 def test_it_hears_and_aligns_without_our_fast_kernels(load, say, monkeypatch, kernel):
     if kernel not in (*native.kernels(), "torch"):
         pytest.skip("our kernels were not built")

@@ -41,6 +41,7 @@ def test_kernels_that_are_missing_or_do_not_load_are_a_warning(tts, monkeypatch,
     assert "pip install -v" in kernel["remedy"]
 
 
+@pytest.mark.slow
 def test_a_plug_in_that_fails_to_import_is_reported_and_breaks_nothing_else(shell, monkeypatch):
     Path("bad-1.dist-info").mkdir()
     Path("bad-1.dist-info/METADATA").write_text("Name: bad\nVersion: 1\n")

@@ -49,8 +49,7 @@ def test_sentences_are_whole_to_the_tail_even_from_a_slow_engine(shell, recordin
 def test_ctrl_c_silences_it_at_once(shell, recording, monkeypatch, player):
     if player:
         only(monkeypatch, player)
-    listen = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    run = shell.start("speak", "-e", "tone", "word " * 200, "-o", "copy.wav", **listen)
+    run = shell.start("speak", "-e", "tone", "word " * 200, "-o", "copy.wav")
     wait_for_sound(recording, run)
     run.send_signal(signal.SIGINT)
     played = len(recording())

@@ -195,6 +195,7 @@ def test_a_closed_pipe_exits_141_quietly(shell):
     assert run.wait() == 141 and all(b"chatter" in line for line in run.stderr)
 
 
+@pytest.mark.slow
 @pytest.mark.posix("terminals")
 def test_a_bar_is_drawn_only_on_a_terminal(shell):
     import termios

@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -53,6 +52,7 @@ def test_live_babble_is_cut_off_and_reported(tts, tone_log):
     assert len(result.stdout) / 32_000 < 10
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_audio_and_an_edit_costs_one_segment(shell, tts, tone_log):
     Path("a.txt").write_text(" ".join(LONG))
     arguments = "synth", "-e", "tone", "-f", "a.txt", "--set", "rtf=0.02"
@@ -93,8 +93,7 @@ def test_the_longest_legal_name_is_written_set_aside_and_resumed(tts):
 @pytest.mark.posix("signals")
 def test_ctrl_c_on_a_long_run_mentions_resume(shell):
     arguments = "synth", "-e", "tone", " ".join(LONG * 9), "--set", "rtf=0.02", "-o", "a.wav"
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
-    with shell.start(*arguments, stderr=subprocess.PIPE, preexec_fn=heed) as run:
+    with shell.start(*arguments, stderr=subprocess.PIPE) as run:
         until(Path("a.wav.partial/state.json").exists)
         run.send_signal(signal.SIGINT)
         assert b"--resume" in run.stderr.read() and run.wait() == 130

@@ -202,6 +202,7 @@ def test_an_error_is_raised_when_the_listener_gets_to_it():
     assert [index for index, _ in listener.device.heard()] == [0, 1] and str(listener.error) == "It broke."
 
 
+@pytest.mark.slow
 def test_the_tape_holds_a_bounded_amount_however_long_the_text():
     listener = Listener(6000)
     most = 0

@@ -67,6 +67,7 @@ def test_a_warm_call_to_a_pipe_imports_no_engine(shell, monkeypatch):
     assert not {"numpy", "engines.contract", "engines.registry"} & set(imported)
 
 
+@pytest.mark.slow
 def test_it_exits_when_idle(shell, home):
     (home / "config.toml").write_text('keep-warm = "2s"')
     assert shell(*SAY).status == 0 and process.owner()
@@ -114,6 +115,7 @@ def test_a_death_mid_sentence_repeats_and_loses_nothing(shell, flags):
         assert opening + run.stdout.read() == expected and run.wait() == 0
 
 
+@pytest.mark.slow
 def test_text_that_came_after_the_order_is_not_lost_with_the_process(shell, tone_log):
     arguments = "synth", "-e", "tone", "--seed", 1, "-o", "-", "--set", "rtf=1"
     expected = shell(*arguments, "--keep-warm", "5m", stdin=b"First one.\n\nThe second is longer.\n\n").stdout
@@ -148,6 +150,7 @@ def test_the_command_downloads_and_the_warm_process_speaks(shell, hub, piper, mo
     assert "onnxruntime" in Path(f"/proc/{process.owner()}/maps").read_text()
 
 
+@pytest.mark.slow
 def test_a_killed_client_cancels_its_request(shell, tone_log):
     long = "synth", "-e", "tone", "word " * 19, "--set", "rtf=10", "-o", "-", "--keep-warm", "0.5s"
     with shell.start(*long, stdout=subprocess.PIPE) as run:

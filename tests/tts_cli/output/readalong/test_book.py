@@ -337,7 +337,7 @@ def test_a_killed_run_leaves_no_book_and_resumes_to_the_same_one(shell, made, to
     write_epub("in.epub", [f"<h1>Part {n}</h1><p>{'Long ' * 16}{n}.</p>" for n in range(16)])
     arguments = *SAY, "-f", "in.epub", "--set", "rtf=0.05", "-o", "out.epub"
     run = shell.start(*arguments)
-    until(lambda: any(Path("out.epub.partial").glob("*.*[!n]")))
+    until(lambda: any(Path("out.epub.partial").glob("*.take")))
     run.send_signal(signal.SIGKILL)
     run.wait()
     assert not Path("out.epub").exists()
