@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from engines.characters import folded
 from engines.errors import ModelError
 from engines.nn.tokenizers.files import read_sentencepiece, read_tokenizer
 from engines.pocket.packs import Pack
+from engines.storage.derived import stamp
 
 Tokenize = Callable[[str], list[int]]
 VOCABULARY = 4000
@@ -41,8 +43,7 @@ def prepare(text: str, pack: Pack) -> str:
 class Prompter:
     def __init__(self, tokenizer: Path, pack: Pack) -> None:
         self.pack = pack
-        read = _read_json if tokenizer.suffix == ".json" else _read_pieces
-        self.tokenize, size, self.bytes = read(tokenizer)
+        self.tokenize, size, self.bytes = _read(tokenizer, stamp(tokenizer))
         if not 0 < size <= VOCABULARY:
             raise ModelError(f"{tokenizer} has {size} tokens, but the model has {VOCABULARY}.")
 
@@ -60,6 +61,12 @@ class Prompter:
             text = re.sub(r"[ ,]*,", ",", text.translate(swaps))
             text = re.sub(r'^, ?|,(?=[.!?;:…]|"?$)|(?<=[.!?;:…—]),', "", text)
         return folded(text, self._knows)
+
+
+@lru_cache(maxsize=2)
+def _read(path: Path, version: str) -> tuple[Tokenize, int, set[int]]:
+    """A run both counts tokens and speaks, and reads the file once."""
+    return _read_json(path) if path.suffix == ".json" else _read_pieces(path)
 
 
 def _read_json(path: Path) -> tuple[Tokenize, int, set[int]]:

@@ -13,7 +13,7 @@ from tts_cli.pipeline.chunks import Caption, TimedWord
 WIDTH = 50  # characters a line
 LONGEST = 84, 7.0  # characters and seconds in a cue, where word times allow a cut
 CLAUSE_END = re.compile(r"[,;:.!?…—–，、；：。！？]\W*$")
-WIDE = re.compile("[\u3000-\u9fff\uac00-\ud7af]")
+WIDE = "[\u3000-\u9fff\uac00-\ud7af]"  # slow to compile, and seldom needed
 BRIEFEST = 0.02  # seconds of a cue
 JOINER = "\u2060"  # invisible
 ASS_HEADER = """\
@@ -57,7 +57,7 @@ def _spaced(placed: Placed) -> Iterator[TimedWord]:
 
 
 def _width(words: Sequence[TimedWord]) -> int:
-    return sum(len(word.text) + len(WIDE.findall(word.text)) for word in words)
+    return sum(len(word.text) + len(re.findall(WIDE, word.text)) for word in words)
 
 
 def _cut(words: list[TimedWord], most: int) -> Iterator[list[TimedWord]]:

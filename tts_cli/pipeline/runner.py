@@ -57,9 +57,7 @@ class Runner:
         from tts_cli.pipeline.resume.store import TakeStore
         from tts_cli.pipeline.stages import retakes
         from tts_cli.pipeline.stages.chain import run_of, silent_before
-        from tts_cli.pipeline.stages.conversation import with_conversations
         from tts_cli.pipeline.stages.design import Design
-        from tts_cli.pipeline.stages.opening import with_quick_opening
         from tts_cli.pipeline.stages.seeking import Seeker
         from tts_cli.pipeline.stages.synthesis import Synthesis
 
@@ -71,6 +69,8 @@ class Runner:
             if store and job.redo:
                 items = retakes.checked(items, job.redo, store, Design(cast.fetcher))
             if cast.converses:
+                from tts_cli.pipeline.stages.conversation import with_conversations
+
                 items = with_conversations(items)
             design = Design(cast.fetcher)
             designed = [role.plan for role in cast.roles if role.plan.choice.designs]
@@ -80,7 +80,10 @@ class Runner:
             seeker = Seeker(job.seek, design.awaits) if job.seek else None
             if seeker:
                 items = seeker.lines(items)
-            if job.live and not designed:
+            choices = (role.plan.choice for role in cast.roles)
+            if job.live and not designed and any(each.engine.slicing(each.model) for each in choices):
+                from tts_cli.pipeline.stages.opening import with_quick_opening
+
                 items = with_quick_opening(items, cast)
             wanted = silent_before(0 if designed or request.preview else job.start, items)
             can_read_on = job.live and not job.source.is_arriving

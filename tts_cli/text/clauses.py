@@ -9,7 +9,7 @@ from dataclasses import replace
 from engines.contract import Phonemes, Segment
 from tts_cli.text.spelling import Span
 
-WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+WIDE = "[\u3040-\u9fff\uac00-\ud7af]"  # compiled when it is needed, as so wide a range takes 4 ms
 # Places to cut a long sentence, each with a cost in shares of the longest segment.
 CUTS = (
     (re.compile(r"[;:—–]\s|—(?=\w)|[；：]"), 0.0),
@@ -25,7 +25,7 @@ INSIDE_A_SPAN = 3.0  # the added cost of cutting a number, a date or an address
 
 def weight(text: str) -> int:
     """Its length in Latin characters that take as long to say."""
-    return len(text) + 2 * len(WIDE.findall(text))
+    return len(text) if text.isascii() else len(text) + 2 * len(re.findall(WIDE, text))
 
 
 def fit(spans: Sequence[Span], limit: int) -> Iterator[Segment]:

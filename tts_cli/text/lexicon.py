@@ -18,8 +18,8 @@ from tts_cli.text.spelling import spell
 from tts_cli.text.spelling.rules import Draft, Rule
 
 WORDLIKE = r"[^\W_\u2e80-\u9fff]"  # CJK has no spaces between its words
-TOKEN = re.compile(rf"{WORDLIKE}+(?:_+{WORDLIKE}+)*|\S")  # snake_case is one word, and _this_ is emphasis
-INSIDE_A_WORD = re.compile(rf"(?<={WORDLIKE})_*{WORDLIKE}")
+TOKEN = rf"{WORDLIKE}+(?:_+{WORDLIKE}+)*|\S"  # snake_case is one word, and _this_ is emphasis
+INSIDE_A_WORD = rf"(?<={WORDLIKE})_*{WORDLIKE}"
 COMMENT = re.compile(r"\s*#(\s+[^=\s]|[^=]*$)")
 SLASHED = re.compile(r"(?<!\S)/(?!/)\s*+([^/]+)/$")
 IPA_ANYWHERE = re.compile(r"(?<!\S)(?:/([^/]+)/|\[([^\[\]]+)\])(?!\S)")
@@ -121,11 +121,13 @@ class Index:
     def __init__(self, entries: Iterable[str], *, is_exact: bool = False) -> None:
         """Unless it `is_exact`, an entry also matches in capitals, and one in lower case matches any case."""
         self.is_exact = is_exact
+        self.token = re.compile(TOKEN)  # these take 6 ms, which a run with no lexicon is spared
+        self.inside_a_word = re.compile(INSIDE_A_WORD)
         self.forms = {_plain(entry): entry for entry in entries}
         self.capitals = {} if is_exact else {form.upper(): entry for form, entry in self.forms.items()}
         self.lengths = dict[str, set[int]]()  # of the forms that begin with a token
         for form in (*self.forms, *self.capitals):
-            first = TOKEN.match(form)
+            first = self.token.match(form)
             if first:
                 self.lengths.setdefault(first[0].lower(), set()).add(len(form))
 
@@ -133,14 +135,15 @@ class Index:
         """Each match's start, end and entry."""
         text = text.replace("’", "'")
         end = 0
-        for token in TOKEN.finditer(text):
+        for token in self.token.finditer(text):
             start = token.start()
             for length in sorted(self.lengths.get(token[0].lower(), ()), reverse=True):
-                if start < end or start + length > len(text) or INSIDE_A_WORD.match(text, start + length):
+                stop = start + length
+                if start < end or stop > len(text) or self.inside_a_word.match(text, stop):
                     continue
-                entry = self._entry(text[start : start + length])
+                entry = self._entry(text[start:stop])
                 if entry:
-                    end = start + length
+                    end = stop
                     yield start, end, entry
 
     def _entry(self, written: str) -> str | None:

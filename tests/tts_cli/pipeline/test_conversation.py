@@ -8,7 +8,7 @@ from tests.support import duet
 from tests.support.beeps import beeps as beeping
 from tests.support.beeps import decoded, logged
 from tests.support.plugins import install, refresh
-from tts_cli.pipeline.stages import synthesis
+from tts_cli.pipeline.stages import conversation
 from tts_cli.warm import process
 
 CAST = [f"--cast={each}" for each in ("A=tic", "B=tac", "C=toe", "D=tum")]
@@ -145,8 +145,8 @@ def real(tts, kokoro, whisper):
 @pytest.mark.slow
 def test_whisper_finds_where_each_turn_of_real_speech_ends(real, monkeypatch):
     cut = []
-    converse = synthesis.converse
-    monkeypatch.setattr(synthesis, "converse", lambda *given: cut.extend(converse(*given)) or cut)
+    converse = conversation.converse
+    monkeypatch.setattr(conversation, "converse", lambda *given: cut.extend(converse(*given)) or cut)
     assert real().status == 0
     (turns,) = duet.SPOKEN
     errors = (

@@ -33,7 +33,6 @@ from tts_cli.pipeline.resume import TakeId
 from tts_cli.pipeline.resume.store import TakeStore
 from tts_cli.pipeline.stages.buffer import PlaybackBuffer
 from tts_cli.pipeline.stages.cast import Cast, Role
-from tts_cli.pipeline.stages.conversation import converse
 from tts_cli.pipeline.stages.design import Design
 from tts_cli.pipeline.stages.guards import Fault, Misspoken
 from tts_cli.pipeline.stages.holding import with_head_start
@@ -188,6 +187,8 @@ class Synthesis:
 
     def _from_conversation(self, line: Line) -> Iterator[Stream]:
         """Its piece, or nothing if the conversation cannot be made."""
+        from tts_cli.pipeline.stages.conversation import converse
+
         conversation = line.conversation
         assert conversation
         if conversation.pieces is None:
