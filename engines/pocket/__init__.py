@@ -50,14 +50,19 @@ def _natives_first(voices: Sequence[Voice], pack: Pack) -> tuple[Voice, ...]:
     return tuple(sorted(voices, key=lambda voice: voice.language != pack.language))
 
 
-def _published(pack: Pack, cloning: bool) -> Model:
-    folder = f"languages/{pack.name}"
-    repo, revision = (GATED_REPO, pack.revisions[0]) if cloning else (OPEN_REPO, pack.revisions[1])
+def _published_voices(pack: Pack) -> tuple[Voice, ...]:
+    folder = f"languages/{pack.name}/embeddings"
     size = pack.layers * pack.kv_heads * 64 * 2 * 4 * 126  # keys and values for ten seconds
 
     def file(voice: Voice) -> HubFile:
-        return HubFile(OPEN_REPO, f"{folder}/embeddings/{voice.name}.safetensors", VOICES_REVISION, size)
+        return HubFile(OPEN_REPO, f"{folder}/{voice.name}.safetensors", VOICES_REVISION, size)
 
+    return _natives_first([replace(voice, files=(file(voice),)) for voice in VOICES], pack)
+
+
+def _published(pack: Pack, voices: tuple[Voice, ...], cloning: bool) -> Model:
+    folder = f"languages/{pack.name}"
+    repo, revision = (GATED_REPO, pack.revisions[0]) if cloning else (OPEN_REPO, pack.revisions[1])
     return Model(
         f"{pack.name}-clone" if cloning else pack.name,
         (pack.language,),
@@ -66,7 +71,7 @@ def _published(pack: Pack, cloning: bool) -> Model:
             "weights": HubFile(repo, f"{folder}/model.safetensors", revision, pack.megabytes * 10**6),
             "tokenizer": HubFile(OPEN_REPO, *pack.tokenizer, 250_000),
         },
-        _natives_first([replace(voice, files=(file(voice),)) for voice in VOICES], pack),
+        voices,
         accepts=frozenset({"speaker_file"} if cloning else ()),
         aliases=(pack.name, repo),
         details=pack,
@@ -75,7 +80,8 @@ def _published(pack: Pack, cloning: bool) -> Model:
 
 @cache
 def _catalogue() -> list[Model]:
-    return [_published(pack, cloning) for cloning in (False, True) for pack in PACKS.values()]
+    packs = [(pack, _published_voices(pack)) for pack in PACKS.values()]
+    return [_published(pack, voices, cloning) for cloning in (False, True) for pack, voices in packs]
 
 
 def _copy(name: str, pack: Pack, held: Held, folder: str) -> list[Model]:
