@@ -84,6 +84,10 @@ def test_rows_are_added_as_the_lead_grows():
 
 
 def test_a_model_that_falls_behind_goes_wider_unless_its_reader_is_the_slow_one():
-    assert [rows_after(count, work=1.3, later=1) for count in (1, 2, 3)] == [2, 4, 8]
-    assert [rows_after(count, work=1.6, later=1) for count in (1, 2)] == [4, 8]
+    assert [rows_after(count, work=1.3, later=1) for count in (1, 3, 5)] == [2, 4, 8]
+    assert [rows_after(count, work=1.8, later=1) for count in (1, 3)] == [4, 8]
     assert rows_after(2, work=0.8, listening=0.5, later=1) == 1
+
+
+def test_the_wait_that_a_new_width_causes_is_no_reason_for_a_wider_one():
+    assert [rows_after(count, work=1.3, later=1) for count in (1, 2)] == [2, 2]

@@ -9,6 +9,7 @@ RESERVE = 0.7  # seconds in hand that no further row may use. A chunk takes abou
 PER_ROW = 0.15  # seconds in hand for each further row, as it must first read its prompt
 FLOORS = (0.0, 0.25, 0.5, 1.0)  # of a model's width
 NOTICEABLE = 0.5  # seconds of waiting, in one segment
+FAR_BEHIND = 0.5  # waiting, over the segment's length, that twice the rows would not make up for
 
 
 class PlaybackBuffer:
@@ -18,6 +19,8 @@ class PlaybackBuffer:
         self.clock = clock
         self.runs_dry_at: float | None = None
         self.floor = 0  # which of the FLOORS is kept, whatever is in hand
+        self.has_widened = False  # just before this segment
+        self.seconds = 0.0  # of this segment
         self.starved = 0.0  # seconds that the listener has waited for this segment
         self.blocked = 0.0  # seconds that it has waited for the listener
 
@@ -34,17 +37,24 @@ class PlaybackBuffer:
                 due = given if self.runs_dry_at is None else self.runs_dry_at
                 self.starved += max(0, given - due)
                 self.runs_dry_at = max(given, due) + len(chunk.samples) / rate
+                self.seconds += len(chunk.samples) / rate
             yield chunk
             self.blocked += self.clock() - given
             if chunk.finishes:
                 self._adjust()
 
     def _adjust(self) -> None:
-        """A model that falls behind buffers nothing, and can catch up only by going wider."""
+        """A model that falls behind buffers nothing, and can catch up only by going wider.
+
+        The first segment at a new width is late even if that is enough, as it makes the next ones too.
+        """
+        before = self.floor
         if self.blocked > NOTICEABLE:
             self.floor = max(self.floor - 1, 0)
-        elif self.starved > NOTICEABLE:
-            is_far_behind = self.starved > 3 * NOTICEABLE  # one more row would not be enough
+        elif self.starved > NOTICEABLE and not self.has_widened:
+            is_far_behind = self.starved > FAR_BEHIND * self.seconds
             self.floor = min(self.floor + 1 + is_far_behind, len(FLOORS) - 1)
+        self.has_widened = self.floor > before
+        self.seconds = 0.0
         self.starved = 0.0
         self.blocked = 0.0
