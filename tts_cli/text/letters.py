@@ -9,6 +9,7 @@ from tts_cli.text.marks import Piece
 
 NO_LETTERS = re.compile(r"[\W_]+")
 ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+USUAL_SIGNS = "“”‘’—"
 GAP = re.compile(r"(?:[^\w\u0300-\u036f]|_)+")  # an accent does not part a word
 SPACED = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff]"  # a letter of a script with spaces
 OVERLAP = 8  # times the length of the words that are sought
@@ -17,6 +18,8 @@ OVERLAP = 8  # times the length of the words that are sought
 def letters(text: str) -> str:
     """Its letters and digits, with no case or accents."""
     most = _folded(text).encode(errors="ignore").translate(None, ASCII_SIGNS).decode()  # first, for speed
+    for sign in USUAL_SIGNS:
+        most = most.replace(sign, "")
     return most if most.isascii() else NO_LETTERS.sub("", most)
 
 

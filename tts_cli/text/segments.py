@@ -150,8 +150,8 @@ def _fitted(spans: Sequence[Span], lengths: Lengths) -> list[Segment]:
     limit = lengths.longest
     while True:
         parts = list(fit(spans, limit))
-        loads = [(lengths.load(part.spoken), weight(part.spoken)) for part in parts]
-        limits = [int(size / load) for load, size in loads if load > 1]
+        loads = [(lengths.load(part.spoken), part.spoken) for part in parts]
+        limits = [int(weight(spoken) / load) for load, spoken in loads if load > 1]
         if not limits or limit <= WIDEST:
             return parts
         limit = max(WIDEST, min(limit - 1, *limits))

@@ -85,7 +85,7 @@ def _unwrapped(text: str) -> str:
             broken = r"(?<![\w-])([\w-]*[^\W\d_])-[^\S\n]*\n[^\S\n]*(?!(?:and|or|und|oder|en|of) )(\w)"
             text = re.sub(broken, joined, text)
         if not text.isascii():
-            text = re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])", "", text)
+            text = re.sub(r"\n(?<=[\u3000-\u9fff\uff00-\uffef]\n)(?=[\u3000-\u9fff])", "", text)
     return " ".join(text.replace("\0", "").split())
 
 
