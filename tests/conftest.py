@@ -15,7 +15,7 @@ import soundfile
 import soxr
 from huggingface_hub import constants
 
-from engines import registry
+from engines import native, registry
 from tests.support import sound
 from tests.support.hub import Hub
 from tests.support.outside import ROOT
@@ -102,6 +102,9 @@ def home(tmp_path_factory, tmp_path, monkeypatch, plugins):
     monkeypatch.chdir(tmp_path)
     with lent(plugins / "cache", folder / "cache"):
         yield folder
+    if "TTS_KERNEL" in os.environ:  # the choice is the process's, and models outlive a test
+        monkeypatch.delenv("TTS_KERNEL")
+        native.start(2)
 
 
 @contextmanager
@@ -378,7 +381,6 @@ def exactly(tts):
 @pytest.fixture
 def widths(monkeypatch):
     """How many rows each step of Qwen3 has had."""
-    from engines import native
     from engines.qwen3.talker import Talker
 
     if not native.kernels():

@@ -6,10 +6,13 @@ import sys
 
 import pytest
 
+from engines.pocket import text
+
 
 @pytest.fixture
 def say(tts, small_pocket, monkeypatch, unload):
     unload()
+    text._read.cache_clear()
     return lambda: tts("synth", "Hi.", "-m", small_pocket, "-o", "a.wav")
 
 
