@@ -9,7 +9,7 @@ from tts_cli.text.marks import Piece
 
 NO_LETTERS = re.compile(r"[\W_]+")
 ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
-USUAL_SIGNS = "“”‘’—"
+USUAL_SIGNS = "“”‘’—"  # without these, most English needs no pattern
 GAP = re.compile(r"(?:[^\w\u0300-\u036f]|_)+")  # an accent does not part a word
 SPACED = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff]"  # a letter of a script with spaces
 OVERLAP = 8  # times the length of the words that are sought

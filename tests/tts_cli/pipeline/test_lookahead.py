@@ -91,3 +91,7 @@ def test_a_model_that_falls_behind_goes_wider_unless_its_reader_is_the_slow_one(
 
 def test_the_wait_that_a_new_width_causes_is_no_reason_for_a_wider_one():
     assert [rows_after(count, work=1.3, later=1) for count in (1, 2)] == [2, 2]
+
+
+def test_two_rows_are_tried_first_wherever_they_could_be_enough():
+    assert rows_after(1, work=1.6, later=1) == 2
